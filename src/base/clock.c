@@ -1,0 +1,62 @@
+#include "base/clock.h"
+
+#include "base/file.h"
+
+#include <string.h>
+#include <time.h>
+
+bool mt_clock_counter_reliable;
+
+struct reading {
+    uint64_t ns, ticks;
+};
+static struct reading origin;
+
+uint64_t mt_clock_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+/* Both clocks at one instant: the tightest of a few tries, since any one may be preempted. */
+static struct reading read_both(void)
+{
+    struct reading best = {0, 0};
+    uint64_t best_gap = UINT64_MAX;
+    for (int i = 0; i < 3; i++) {
+        uint64_t before = mt_clock_ticks(), ns = mt_clock_ns(), gap = mt_clock_ticks() - before;
+        if (gap < best_gap) {
+            best_gap = gap;
+            best = (struct reading){ns, before + gap / 2};
+        }
+    }
+    return best;
+}
+
+void mt_clock_init(void)
+{
+    if (origin.ns)
+        return;
+#if defined(__x86_64__)
+    /* The kernel withdraws the counter from this list when it finds it unsteady. */
+    char sources[256];
+    mt_file_read_line("/sys/devices/system/clocksource/clocksource0/available_clocksource", sources,
+                      sizeof sources);
+    const char *found = strstr(sources, "tsc");
+    mt_clock_counter_reliable = found && (found == sources || found[-1] == ' ') && found[3] <= ' ';
+#endif
+    origin = read_both();
+}
+
+double mt_clock_seconds_per_tick(void)
+{
+    enum { SHORTEST_NS = 100000 };
+    if (!mt_clock_counter_reliable)
+        return 1e-9;
+    struct reading now;
+    do
+        now = read_both();
+    while (now.ns - origin.ns < SHORTEST_NS);
+    return 1e-9 * (double)(now.ns - origin.ns) / (double)(now.ticks - origin.ticks);
+}

@@ -1,0 +1,28 @@
+/* Clocks. Signal-safe, apart from mt_clock_init. */
+#ifndef MT_BASE_CLOCK_H
+#define MT_BASE_CLOCK_H
+
+#include "base/compiler.h"
+
+extern bool mt_clock_counter_reliable;
+
+/* CLOCK_MONOTONIC. */
+uint64_t mt_clock_ns(void);
+
+/* Chooses what mt_clock_ticks reads. Call it once, before any tick is taken. */
+void mt_clock_init(void);
+
+/* The cheapest steady clock: the CPU's counter where the kernel trusts it, else mt_clock_ns. */
+static inline uint64_t mt_clock_ticks(void)
+{
+#if defined(__x86_64__)
+    if (MT_LIKELY(mt_clock_counter_reliable))
+        return __builtin_ia32_rdtsc();
+#endif
+    return mt_clock_ns();
+}
+
+/* Measured over all the time since mt_clock_init, so convert as late as possible. */
+double mt_clock_seconds_per_tick(void);
+
+#endif

@@ -1,0 +1,34 @@
+/* Heapsort. */
+#include "base/sort.h"
+
+static void swap(uint8_t *a, uint8_t *b, size_t size)
+{
+    for (size_t i = 0; i < size; i++) {
+        uint8_t held = a[i];
+        a[i] = b[i];
+        b[i] = held;
+    }
+}
+
+static void sink(uint8_t *heap, size_t at, size_t count, size_t size,
+                 int (*compare)(const void *, const void *))
+{
+    for (size_t child; (child = 2 * at + 1) < count; at = child) {
+        if (child + 1 < count && compare(heap + child * size, heap + (child + 1) * size) < 0)
+            child++;
+        if (compare(heap + at * size, heap + child * size) >= 0)
+            return;
+        swap(heap + at * size, heap + child * size, size);
+    }
+}
+
+void mt_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
+{
+    uint8_t *heap = items;
+    for (size_t at = count / 2; at-- > 0;)
+        sink(heap, at, count, size, compare);
+    while (count > 1) {
+        swap(heap, heap + --count * size, size);
+        sink(heap, 0, count, size, compare);
+    }
+}

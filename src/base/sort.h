@@ -1,0 +1,12 @@
+/* Sorting that allocates nothing, unlike qsort. Signal-safe, and not stable. */
+#ifndef MT_BASE_SORT_H
+#define MT_BASE_SORT_H
+
+#include "base/compiler.h"
+
+void mt_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
+
+/* -1, 0 or 1, for comparison functions. */
+#define MT_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+#endif

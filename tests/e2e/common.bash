@@ -1,0 +1,59 @@
+# Shared by the end-to-end tests. `make check` sets SRCDIR, BUILD and the MPI commands.
+# Each test starts in an empty folder of its own, with the built programs on PATH.
+bats_require_minimum_version 1.5.0
+
+export PATH=$BUILD/bin:$PATH OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+export OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none
+# Shared memory only: probing for networks takes most of a short job's time.
+export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_mpi_yield_when_idle=1
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+# needs FEATURE: skips the test unless configure found it, as in `needs ZYDIS`.
+needs() {
+    grep -q "define HAVE_$1 1" "$BUILD/config.h" || skip "built without $1"
+}
+
+# build SOURCE [FLAG...]: compiles tests/SOURCE, once per test file, and prints the program's path.
+build() {
+    local source=$SRCDIR/tests/$1 compiler=$MPICC program
+    shift
+    program=$BATS_FILE_TMPDIR/$(cksum <<<"$*" | cut -d ' ' -f 1)/$(basename "${source%.*}")
+    case $source in
+    *.cpp) compiler=$MPICXX ;;
+    *.[fF]90) compiler=$MPIFC ;;
+    esac
+    mkdir -p "${program%/*}"
+    [[ -e $program ]] ||
+        (cd "${program%/*}" && $compiler -O2 -g -pthread -I"$BUILD/include" "$source" \
+            -o "$program" "$@" >&2) || return
+    echo "$program"
+}
+
+# build_linked SOURCE [FLAG...]: the same, with -lmemtrace.
+build_linked() {
+    build "$@" -L"$BUILD/lib" -Wl,-rpath,"$BUILD/lib" -lmemtrace
+}
+
+# launch RANKS [VARIABLE=VALUE...] PROGRAM [ARGUMENT...]: an MPI job that cannot hang the tests.
+launch() {
+    timeout -k 5 120 "$MPIRUN" -np "$1" env "${@:2}" </dev/null
+}
+
+# profile RANKS [VARIABLE=VALUE...] PROGRAM [ARGUMENT...]: the same, with libmemtrace.so preloaded.
+profile() {
+    launch "$1" LD_PRELOAD="$BUILD/lib/libmemtrace.so" "${@:2}"
+}
+
+# report_holds FILTER: the jq FILTER is true of this folder's JSON report.
+report_holds() {
+    memtrace report --json . >report.json || return
+    jq -e -L "$SRCDIR/tests/e2e" "$1" report.json >/dev/null || {
+        echo "not true of the report: $1"
+        return 1
+    }
+}
