@@ -1,0 +1,103 @@
+#include "profile/locality.h"
+
+#include <math.h>
+
+/* Student's t at 97.5% with MT_REPLICATES - 1 degrees of freedom. */
+static const double STUDENT_T = 2.365;
+/* Resampling cannot see bias that all windows share. These relative allowances for it come from
+ * comparisons with the exact mode (docs/accuracy.md). */
+static const double MISS_BIAS = 0.04, RATE_BIAS = 0.10;
+static const double FEWEST_WINDOWS = 16;
+
+void mt_locality_add(struct mt_locality *sum, const struct mt_locality *term)
+{
+    for (size_t i = 0; i < sizeof *sum / sizeof(double); i++)
+        ((double *)sum)[i] += ((const double *)term)[i];
+}
+
+double mt_locality_misses(const struct mt_locality *locality, double cache_bytes)
+{
+    double lines = cache_bytes / MT_LINE_BYTES, misses = locality->beyond;
+    for (int k = 1; k < MT_REUSE_BINS; k++) {
+        double low = ldexp(1, k - 1);
+        misses += locality->reuse[k] * fmin(1, fmax(0, (2 * low - lines) / low));
+    }
+    return lines < 1 ? locality->accesses : misses;
+}
+
+static double sampled_share(const struct mt_locality *locality)
+{
+    return fmax(0, 1 - locality->exact / locality->accesses);
+}
+
+static double jackknife_error(const double *deviations)
+{
+    double sum = 0, squares = 0;
+    for (int g = 0; g < MT_REPLICATES; g++) {
+        sum += deviations[g];
+        squares += deviations[g] * deviations[g];
+    }
+    return sqrt(fmax(0, squares - sum * sum / MT_REPLICATES) * (MT_REPLICATES - 1) / MT_REPLICATES);
+}
+
+static double miss_ratio_error(const struct mt_locality *locality, int size)
+{
+    double misses = mt_locality_misses(locality, ldexp(8192, 2 * size)), deviations[MT_REPLICATES];
+    for (int g = 0; g < MT_REPLICATES; g++) {
+        const struct mt_replicate *replicate = &locality->replicates[g];
+        double accesses = locality->accesses + replicate->accesses;
+        deviations[g] =
+            accesses > 1e-6 * locality->accesses
+                ? (misses + replicate->misses[size]) / accesses - misses / locality->accesses
+                : 1;
+    }
+    return jackknife_error(deviations);
+}
+
+static struct mt_estimate around(const struct mt_locality *locality, double value, double margin,
+                                 double most)
+{
+    bool too_short = sampled_share(locality) > 1e-6 && locality->windows < FEWEST_WINDOWS;
+    return (struct mt_estimate){value, fmax(0, value - margin), fmin(most, value + margin),
+                                too_short};
+}
+
+struct mt_estimate mt_locality_miss_ratio(const struct mt_locality *locality, double cache_bytes)
+{
+    if (!(locality->accesses > 0))
+        return (struct mt_estimate){0, 0, 1, true};
+    double ratio = fmin(1, mt_locality_misses(locality, cache_bytes) / locality->accesses);
+    /* Between two sizes that have replicates, the larger of their errors. */
+    double size = fmin(fmax(log2(cache_bytes / 8192) / 2, 0), MT_REPLICATE_SIZES - 1);
+    double error = fmax(miss_ratio_error(locality, (int)floor(size)),
+                        miss_ratio_error(locality, (int)ceil(size)));
+    double bias = MISS_BIAS * fmin(ratio, 1 - ratio) * sampled_share(locality);
+    return around(locality, ratio, STUDENT_T * hypot(error, bias), 1);
+}
+
+struct mt_estimate mt_locality_accesses(const struct mt_locality *locality)
+{
+    if (!(locality->accesses > 0))
+        return (struct mt_estimate){0, 0, 0, true};
+    double deviations[MT_REPLICATES];
+    for (int g = 0; g < MT_REPLICATES; g++)
+        deviations[g] = locality->replicates[g].accesses;
+    double bias = RATE_BIAS * locality->accesses * sampled_share(locality);
+    return around(locality, locality->accesses,
+                  STUDENT_T * hypot(jackknife_error(deviations), bias), INFINITY);
+}
+
+enum mt_pattern mt_locality_pattern(const struct mt_locality *locality)
+{
+    enum mt_pattern most = MT_PATTERN_CONSTANT;
+    for (enum mt_pattern pattern = 0; pattern < MT_PATTERNS; pattern++)
+        if (locality->pattern[pattern] > locality->pattern[most])
+            most = pattern;
+    return locality->pattern[most] > 0 ? most : MT_PATTERNS;
+}
+
+const char *mt_pattern_name(enum mt_pattern pattern)
+{
+    static const char *const names[] = {"constant", "strided", "indirect", "unknown"};
+    return names[MT_MIN(pattern, MT_PATTERNS)];
+}

@@ -1,0 +1,61 @@
+/* The locality of a set of accesses. Every field is a number of accesses unless it says otherwise,
+ * estimated for the whole run, so localities add up. The data file holds this struct: add fields
+ * only at its end. */
+#ifndef MT_PROFILE_LOCALITY_H
+#define MT_PROFILE_LOCALITY_H
+
+#include "base/compiler.h"
+
+enum {
+    MT_LINE_BYTES = 64,
+    MT_REUSE_BINS = 36, /* bin 0 is distance 0, and bin k is [2^(k-1), 2^k) lines */
+    MT_TIME_BINS = 20,  /* bin k is [4^k, 4^(k+1)) accesses since the line's last use */
+    MT_FAR_BIN = 10,    /* "far" is 512 lines or more: what a 32 KiB cache misses */
+    MT_REPLICATES = 8,
+    MT_REPLICATE_SIZES = 9, /* size i is 8 KiB x 4^i */
+    MT_FIRST_REPLICATE_BIN = 8,
+};
+
+enum mt_pattern { MT_PATTERN_CONSTANT, MT_PATTERN_STRIDED, MT_PATTERN_INDIRECT, MT_PATTERNS };
+
+/* By how much the estimate changes when one eighth of the windows is left out (a jackknife). */
+struct mt_replicate {
+    double accesses, misses[MT_REPLICATE_SIZES];
+};
+
+struct mt_locality {
+    double accesses; /* the sum of reuse[] and beyond */
+    double reuse[MT_REUSE_BINS];
+    double beyond; /* first touches, and reuse farther than was measured */
+    double time[MT_TIME_BINS];
+    double stores;
+    double spatial; /* reuses of a line at bytes that its previous access did not touch */
+    double pattern[MT_PATTERNS];
+    /* Of the lines that a 32 KiB cache fetched for these accesses, those that were followed until
+     * they left it, and the bytes of them that were used meanwhile. */
+    double fetched_lines, used_bytes;
+    double exact;   /* accesses that were counted in the exact mode, not estimated */
+    double windows; /* sampling windows that saw these accesses, shared out by their part in each */
+    struct mt_replicate replicates[MT_REPLICATES];
+};
+
+struct mt_estimate {
+    double value, low, high; /* low to high is a 95% confidence interval */
+    bool too_short;          /* too few windows to tell: show the value as a hint at most */
+};
+
+void mt_locality_add(struct mt_locality *sum, const struct mt_locality *term);
+
+/* Accesses that miss in a fully associative LRU cache. Between powers of two it interpolates. */
+double mt_locality_misses(const struct mt_locality *locality, double cache_bytes);
+
+struct mt_estimate mt_locality_miss_ratio(const struct mt_locality *locality, double cache_bytes);
+struct mt_estimate mt_locality_accesses(const struct mt_locality *locality);
+
+/* The pattern of most of the accesses, or MT_PATTERNS if none was classed. */
+enum mt_pattern mt_locality_pattern(const struct mt_locality *locality);
+
+/* "constant", "strided", "indirect" or "unknown". */
+const char *mt_pattern_name(enum mt_pattern pattern);
+
+#endif

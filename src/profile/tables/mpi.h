@@ -1,0 +1,32 @@
+/* The MPI profile. See columns.h for the notation. */
+#ifndef MT_PROFILE_TABLES_MPI_H
+#define MT_PROFILE_TABLES_MPI_H
+
+// clang-format off
+#define MT_MPI_TABLES(T) T(mpi_call) T(mpi_site) T(mpi_peer)
+
+#define MT_COLUMNS_mpi_call(C, A, B)                                                               \
+    C(KEY, rank)                                                                                   \
+    C(KEY_TEXT, routine) /* such as "MPI_Send" */                                                  \
+    C(COUNT, calls)                                                                                \
+    C(COUNT, bytes)                                                                                \
+    C(TOTAL, time_s)
+
+#define MT_COLUMNS_mpi_site(C, A, B)                                                               \
+    C(KEY, rank)                                                                                   \
+    C(KEY_TEXT, routine)                                                                           \
+    C(KEY_TEXT, module)                                                                            \
+    C(KEY, offset)       /* the return address: the call is at offset - 1 */                       \
+    C(COUNT, calls)                                                                                \
+    C(COUNT, bytes)                                                                                \
+    C(TOTAL, time_s)
+
+/* What `rank` sent to `peer`, both in MPI_COMM_WORLD. */
+#define MT_COLUMNS_mpi_peer(C, A, B)                                                               \
+    C(KEY, rank)                                                                                   \
+    C(KEY, peer)                                                                                   \
+    C(COUNT, messages)                                                                             \
+    C(COUNT, bytes)
+// clang-format on
+
+#endif

@@ -1,0 +1,23 @@
+/* Data objects. See columns.h for the notation. */
+#ifndef MT_PROFILE_TABLES_OBJECTS_H
+#define MT_PROFILE_TABLES_OBJECTS_H
+
+enum { MT_OBJECT_FRAMES = 4 };
+
+/* The numbers are in the file format. */
+enum mt_object_kind { MT_OBJECT_HEAP, MT_OBJECT_STATIC, MT_OBJECT_STACK, MT_OBJECT_NAMED };
+
+// clang-format off
+#define MT_OBJECT_TABLES(T) T(object)
+
+#define MT_COLUMNS_object(C, A, B)                                                                 \
+    C(KEY_TEXT, object)  /* opaque, and the same for the same object on every rank */              \
+    C(HIGHEST, kind)     /* enum mt_object_kind */                                                 \
+    C(TEXT, name)        /* a symbol, still mangled, or the user's name; empty for the heap */     \
+    A(TEXT, modules, MT_OBJECT_FRAMES)    /* heap: the return addresses that led to the */         \
+    A(HIGHEST, offsets, MT_OBJECT_FRAMES) /* allocation, innermost first; static: its address */   \
+    C(COUNT, allocations)                                                                          \
+    C(HIGHEST, bytes)    /* the most that one rank held at a time */
+// clang-format on
+
+#endif
