@@ -1,0 +1,97 @@
+#include "core/parts.h"
+
+#include "base/format.h"
+#include "base/lock.h"
+#include "base/log.h"
+#include "base/settings.h"
+#include "core/output.h"
+#include "core/session.h"
+#include "profile/codec.h"
+
+#include <errno.h>
+#include <time.h>
+#include <unistd.h>
+
+static struct mt_lock lock;
+static struct mt_draft draft;
+static char saved_path[PATH_MAX]; /* empty until one is saved */
+static enum mt_ending saved_ending = MT_ENDING_RUNNING;
+static bool warned, saver_started;
+
+static int write_part(enum mt_ending ending)
+{
+    static struct mt_profile profile;
+    static char path[PATH_MAX];
+    struct mt_buffer bytes = {0};
+    mt_profile_init(&profile);
+    mt_session_collect(&profile, ending);
+    mt_profile_encode(&profile, &bytes);
+    mt_profile_free(&profile);
+    mt_output_path(path, "memtrace.%s.%d.part", mt_session.identity.job, mt_session.identity.rank);
+    int error = ENOMEM;
+    if (!bytes.failed) {
+        mt_draft_open(&draft, path);
+        mt_draft_write(&draft, bytes.bytes, bytes.size);
+        error = mt_draft_publish(&draft, *saved_path ? MT_REPLACE_EXISTING : MT_KEEP_EXISTING);
+    }
+    mt_buffer_free(&bytes);
+    if (!error)
+        mt_format(saved_path, sizeof saved_path, "%s", path);
+    else if (!warned)
+        mt_log("cannot write %s: %s", path, mt_error_text(error));
+    warned |= error != 0;
+    return error;
+}
+
+void mt_part_save(enum mt_ending ending)
+{
+    if (!mt_session_is_ours())
+        return;
+    int saved = errno;
+    mt_lock(&lock);
+    /* The first cause is the one to report: MPI_Abort, say, goes on to exit. */
+    if (saved_ending == MT_ENDING_RUNNING) {
+        write_part(ending);
+        saved_ending = ending;
+        if (ending != MT_ENDING_RUNNING && ending != MT_ENDING_NORMAL)
+            MT_NOTIFY(cut_short, ());
+    }
+    mt_unlock(&lock);
+    errno = saved;
+}
+
+static void remove_part(enum mt_ending from_now)
+{
+    mt_lock(&lock);
+    if (*saved_path)
+        unlink(saved_path);
+    *saved_path = '\0';
+    saved_ending = from_now;
+    mt_unlock(&lock);
+}
+
+void mt_part_discard(void)
+{
+    remove_part(MT_ENDING_NORMAL);
+}
+
+static void *save_periodically(void *unused)
+{
+    double seconds = mt_settings.save_interval;
+    struct timespec interval = {(time_t)seconds, (long)(1e9 * (seconds - (double)(time_t)seconds))};
+    for (;;) {
+        nanosleep(&interval, NULL);
+        if (mt_session.running)
+            mt_part_save(MT_ENDING_RUNNING);
+    }
+    return unused;
+}
+
+static void start(void)
+{
+    remove_part(MT_ENDING_RUNNING);
+    if (mt_settings.save_interval > 0 && !saver_started)
+        saver_started = mt_thread_start_own(save_periodically);
+}
+
+MT_MODULE(parts) = {.start = start};

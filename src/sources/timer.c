@@ -1,0 +1,5 @@
+#include "sources/timer.h"
+
+void mt_timer_want(void)
+{
+}
