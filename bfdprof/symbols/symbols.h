@@ -1,4 +1,5 @@
-/* From a module and an offset to function, file and line, through libbfd. */
+/* From a module and an offset to function, file and line, through libbfd. Running out of memory
+ * ends the program with a message. */
 #ifndef MT_SYMBOLS_SYMBOLS_H
 #define MT_SYMBOLS_SYMBOLS_H
 
@@ -10,8 +11,7 @@ struct mt_binary;
 enum mt_demangling { MT_DEMANGLE_OFF = -1, MT_DEMANGLE_NAMES, MT_DEMANGLE_ARGUMENTS };
 
 struct mt_symbols_options {
-    const char
-        *search_path; /* folders, joined by colons, for moved binaries and sources; or NULL */
+    const char *search_path; /* folders of moved binaries and sources, joined by colons; or NULL */
     enum mt_demangling demangling;
     bool progress; /* shown on standard error, if that is a terminal and the work is long */
 };
@@ -33,12 +33,15 @@ enum { MT_MOST_FRAMES = 16 };
 struct mt_location {
     const char *function; /* the function that holds the code after inlining; NULL if unknown */
     size_t frame_count;   /* 1 at least */
-    struct mt_frame
-        frames[MT_MOST_FRAMES]; /* the instruction's line, then each inlining caller's */
+    /* The instruction's line, then each inlining caller's. */
+    struct mt_frame frames[MT_MOST_FRAMES];
 };
 
 struct mt_symbols *mt_symbols_open(const struct mt_symbols_options *options);
 void mt_symbols_close(struct mt_symbols *symbols);
+
+/* Erases the progress line, if one is shown. Call it before printing to the terminal. */
+void mt_symbols_clear_progress(struct mt_symbols *symbols);
 
 /* The binary recorded under `path`, with its separate debug file if it has one. `build_id` is
  * hexadecimal, or empty to accept any. Never NULL, and the same for the same path. */
