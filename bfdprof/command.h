@@ -16,6 +16,7 @@ struct mt_command {
     const char *summary;               /* a line in the list of commands */
     const char *help;                  /* what --help prints: usage, options, examples */
     int (*run)(int argc, char **argv); /* argv[0] is the name; returns an mt_exit */
+    void (*print_help)(void);          /* in place of `help`, for text that is computed */
 };
 
 struct mt_exporter {
