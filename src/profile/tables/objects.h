@@ -2,7 +2,7 @@
 #ifndef MT_PROFILE_TABLES_OBJECTS_H
 #define MT_PROFILE_TABLES_OBJECTS_H
 
-enum { MT_OBJECT_FRAMES = 4 };
+enum { MT_OBJECT_FRAMES = 10 };
 
 /* The numbers are in the file format. */
 enum mt_object_kind { MT_OBJECT_HEAP, MT_OBJECT_STATIC, MT_OBJECT_STACK, MT_OBJECT_NAMED };

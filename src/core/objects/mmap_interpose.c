@@ -1,0 +1,102 @@
+/* mmap, munmap and mremap, for data objects and for the load map. */
+#include "core/next.h"
+#include "core/objects/allocator.h"
+#include "core/objects/heap.h"
+#include "core/thread.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static __typeof__(mmap) *next_mmap(void)
+{
+    return MT_NEXT(mmap);
+}
+
+static __typeof__(munmap) *next_munmap(void)
+{
+    return MT_NEXT(munmap);
+}
+
+static __typeof__(mremap) *next_mremap(void)
+{
+    return MT_NEXT(mremap);
+}
+
+/* These three may be called from signal handlers, where dlsym may not. */
+__attribute__((constructor(102))) static void look_up(void)
+{
+    next_mmap();
+    next_munmap();
+    next_mremap();
+}
+
+static size_t whole_pages(size_t size)
+{
+    return MT_ROUND_UP(size, (size_t)getpagesize());
+}
+
+/* What an allocator maps is not an object: its blocks are. It may also be holding a lock that the
+ * unwinder's calls to malloc would wait for. */
+static void follow(void *low, size_t size, uintptr_t caller)
+{
+    if (size >= mt_heap_least_size && !mt_allocator_owns(caller))
+        mt_heap_add(low, size, caller);
+}
+
+static void note_gone(void *low, size_t size)
+{
+    int saved = errno;
+    struct mt_thread *thread = mt_thread_current;
+    if (thread)
+        mt_thread_enter(thread);
+    mt_loadmap_changed((uintptr_t)low, whole_pages(size));
+    if (thread)
+        mt_thread_leave(thread);
+    errno = saved;
+}
+
+MT_REPLACEABLE void *mmap(void *wanted, size_t size, int protection, int flags, int fd,
+                          off_t offset)
+{
+    if (flags & MAP_FIXED)
+        mt_heap_remove_range(wanted, whole_pages(size));
+    void *low = next_mmap()(wanted, size, protection, flags, fd, offset);
+    if (low == MAP_FAILED)
+        return low;
+    if (flags & MAP_FIXED)
+        note_gone(low, size);
+    follow(low, size, MT_CALLER);
+    return low;
+}
+
+MT_REPLACEABLE __typeof__(mmap64) mmap64 __attribute__((alias("mmap")));
+
+MT_REPLACEABLE int munmap(void *low, size_t size)
+{
+    mt_heap_remove_range(low, whole_pages(size));
+    int result = next_munmap()(low, size);
+    if (result == 0)
+        note_gone(low, size);
+    return result;
+}
+
+MT_REPLACEABLE void *mremap(void *old, size_t old_size, size_t size, int flags, ...)
+{
+    va_list rest;
+    va_start(rest, flags);
+    void *wanted = flags & ~MREMAP_MAYMOVE ? va_arg(rest, void *) : NULL;
+    va_end(rest);
+    mt_heap_remove_range(old, whole_pages(old_size));
+    if (flags & MREMAP_FIXED)
+        mt_heap_remove_range(wanted, whole_pages(size));
+    void *low = next_mremap()(old, old_size, size, flags, wanted);
+    if (low == MAP_FAILED)
+        return low;
+    note_gone(old, old_size);
+    if (flags & MREMAP_FIXED)
+        note_gone(low, size);
+    follow(low, size, MT_CALLER);
+    return low;
+}
