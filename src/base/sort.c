@@ -32,3 +32,8 @@ void mt_sort(void *items, size_t count, size_t size, int (*compare)(const void *
         sink(heap, 0, count, size, compare);
     }
 }
+
+int mt_compare_integers(const void *left, const void *right)
+{
+    return MT_COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
+}

@@ -6,6 +6,9 @@
 
 void mt_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
 
+/* For arrays of uint64_t. */
+int mt_compare_integers(const void *left, const void *right);
+
 /* -1, 0 or 1, for comparison functions. */
 #define MT_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 

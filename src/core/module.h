@@ -46,7 +46,8 @@ struct mt_module {
 
     /* Signal-safe. MT_SIGNAL arrived; returns whether it was this module's. */
     bool (*signal)(struct mt_thread *thread, const siginfo_t *info, ucontext_t *context);
-    /* Signal-safe. One of the application's handlers is about to see `context`; it has returned. */
+    /* Signal-safe. A handler, ours or the application's, is about to see `context`; it has
+     * returned. */
     void (*before_handler)(struct mt_thread *thread, ucontext_t *context);
     void (*after_handler)(struct mt_thread *thread, ucontext_t *context);
     /* Signal-safe. The timer found the thread at `pc`; the sample stands for `cpu_ns` of its time.

@@ -75,7 +75,8 @@ void mt_session_begin(const struct mt_identity *identity)
     bool again = owner != 0;
     if (!again)
         pthread_atfork(NULL, NULL, leave_child_alone);
-    thread->tid = gettid(); /* it differs in a forked child */
+    if (again && owner != getpid())
+        mt_threads_forget_parent();
     owner = getpid();
     mt_session.identity = *identity;
     mt_session.main_thread = thread;

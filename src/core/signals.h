@@ -16,4 +16,12 @@ void mt_signals_start(void);
 void mt_signals_thread_start(struct mt_thread *thread, bool blocks_signal);
 void mt_signals_thread_stop(struct mt_thread *thread);
 
+/* The top of the thread's signal stack, which is free whenever all signals are blocked outside a
+ * handler. NULL if it has none, as on other CPUs than x86-64 and with a shadow stack. */
+void *mt_signals_stack_top(const struct mt_thread *thread);
+
+/* Whether a signal came from a perf event, or from a timer whose value points to the tag. */
+extern const char mt_signal_timer_tag;
+bool mt_signal_looks_ours(const siginfo_t *info);
+
 #endif

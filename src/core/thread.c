@@ -85,6 +85,18 @@ void *mt_thread_slot(struct mt_thread *thread, enum mt_slot slot, size_t size)
     return known;
 }
 
+void mt_threads_forget_parent(void)
+{
+    MT_EACH_THREAD(thread) {
+        for (size_t slot = 0; slot < MT_SLOTS; slot++)
+            thread->slots[slot] = NULL;
+        if (thread != mt_thread_current)
+            *thread = (struct mt_thread){.next = thread->next, .index = thread->index};
+    }
+    mt_thread_current->tid = gettid();
+    mt_thread_current->context = 0;
+}
+
 static void *run_own(void *run)
 {
     excluded = true;

@@ -84,6 +84,9 @@ static MT_ALWAYS_INLINE void mt_thread_leave(struct mt_thread *thread)
 #define MT_EACH_THREAD(thread)                                                                     \
     for (struct mt_thread *thread = mt_threads; thread; thread = thread->next)
 
+/* In a forked child that begins a session of its own: drops what the parent's threads held. */
+void mt_threads_forget_parent(void);
+
 /* Starts a detached thread of our own, which takes no signal and is not sampled. */
 bool mt_thread_start_own(void *(*run)(void *));
 

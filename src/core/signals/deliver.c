@@ -1,0 +1,195 @@
+/* The one handler that the kernel knows. It runs with every signal blocked. */
+#include "core/signals/internal.h"
+
+#include "core/module.h"
+#include "core/parts.h"
+#include "core/session.h"
+
+#include <errno.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+MT_THREAD_LOCAL const sigset_t *mt_waiting_mask;
+
+struct delivery {
+    struct mt_thread *thread; /* NULL if it is ending */
+    siginfo_t *info;
+    ucontext_t *context;
+    mt_handler *handler; /* the application's, if it is to run */
+    uint64_t mask;       /* while it runs */
+};
+
+static bool has_our_stack(const struct delivery *delivery)
+{
+    return delivery->thread && delivery->thread->signal_stack_set;
+}
+
+/* Makes ours the kernel's signal stack, now and after this frame returns. */
+static void reclaim_stack(const struct delivery *delivery)
+{
+    stack_t ours = mt_stacks_ours(delivery->thread);
+    mt_stacks_register(&ours);
+    delivery->context->uc_stack = ours;
+}
+
+static bool is_ours(const struct delivery *delivery)
+{
+    if (delivery->info->si_signo != MT_SIGNAL)
+        return false;
+    MT_EACH_MODULE(module)
+        if (delivery->thread && module->signal &&
+            module->signal(delivery->thread, delivery->info, delivery->context))
+            return true;
+    return mt_signal_looks_ours(delivery->info); /* from an event that has since been closed */
+}
+
+static void send_again(siginfo_t *info, bool to_thread)
+{
+    if (to_thread ? syscall(SYS_rt_tgsigqueueinfo, getpid(), gettid(), info->si_signo, info)
+                  : syscall(SYS_rt_sigqueueinfo, getpid(), info->si_signo, info))
+        kill(getpid(), info->si_signo);
+}
+
+/* The process ends as it would have, as soon as this handler returns. */
+static void die(const struct delivery *delivery)
+{
+    int signal = delivery->info->si_signo;
+    if (mt_session.running)
+        mt_part_save(MT_ENDING_SIGNAL);
+    syscall(SYS_rt_sigaction, signal, &(struct mt_action){0}, NULL, sizeof(uint64_t));
+    *mt_mask_of(&delivery->context->uc_sigmask) = ~mt_signal_bit(signal);
+    send_again(delivery->info, true);
+}
+
+#if defined(__x86_64__)
+static uintptr_t interrupted_sp(const struct delivery *delivery)
+{
+    return (uintptr_t)delivery->context->uc_mcontext.gregs[REG_RSP];
+}
+
+static void place_frame(struct delivery *delivery, const stack_t *registered, bool wants_own_stack)
+{
+    enum { RED_ZONE = 128 };
+    const stack_t *own = has_our_stack(delivery) ? &delivery->thread->own_stack : registered;
+    uintptr_t sp = interrupted_sp(delivery), frame = (uintptr_t)delivery->context;
+    bool switched = mt_stack_holds(registered, frame) && !mt_stack_holds(registered, sp);
+    if (wants_own_stack && own->ss_size && !mt_stack_holds(own, sp)) {
+        if (!mt_stack_holds(own, frame))
+            mt_frame_move((uintptr_t)own->ss_sp + own->ss_size, &delivery->info,
+                          &delivery->context);
+        /* A fortified longjmp asks the kernel whether it is leaving a signal stack. Our ticks would
+         * now land on that stack, which may be small. */
+        if (has_our_stack(delivery))
+            mt_stacks_register(own);
+        delivery->mask |= mt_signal_bit(MT_SIGNAL);
+    } else if (switched) {
+        mt_frame_move(sp - RED_ZONE, &delivery->info, &delivery->context);
+    }
+}
+#endif
+
+static void plan_handler(struct delivery *delivery, const struct mt_action *action,
+                         const stack_t *registered)
+{
+    int signal = delivery->info->si_signo;
+    const sigset_t *base = mt_waiting_mask ? mt_waiting_mask : &delivery->context->uc_sigmask;
+    uint64_t ours = mt_signal_bit(MT_SIGNAL);
+    mt_waiting_mask = NULL;
+    delivery->handler = action->handler;
+    delivery->mask = ((*mt_mask_of(base) | action->mask) & ~ours) |
+                     (*mt_mask_of(&delivery->context->uc_sigmask) & ours) |
+                     (action->flags & SA_NODEFER ? 0 : mt_signal_bit(signal));
+    /* A batch system sends SIGKILL soon after, whatever the handler does. */
+    if (signal == SIGTERM && mt_session.running)
+        mt_part_save(MT_ENDING_RUNNING);
+#if defined(__x86_64__)
+    if (mt_stacks_movable())
+        place_frame(delivery, registered, action->flags & SA_ONSTACK);
+#else
+    (void)registered;
+#endif
+}
+
+static void decide(void *argument)
+{
+    struct delivery *delivery = argument;
+    struct mt_thread *thread = delivery->thread;
+    int signal = delivery->info->si_signo;
+    stack_t registered = delivery->context->uc_stack;
+#if defined(__x86_64__)
+    /* At a thread's first signal, or after a handler left the application's stack by longjmp. */
+    if (has_our_stack(delivery) && registered.ss_sp != thread->signal_stack &&
+        !mt_stack_holds(&registered, interrupted_sp(delivery)))
+        reclaim_stack(delivery);
+#endif
+    if (thread)
+        MT_NOTIFY(before_handler, (thread, delivery->context));
+
+    if (is_ours(delivery)) {
+        /* Nothing more to do. */
+    } else if (signal == MT_SIGNAL && thread && thread->blocks_signal && !mt_waiting_mask) {
+        /* The application's own, which it believes blocked: now it must really be. */
+        *mt_mask_of(&delivery->context->uc_sigmask) |= mt_signal_bit(signal);
+        send_again(delivery->info, delivery->info->si_code == SI_TKILL);
+    } else {
+        struct mt_action action = mt_action_take(signal);
+        if (action.handler == MT_DEFAULT_HANDLER && signal != MT_SIGNAL) {
+            if (mt_signal_is_fatal(signal))
+                die(delivery);
+            else /* it was reset while this one was on its way */
+                send_again(delivery->info, true);
+        } else if (action.handler != MT_DEFAULT_HANDLER && action.handler != MT_IGNORING_HANDLER) {
+            plan_handler(delivery, &action, &registered);
+            return;
+        }
+    }
+    if (thread)
+        MT_NOTIFY(after_handler, (thread, delivery->context));
+}
+
+static void finish(void *argument)
+{
+    const struct delivery *delivery = argument;
+    if (!mt_session_is_ours()) { /* the handler forked, and this is the child */
+        if (delivery->context->uc_stack.ss_sp == delivery->thread->signal_stack)
+            delivery->context->uc_stack = delivery->thread->own_stack;
+        return;
+    }
+    if (has_our_stack(delivery) &&
+        delivery->context->uc_stack.ss_sp == delivery->thread->signal_stack)
+        reclaim_stack(delivery);
+    MT_NOTIFY(after_handler, (delivery->thread, delivery->context));
+}
+
+/* On the application's stack, and returning straight to the C library's sigreturn. */
+static void run_handler(siginfo_t *info, ucontext_t *context, mt_handler *handler, uint64_t mask)
+{
+    mt_signal_mask(SIG_SETMASK, mask);
+    handler(info->si_signo, info, context);
+    struct delivery delivery = {.thread = mt_thread_current, .context = context};
+    if (!delivery.thread)
+        return;
+    int saved = errno;
+    mt_signal_mask(SIG_SETMASK, UINT64_MAX);
+    mt_stacks_call(delivery.thread, finish, &delivery);
+    errno = saved;
+}
+
+void mt_signals_front(int signal, siginfo_t *info, void *context)
+{
+    int saved = errno;
+    struct delivery delivery = {mt_thread_self(), info, context, NULL, 0};
+    info->si_signo = signal;
+    if (delivery.thread && mt_session_is_ours())
+        mt_stacks_prepare(delivery.thread);
+    mt_stacks_call(delivery.thread, decide, &delivery);
+    errno = saved;
+    if (!delivery.handler)
+        return;
+#if defined(__x86_64__)
+    if (mt_stacks_movable())
+        mt_frame_enter(run_handler, delivery.info, delivery.context, delivery.handler,
+                       delivery.mask);
+#endif
+    run_handler(delivery.info, delivery.context, delivery.handler, delivery.mask);
+}

@@ -1,0 +1,73 @@
+#include "sources/alarm.h"
+
+#include "core/signals.h"
+
+#include <errno.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+static int open_posix(struct mt_alarm *alarm, int tid)
+{
+    /* How the kernel encodes the clock of a thread's scheduled time. */
+    clockid_t clock = (clockid_t)(~(unsigned)tid << 3 | 6);
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
+                             .sigev_signo = MT_SIGNAL,
+                             .sigev_value.sival_ptr = (void *)&mt_signal_timer_tag};
+    event._sigev_un._tid = tid;
+    alarm->posix = syscall(SYS_timer_create, clock, &event, &alarm->timer) == 0;
+    return alarm->posix ? 0 : errno;
+}
+
+int mt_alarm_open(struct mt_alarm *alarm, int tid)
+{
+    struct perf_event_attr attributes = {.type = PERF_TYPE_SOFTWARE,
+                                         .config = PERF_COUNT_SW_TASK_CLOCK,
+                                         .sample_period = 1000000000,
+                                         .disabled = 1};
+    alarm->refusal = mt_perf_open(&alarm->event, &attributes, tid, NULL);
+    if (!alarm->refusal)
+        alarm->refusal = mt_perf_notify(&alarm->event, tid);
+    if (!alarm->refusal)
+        return 0;
+    mt_perf_close(&alarm->event);
+    return open_posix(alarm, tid);
+}
+
+void mt_alarm_set(const struct mt_alarm *alarm, uint64_t period_ns)
+{
+    struct timespec period = {(time_t)(period_ns / 1000000000), (long)(period_ns % 1000000000)};
+    if (alarm->posix)
+        syscall(SYS_timer_settime, alarm->timer, 0, &(struct itimerspec){period, period}, NULL);
+    else
+        mt_perf_control(&alarm->event, PERF_EVENT_IOC_PERIOD, &period_ns);
+}
+
+void mt_alarm_start(const struct mt_alarm *alarm, uint64_t period_ns)
+{
+    /* A perf event that is enabled first runs out what was left of its old period. */
+    mt_perf_control(&alarm->event, PERF_EVENT_IOC_ENABLE, NULL);
+    mt_alarm_set(alarm, period_ns);
+}
+
+void mt_alarm_stop(const struct mt_alarm *alarm)
+{
+    if (alarm->posix)
+        mt_alarm_set(alarm, 0);
+    else
+        mt_perf_control(&alarm->event, PERF_EVENT_IOC_DISABLE, NULL);
+}
+
+bool mt_alarm_sent(const struct mt_alarm *alarm, const siginfo_t *info)
+{
+    return alarm->posix ? info->si_code == SI_TIMER && mt_signal_looks_ours(info)
+                        : mt_perf_sent(&alarm->event, info);
+}
+
+void mt_alarm_close(struct mt_alarm *alarm)
+{
+    if (alarm->posix)
+        syscall(SYS_timer_delete, alarm->timer);
+    alarm->posix = false;
+    mt_perf_close(&alarm->event);
+}
