@@ -3,7 +3,7 @@
 #define MT_PROFILE_TABLES_MPI_H
 
 // clang-format off
-#define MT_MPI_TABLES(T) T(mpi_call) T(mpi_site) T(mpi_peer)
+#define MT_MPI_TABLES(T) T(mpi_call) T(mpi_site) T(mpi_peer) T(mpi_rank) T(mpi_region)
 
 #define MT_COLUMNS_mpi_call(C, A, B)                                                               \
     C(KEY, rank)                                                                                   \
@@ -27,6 +27,20 @@
     C(KEY, peer)                                                                                   \
     C(COUNT, messages)                                                                             \
     C(COUNT, bytes)
+
+#define MT_COLUMNS_mpi_rank(C, A, B)                                                               \
+    C(KEY, rank)                                                                                   \
+    C(COUNT, threads)    /* that communicated */                                                   \
+    C(MAX, busiest_s)    /* the communication time of the thread that had most */
+
+/* The calls made inside an HPM_Start region or an mpitrace_Context_start context, by all ranks. */
+#define MT_COLUMNS_mpi_region(C, A, B)                                                             \
+    C(KEY, is_context)                                                                             \
+    C(KEY_TEXT, name)                                                                              \
+    C(KEY_TEXT, routine)                                                                           \
+    C(COUNT, calls)                                                                                \
+    C(COUNT, bytes)                                                                                \
+    C(TOTAL, time_s)
 // clang-format on
 
 #endif

@@ -1,0 +1,17 @@
+# The MPI layer, and the two folders that build on it. Only these are compiled with MPICC.
+MPI_GENERATED := obj/generated/c_interpose.c obj/generated/fortran_interpose.c
+MPI_OBJECTS := $(call objects,src/mpi/*.c ctx/*.c $(if $(filter yes,$(HAVE_NVTX)),nvtx/*.c))
+LIBRARY_OBJECTS += $(MPI_OBJECTS) $(MPI_GENERATED:.c=.o)
+MPI_COMPILE = $(MPICC) $(MT_CPPFLAGS) $(MT_CFLAGS) -MMD -MP -c $< -o $@
+
+obj/generated/routine_list.h: $(wildcard $(srcdir)/src/mpi/generator/*.py) \
+		$(srcdir)/src/mpi/wrappers.rules $(srcdir)/src/mpi/api.h config.h
+	$(call step,GEN) $(PYTHON) -B $(srcdir)/src/mpi/generator/generate.py --mpicc '$(MPICC)' \
+		$(if $(filter yes,$(HAVE_FORTRAN)),--mpifc '$(MPIFC)') $(@D)
+$(MPI_GENERATED): obj/generated/routine_list.h ;
+
+$(MPI_OBJECTS): obj/%.o: $(srcdir)/%.c obj/generated/routine_list.h
+	$(call step,CC) $(MPI_COMPILE)
+# A wrapper is a few calls in a row: more optimisation or debug information only slows the build.
+$(MPI_GENERATED:.c=.o): %.o: %.c obj/generated/routine_list.h
+	$(call step,CC) $(MPI_COMPILE) -O1 -g0 -Wno-deprecated-declarations

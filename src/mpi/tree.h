@@ -1,0 +1,28 @@
+/* The binomial tree that joins the ranks. Rank r's children are r + 1, r + 2, r + 4 and so on, up
+ * to its lowest set bit, so a subtree is a run of ranks and the depth is log2 of the size. */
+#ifndef MT_MPI_TREE_H
+#define MT_MPI_TREE_H
+
+#include <stdint.h>
+
+/* Not for rank 0. */
+static inline int mt_tree_parent(int rank)
+{
+    return rank & (rank - 1);
+}
+
+static inline int mt_tree_children(int rank, int size)
+{
+    int count = 0;
+    while (!(rank >> count & 1) && rank + (INT64_C(1) << count) < size)
+        count++;
+    return count;
+}
+
+/* In rank order, which is also from the smallest subtree to the largest. */
+static inline int mt_tree_child(int rank, int index)
+{
+    return rank + (1 << index);
+}
+
+#endif
