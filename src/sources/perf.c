@@ -12,8 +12,14 @@
 int mt_perf_open(struct mt_perf *event, struct perf_event_attr *attributes, int tid,
                  const struct mt_perf *group)
 {
-    attributes->size = sizeof *attributes;
     attributes->exclude_kernel = 1;
+    return mt_perf_open_as_given(event, attributes, tid, group);
+}
+
+int mt_perf_open_as_given(struct mt_perf *event, struct perf_event_attr *attributes, int tid,
+                          const struct mt_perf *group)
+{
+    attributes->size = sizeof *attributes;
     int fd = mt_file_set_aside((int)syscall(SYS_perf_event_open, attributes, tid, -1,
                                             group ? group->fd : -1, PERF_FLAG_FD_CLOEXEC));
     if (fd < 0)

@@ -18,6 +18,10 @@ struct mt_perf {
 int mt_perf_open(struct mt_perf *event, struct perf_event_attr *attributes, int tid,
                  const struct mt_perf *group);
 
+/* The same, but it leaves exclude_kernel as it is, for a PMU that cannot tell modes apart. */
+int mt_perf_open_as_given(struct mt_perf *event, struct perf_event_attr *attributes, int tid,
+                          const struct mt_perf *group);
+
 /* Makes the event's wake-ups send MT_SIGNAL to thread `tid`. Returns 0 or an errno value. */
 int mt_perf_notify(const struct mt_perf *event, int tid);
 

@@ -10,6 +10,9 @@
  * it is soft, or none in a build without the tracer. Decided at the first call in a session. */
 enum mt_source mt_source_in_use(void);
 
+/* The most accesses that a transport is sure to hold between two calls of `fetch`. */
+enum { MT_TRANSPORT_BATCH = 8192 };
+
 /* The way in which addresses get from the tracer's code to the analysis, when the code executes
  * `ptwrite` for each in place of a store. All signal-safe, and called on the traced thread. */
 struct mt_transport {

@@ -12,8 +12,9 @@
     C(KEY_TEXT, context)                                                                           \
     C(KEY_TEXT, level)   /* that served the access, such as "L2" or "Local RAM" */                 \
     C(KEY, node)         /* the page's NUMA node + 1, or 0 if unknown */                           \
-    C(COUNT, samples)                                                                              \
-    C(COUNT, cycles)
+    C(COUNT, samples)    /* of loads */                                                            \
+    C(COUNT, cycles)     /* their latencies, summed */                                             \
+    C(COUNT, stores)     /* samples of stores, which have no latency */
 // clang-format on
 
 #endif

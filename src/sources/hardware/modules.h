@@ -1,0 +1,13 @@
+/* Between the choice of source (source.c) and the modules that drive the hardware. */
+#ifndef MT_SOURCES_HARDWARE_MODULES_H
+#define MT_SOURCES_HARDWARE_MODULES_H
+
+#include "sources/hardware/plan.h"
+#include "sources/source.h"
+
+/* The events of mt_source_in_use, if that is a hardware source. */
+extern struct mt_plan mt_source_plan;
+
+extern const struct mt_transport mt_pt_transport;
+
+#endif

@@ -1,0 +1,51 @@
+#!/usr/bin/env bats
+# The hardware sources without the hardware. Page faults stand in for PEBS, and tests/hardware/fake_pt.c
+# for Intel PT.
+load common
+
+# use_machine DESCRIPTION...: memtrace sees the PMUs of tests/hardware/machines, and no others.
+use_machine() {
+    export MEMTRACE_SYSTEM_ROOT=$BATS_TEST_TMPDIR/machine
+    "$SRCDIR/tests/hardware/machine" "$MEMTRACE_SYSTEM_ROOT" "$@"
+}
+
+use_page_faults() {
+    use_machine page-faults
+    memtrace doctor | grep -Eq 'ldlat +yes' || skip "perf events are refused here"
+}
+
+line_of() {
+    grep -n "tag:$1" "$SRCDIR/tests/hardware/faults.c" | cut -d : -f 1
+}
+
+@test "a source that is absent gives one line for the job, with cause and remedy" {
+    needs ZYDIS
+    use_machine
+    for source in pt-load ldlat; do
+        run -0 --separate-stderr launch 2 memtrace run -e $source "$(build_linked hardware/faults.c)"
+        [[ $output == "" ]]
+        [[ ${stderr?} == "memtrace: using source soft, not $source: this machine offers no"*"; use "* ]]
+        [[ $stderr != *$'\n'* ]]
+        report_holds '.complete and any(.notes[]; .ranks == 2 and (.text | test("using source")))'
+    done
+}
+
+@test "a program without MPI falls back too" {
+    use_machine skylake
+    run -0 memtrace run -e pt-time true
+    [[ $output == *"not pt-time: this CPU has Intel PT but not PTWRITE; use an Intel CPU"* ]]
+}
+
+@test "doctor gives the cause and the remedy for each source that is absent" {
+    use_machine skylake without-pebs
+    run -0 memtrace doctor
+    [[ $output =~ pt-load\ +no\ +"this CPU has Intel PT but not PTWRITE"[[:space:]]+Remedy: ]]
+    [[ $output =~ ldlat\ +no\ +"the CPU's counters are offered without PEBS"[[:space:]]+Remedy: ]]
+}
+
+@test "load samples go to their lines on every thread, and obey MPI_Pcontrol" {
+    use_page_faults
+    launch 2 MEMTRACE_SOURCE=ldlat MEMTRACE_LATENCY_PERIOD=1 "$(build_linked hardware/faults.c)"
+    report_holds "[.lines[] | select(.file | endswith(\"faults.c\")).line] |
+        contains([$(line_of inside), $(line_of outside), $(line_of thread)])"
+}
