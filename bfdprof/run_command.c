@@ -22,6 +22,7 @@ static const char HELP[] =
     "      --overhead PERCENT     the most that sampling may add to the run (default: 3)\n"
     "  -p, --period ACCESSES      between samples, in place of that budget; 0 is exact\n"
     "  -b, --buffer-size BYTES    of each sample in a saved trace\n"
+    "                             (with ldlat: -p counts loads, and -b samples)\n"
     "  -t, --threshold CYCLES     with ldlat, the least latency of a sampled load\n"
     "      --save-trace           keep sampled accesses for analyze and export;\n"
     "                             -p and -b imply it, unless MEMTRACE_SAVE_TRACE is set\n"
@@ -59,6 +60,24 @@ static void set_folder(const char *path)
     free(absolute);
 }
 
+/* Load sampling has a period and a buffer of its own, in Mitos' units. */
+static void set_sizes(const char *period, const char *buffer)
+{
+    struct mt_settings parsed = {.source = -1};
+    const char *source = getenv("MEMTRACE_SOURCE");
+    char expected[256];
+    bool loads = source &&
+                 mt_settings_parse(&parsed, "MEMTRACE_SOURCE", source, expected, sizeof expected) &&
+                 parsed.source == MT_SOURCE_LDLAT;
+    if (period)
+        set_checked("--period", loads ? "MEMTRACE_LATENCY_PERIOD" : "MEMTRACE_PERIOD", period);
+    if (buffer)
+        set_checked("--buffer-size", loads ? "MEMTRACE_LATENCY_BUFFER" : "MEMTRACE_BUFFER_SIZE",
+                    buffer);
+    if ((period || buffer) && !getenv("MEMTRACE_SAVE_TRACE"))
+        set("MEMTRACE_SAVE_TRACE", "yes");
+}
+
 /* Returns the output folder, or NULL. */
 static const char *apply_options(int argc, char **argv)
 {
@@ -73,7 +92,7 @@ static const char *apply_options(int argc, char **argv)
         {"sharing", no_argument, NULL, SHARING},
         {0},
     };
-    const char *folder = NULL;
+    const char *folder = NULL, *period = NULL, *buffer = NULL;
     for (int option; (option = mt_next_option(argc, argv, "+o:e:p:b:t:", options)) != -1;) {
         if (option == 'o')
             folder = optarg;
@@ -81,19 +100,19 @@ static const char *apply_options(int argc, char **argv)
             set_checked("--event", "MEMTRACE_SOURCE",
                         strcasecmp(optarg, "pt-load-store") == 0 ? "pt-load" : optarg);
         else if (option == 'p')
-            set_checked("--period", "MEMTRACE_PERIOD", optarg);
+            period = optarg;
         else if (option == 'b')
-            set_checked("--buffer-size", "MEMTRACE_BUFFER_SIZE", optarg);
+            buffer = optarg;
         else if (option == 't')
             set_checked("--threshold", "MEMTRACE_LATENCY_THRESHOLD", optarg);
         else if (option == OVERHEAD)
             set_checked("--overhead", "MEMTRACE_OVERHEAD", optarg);
         else if (option == SHARING)
             set("MEMTRACE_SHARING", "yes");
-        bool implied = (option == 'p' || option == 'b') && !getenv("MEMTRACE_SAVE_TRACE");
-        if (option == SAVE_TRACE || implied)
+        else
             set("MEMTRACE_SAVE_TRACE", "yes");
     }
+    set_sizes(period, buffer);
     return folder;
 }
 

@@ -6,6 +6,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -143,8 +144,16 @@ char *mt_sprintf(const char *format, ...)
     return mt_checked(length < 0 ? NULL : text);
 }
 
+bool mt_is_run_file(const char *name)
+{
+    return fnmatch("memtrace.*.@(data|part)", name, FNM_EXTMATCH) == 0;
+}
+
 FILE *mt_open_output(const char *path)
 {
+    /* As after `memtrace report --html memtrace.1.data`, where the page's name was forgotten. */
+    if (path && mt_is_run_file(mt_base_name(path)))
+        mt_fail_usage("%s is the name of a run's own file; give another for the output", path);
     FILE *stream = !path || strcmp(path, "-") == 0 ? stdout : fopen(path, "we");
     if (!stream)
         mt_fail("cannot write %s: %s", path, strerror(errno));

@@ -34,6 +34,9 @@ void *mt_allocate(size_t count, size_t size) __attribute__((returns_nonnull)); /
 void *mt_reallocate(void *items, size_t count, size_t size) __attribute__((returns_nonnull));
 char *mt_sprintf(const char *format, ...) MT_PRINTF(1, 2) __attribute__((returns_nonnull));
 
+/* Whether `name` is that of a job's data file or of a rank's part. */
+bool mt_is_run_file(const char *name);
+
 /* A stream to the file at `path`, or to standard output for NULL or "-". Exits on failure. */
 FILE *mt_open_output(const char *path);
 

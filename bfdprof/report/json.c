@@ -1,133 +1,118 @@
 #include "bfdprof/report/json.h"
 
-#include "base/sort.h"
-#include "bfdprof/cli/cli.h"
-#include "bfdprof/cli/quote.h"
+#include "bfdprof/report/sections.h"
+#include "bfdprof/report/values.h"
+#include "profile/locality_text.h"
 
-#include <stdlib.h>
+enum { FORMAT = 1 };
 
-static json_t *text(const struct mt_view *view, mt_text number)
+static json_t *job_json(const struct mt_summary *summary)
 {
-    return mt_json_text(mt_profile_string(view->profile, number));
+    const struct mt_profile *profile = summary->profile;
+    const struct mt_job_row *job = mt_profile_job(profile);
+    // clang-format off
+    return MT_JSON_OBJECT(
+        "id", mt_json_text(mt_profile_string(profile, job->id)),
+        "command", mt_json_text(mt_profile_string(profile, job->command)),
+        "executable", mt_json_text(mt_profile_string(profile, job->executable)),
+        "version", mt_json_text(mt_profile_string(profile, job->version)),
+        "started", mt_json_count(job->started / 1000000000),
+        "uses_mpi", json_boolean(job->uses_mpi),
+        "size", mt_json_count(job->size),
+        "hosts", mt_json_count(summary->ranks.hosts),
+        "elapsed_s", mt_json_real(summary->ranks.elapsed_s),
+        "samples", mt_json_count(summary->view->total.samples),
+        "overhead", mt_json_real(mt_profile_overhead(profile).mean));
+    // clang-format on
 }
 
-static json_t *locality_json(const struct mt_locality *memory)
+static json_t *sentences(char *const *items, size_t count)
 {
-    double scale = memory->accesses > 0 ? 1 / memory->accesses : 0;
-    size_t bins = MT_REUSE_BINS;
-    while (bins && memory->reuse[bins - 1] == 0)
-        bins--;
-    json_t *reuse = json_array();
-    for (size_t k = 0; k < bins; k++)
-        json_array_append_new(reuse, mt_json_real(memory->reuse[k] * scale));
-    return json_pack("{sfsosf}", "accesses", memory->accesses, "reuse", reuse, "beyond",
-                     memory->beyond * scale);
+    json_t *array = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(array, mt_json_text(items[i]));
+    return array;
 }
 
-static json_t *row_json(const struct mt_view *view, enum mt_table_id table, size_t index)
+static json_t *missing_json(const struct mt_ranks *ranks)
 {
-    const union mt_value *value = mt_table_at(&view->profile->tables[table], index);
-    json_t *row = json_object();
-    for (size_t c = 0; c < mt_schemas[table].column_count; c++) {
-        const struct mt_column *column = &mt_schemas[table].columns[c];
-        json_t *values = json_array();
-        for (size_t i = 0; i < column->count; i++, value++)
-            json_array_append_new(values, mt_column_is_text(column->kind)
-                                              ? text(view, value->integer)
-                                          : mt_column_is_real(column->kind)
-                                              ? mt_json_real(value->real)
-                                              : json_integer((json_int_t)value->integer));
-        json_object_set(row, column->name, column->count > 1 ? values : json_array_get(values, 0));
-        json_decref(values);
+    json_t *ranges = json_array();
+    for (size_t i = 0; i < ranks->missing.count; i++)
+        json_array_append_new(ranges,
+                              MT_JSON_OBJECT("first", mt_json_count(ranks->missing.items[i].first),
+                                             "last", mt_json_count(ranks->missing.items[i].last)));
+    return ranges;
+}
+
+static json_t *caches_json(const struct mt_caches *caches)
+{
+    json_t *levels = json_array();
+    for (const struct mt_cache_row *cache = caches->levels; cache < caches->levels + caches->count;
+         cache++)
+        json_array_append_new(levels, MT_JSON_OBJECT("level", mt_json_count(cache->level), "bytes",
+                                                     mt_json_count(cache->bytes), "cpus",
+                                                     mt_json_count(cache->cpus), "assumed",
+                                                     json_boolean(caches->assumed)));
+    return levels;
+}
+
+static json_t *balance_json(const struct mt_summary *summary)
+{
+    const struct mt_balance *balance = &summary->balance;
+    if (!summary->has_balance)
+        return json_null();
+    json_t *awaited = json_array();
+    for (size_t i = 0; i < balance->listed_count; i++)
+        json_array_append_new(awaited, mt_json_count(balance->awaited[i].rank));
+    return MT_JSON_OBJECT("load_balance", mt_json_real(balance->load_balance),
+                          "communication_efficiency",
+                          mt_json_real(balance->communication_efficiency), "parallel_efficiency",
+                          mt_json_real(balance->parallel_efficiency), "awaited", awaited);
+}
+
+json_t *mt_overview_json(const struct mt_summary *summary)
+{
+    // clang-format off
+    return MT_JSON_OBJECT(
+        "format", json_integer(FORMAT),
+        "complete", json_boolean(mt_profile_complete(summary->profile)),
+        "gaps", sentences(summary->gaps.items, summary->gaps.count),
+        "missing_ranks", missing_json(&summary->ranks),
+        "warnings", sentences(summary->binary_problems.items, summary->binary_problems.count),
+        "job", job_json(summary),
+        "caches", caches_json(&summary->caches),
+        "balance", balance_json(summary),
+        "memory", mt_json_locality(&summary->view->total.memory, &summary->caches));
+    // clang-format on
+}
+
+static void put_section(FILE *stream, const struct mt_rows *rows, const struct mt_section *section)
+{
+    fprintf(stream, "\"%s\":[", section->name);
+    for (size_t i = 0; i < section->count; i++) {
+        fputs(i ? ",\n" : "\n", stream);
+        mt_put_json(stream, section->row(rows, i));
     }
-    return row;
+    fputc(']', stream);
 }
 
-static json_t *table_json(const struct mt_view *view, enum mt_table_id table)
+void mt_report_json(FILE *stream, const struct mt_summary *summary)
 {
-    json_t *rows = json_array();
-    for (size_t i = 0; i < view->profile->tables[table].count; i++)
-        json_array_append_new(rows, row_json(view, table, i));
-    return rows;
-}
-
-static int by_rank(const void *a, const void *b)
-{
-    return MT_COMPARE((*(const struct mt_rank_row *const *)a)->rank,
-                      (*(const struct mt_rank_row *const *)b)->rank);
-}
-
-static json_t *ranks_json(const struct mt_view *view)
-{
-    const struct mt_profile *p = view->profile;
-    size_t count = MT_ROW_COUNT(p, rank);
-    const struct mt_rank_row **rows = mt_allocate(count, sizeof(void *));
-    json_t **calls = mt_allocate(count, sizeof(void *)), *ranks = json_array();
-    for (size_t i = 0; i < count; i++) {
-        rows[i] = MT_ROWS(p, rank) + i;
-        calls[i] = json_object();
+    json_t *overview = mt_overview_json(summary), *value;
+    const char *key;
+    fputc('{', stream);
+    json_object_foreach(overview, key, value) {
+        fprintf(stream, "\"%s\":", key);
+        mt_put_json(stream, json_incref(value));
+        fputs(",\n", stream);
     }
-    qsort(rows, count, sizeof(void *), by_rank);
-    MT_EACH_ROW(row, p, mpi_call) {
-        const struct mt_rank_row *rank = MT_PROFILE_FIND(p, rank, .rank = row->rank);
-        if (rank)
-            json_object_set_new(calls[rank - MT_ROWS(p, rank)], mt_profile_string(p, row->routine),
-                                json_pack("{sIsIsf}", "calls", (json_int_t)row->calls, "bytes",
-                                          (json_int_t)row->bytes, "time_s", row->time_s));
+    json_decref(overview);
+    struct mt_rows rows = mt_rows_open(summary);
+    struct mt_section section;
+    for (size_t i = 0; mt_section_at(&rows, i, &section); i++) {
+        fputs(i ? ",\n" : "", stream);
+        put_section(stream, &rows, &section);
     }
-    for (size_t i = 0; i < count; i++) {
-        size_t index = (size_t)(rows[i] - MT_ROWS(p, rank));
-        json_t *rank = row_json(view, MT_TABLE_rank, index);
-        json_object_set_new(rank, "mpi", calls[index]);
-        json_array_append_new(ranks, rank);
-    }
-    free(rows);
-    free(calls);
-    return ranks;
-}
-
-static json_t *entries_json(const struct mt_view *view, const struct mt_entries *entries)
-{
-    json_t *rows = json_array();
-    for (size_t i = 0; i < entries->count; i++) {
-        const struct mt_entry *e = entries->items[i];
-        json_t *row = json_pack("{sososisfssso}", "name", mt_json_text(e->name), "file",
-                                mt_json_text(e->file), "line", (int)e->line, "time_share",
-                                mt_view_time_share(view, &e->cost), "pattern",
-                                mt_pattern_name(mt_locality_pattern(&e->cost.memory)), "memory",
-                                locality_json(&e->cost.memory));
-        if (e->region)
-            json_object_set_new(row, "time_s",
-                                json_pack("{sfsfsf}", "min", e->region->min_s, "avg",
-                                          e->region->total_s / (double)MT_MAX(e->region->ranks, 1),
-                                          "max", e->region->max_s));
-        json_array_append_new(rows, row);
-    }
-    return rows;
-}
-
-static json_t *sharing_json(struct mt_view *view)
-{
-    json_t *rows = json_array();
-    MT_EACH_ROW(row, view->profile, sharing) {
-        const struct mt_place *place = mt_view_place(view, row->module, row->offset);
-        json_array_append_new(rows, json_pack("{sssosi}", "kind", row->is_false ? "false" : "true",
-                                              "file", mt_json_text(place->frame.file), "line",
-                                              (int)place->frame.line));
-    }
-    return rows;
-}
-
-void mt_report_json(FILE *stream, struct mt_view *view)
-{
-    mt_put_json(stream, json_pack("{sisbsososososososososo}", "format", 1, "complete",
-                                  mt_profile_complete(view->profile), "ranks", ranks_json(view),
-                                  "memory", locality_json(&view->total.memory), "regions",
-                                  entries_json(view, &view->regions), "functions",
-                                  entries_json(view, &view->functions), "lines",
-                                  entries_json(view, &view->lines), "objects",
-                                  entries_json(view, &view->objects), "sharing", sharing_json(view),
-                                  "sampling", table_json(view, MT_TABLE_sampling), "notes",
-                                  table_json(view, MT_TABLE_note)));
-    fputc('\n', stream);
+    fputs("}\n", stream);
+    mt_rows_close(&rows);
 }

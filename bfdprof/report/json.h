@@ -2,10 +2,14 @@
 #ifndef MT_REPORT_JSON_H
 #define MT_REPORT_JSON_H
 
-#include "bfdprof/view/view.h"
+#include "bfdprof/summary/summary.h"
 
+#include <jansson.h>
 #include <stdio.h>
 
-void mt_report_json(FILE *stream, struct mt_view *view);
+void mt_report_json(FILE *stream, const struct mt_summary *summary);
+
+/* The members that are not sections (sections.h): format, complete, job, memory and so on. */
+json_t *mt_overview_json(const struct mt_summary *summary);
 
 #endif

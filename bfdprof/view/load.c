@@ -45,8 +45,7 @@ static void merge_or_fail(struct mt_profile *profile, const char *path)
 
 static int is_ours(const struct dirent *entry)
 {
-    return fnmatch("memtrace.*.data", entry->d_name, 0) == 0 ||
-           fnmatch("memtrace.*.part", entry->d_name, 0) == 0;
+    return mt_is_run_file(entry->d_name);
 }
 
 static struct candidate examine(const char *folder, const char *name)

@@ -67,6 +67,11 @@ struct mt_binary *mt_view_binary(struct mt_view *view, mt_text module)
     return slot->value;
 }
 
+bool mt_view_has_opened(const struct mt_view *view, mt_text module)
+{
+    return find_slot(&view->binaries, module)->value;
+}
+
 mt_text mt_view_module(const struct mt_view *view, const char *path)
 {
     MT_EACH_ROW(row, view->profile, module)
@@ -122,6 +127,12 @@ double mt_view_time_share(const struct mt_view *view, const struct mt_cost *cost
     return view->total.samples ? (double)cost->samples / (double)view->total.samples : 0;
 }
 
+const char *mt_object_kind_name(enum mt_object_kind kind)
+{
+    static const char *const names[] = {"heap", "static", "stack", "named"};
+    return names[kind];
+}
+
 double mt_far_accesses(const struct mt_locality *locality)
 {
     return mt_locality_misses(locality, MT_LINE_BYTES << (MT_FAR_BIN - 1));
@@ -157,6 +168,9 @@ static void list_regions(struct mt_view *view)
 {
     MT_EACH_ROW(row, view->profile, region)
         region_for(view, row->name)->region = row;
+    MT_EACH_ROW(row, view->profile, mpi_region)
+        if (!row->is_context)
+            region_for(view, row->name)->mpi_s += row->time_s;
     MT_EACH_ROW(row, view->profile, context) {
         struct slot *slot = slot_for(&view->contexts, row->context, 0);
         struct mt_entry **members = mt_reallocate(slot->value, slot->count + 1, sizeof(void *));
@@ -354,8 +368,7 @@ struct mt_view *mt_view_load(const char *path, const char *search_path)
 {
     struct mt_profile *profile = mt_allocate(1, sizeof *profile);
     mt_load(profile, path);
-    return mt_view_open(profile,
-                        &(struct mt_symbols_options){.search_path = search_path, .progress = true});
+    return mt_view_open(profile, &(struct mt_symbols_options){.search_path = search_path});
 }
 
 void mt_view_unload(struct mt_view *view)

@@ -32,6 +32,7 @@ struct mt_entry {
     uint64_t allocations, bytes;
 
     const struct mt_region_row *region; /* regions; NULL if it has no time */
+    double mpi_s;                       /* regions: in MPI calls, summed over the ranks */
 };
 
 struct mt_entries {
@@ -73,6 +74,9 @@ void mt_view_unload(struct mt_view *view);
 
 struct mt_binary *mt_view_binary(struct mt_view *view, mt_text module);
 
+/* Whether anything has asked for that binary yet. */
+bool mt_view_has_opened(const struct mt_view *view, mt_text module);
+
 /* The module with this path, or 0. */
 mt_text mt_view_module(const struct mt_view *view, const char *path);
 
@@ -94,6 +98,9 @@ const char *mt_view_name(struct mt_view *view, const char *format, ...) MT_PRINT
 
 /* The fraction of all PC samples. */
 double mt_view_time_share(const struct mt_view *view, const struct mt_cost *cost);
+
+/* "heap", "static", "stack" or "named". */
+const char *mt_object_kind_name(enum mt_object_kind kind);
 
 /* Accesses that a 32 KiB cache misses. */
 double mt_far_accesses(const struct mt_locality *locality);

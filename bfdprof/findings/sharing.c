@@ -1,0 +1,54 @@
+/* False sharing between threads. */
+#include "bfdprof/findings/blame.h"
+#include "bfdprof/findings/rules.h"
+#include "profile/figures.h"
+
+#include <stdlib.h>
+
+/* Sharing that was seen less often may be a boundary between two threads' parts of an array. */
+enum { FEWEST_OBSERVED = 5, MOST_SUSPECTS = 100 };
+
+static bool is_suspect(const struct mt_sharing *sharing)
+{
+    return sharing->is_false && sharing->observed >= FEWEST_OBSERVED;
+}
+
+static void mark_suspects(struct mt_blame *blame, const struct mt_summary *summary, size_t count)
+{
+    MT_EACH_ROW(row, summary->profile, sharing) {
+        const struct mt_place *place = mt_view_place(summary->view, row->module, row->offset);
+        struct mt_spot spot = mt_spot_of(place);
+        for (size_t i = 0; i < count && row->is_false; i++) {
+            const struct mt_sharing *sharing = &summary->sharing.items[i];
+            if (is_suspect(sharing) && mt_same_spot(&sharing->spot, &spot))
+                mt_blame_mark(blame, place, i, sharing->invalidations);
+        }
+    }
+}
+
+void mt_find_false_sharing(struct mt_findings *findings, const struct mt_summary *summary)
+{
+    size_t count = MT_MIN(summary->sharing.count, (size_t)MOST_SUSPECTS);
+    struct mt_blame blame = mt_blame_open(summary->view);
+    mark_suspects(&blame, summary, count);
+    double *shares = mt_blame_shares(&blame, count);
+    for (size_t i = 0; i < count; i++) {
+        const struct mt_sharing *sharing = &summary->sharing.items[i];
+        struct mt_finding finding = {
+            .kind = "false-sharing",
+            .title = "Threads write different bytes of one cache line",
+            .evidence = mt_view_name(summary->view,
+                                     "Another thread had written other bytes of the line just "
+                                     "before an estimated %s of these accesses (%s were seen).",
+                                     mt_count(sharing->invalidations).text,
+                                     mt_count((double)sharing->observed).text),
+            .remedy = "Give each thread a private copy and combine them at the end, or pad and "
+                      "align each thread's data to 64 bytes.",
+            .spot = sharing->spot,
+            .object = sharing->object,
+            .share = shares[i]};
+        mt_findings_offer(findings, &finding);
+    }
+    free(shares);
+    mt_blame_close(&blame);
+}
