@@ -75,6 +75,7 @@ MT_FEATURE([nvtx], [NVTX], [NVTX ranges], [nvtx3/nvToolsExt.h],
            [AC_CHECK_HEADER([nvtx3/nvToolsExt.h], [mt_found=yes])])
 MT_FEATURE([binutils], [BINUTILS], [source lines and disassembly], [binutils-dev], [
   AC_CHECK_HEADER([bfd.h], [MT_LIBRARY([BINUTILS], [dis-asm.h], [opcodes], [disassembler], [-lbfd])])])
+AC_CHECK_MEMBERS([disassemble_info.fprintf_styled_func], [], [], [[#include <dis-asm.h>]])
 MT_FEATURE([jansson], [JANSSON], [JSON and HTML reports], [libjansson-dev],
            [MT_LIBRARY([JANSSON], [jansson.h], [jansson], [json_dumpf])])
 MT_FEATURE([hwloc], [HWLOC], [topology in the Mitos export], [libhwloc-dev],

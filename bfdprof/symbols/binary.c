@@ -106,7 +106,6 @@ static bool is_in_plt(const struct mt_binary *binary, uint64_t offset)
 void mt_binary_locate(struct mt_binary *binary, uint64_t offset, struct mt_location *location)
 {
     *location = (struct mt_location){.frame_count = 1};
-    mt_symbols_step(binary->symbols);
     read_frames(binary, offset, location);
     /* The symbol is better than the debug information's name, which for a local C++ function
      * lacks its class and namespace. */

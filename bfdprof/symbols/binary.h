@@ -21,7 +21,4 @@ void mt_binary_close(struct mt_binary *binary);
 /* The one stored copy of `string`; NULL for NULL. */
 const char *mt_symbols_store(struct mt_symbols *symbols, const char *string);
 
-/* Counts one address towards the progress line. */
-void mt_symbols_step(struct mt_symbols *symbols);
-
 #endif

@@ -33,7 +33,7 @@ static void read_build_id(const bfd *image, char hex[BUILD_ID_SIZE])
         snprintf(hex + 2 * i, 3, "%02x", image->build_id->data[i]);
 }
 
-static bool has_build_id(const bfd *image, const char *build_id)
+bool mt_image_has_build_id(const bfd *image, const char *build_id)
 {
     char own[BUILD_ID_SIZE];
     read_build_id(image, own);
@@ -58,7 +58,7 @@ static bool accept_image(const char *path, void *context)
         return false;
     image->flags |= BFD_DECOMPRESS;
     if (bfd_check_format(image, bfd_object) && image->flags & (EXEC_P | DYNAMIC)) {
-        if (!has_build_id(image, wanted->build_id))
+        if (!mt_image_has_build_id(image, wanted->build_id))
             wanted->saw_other_build = true;
         else if ((!wanted->needs_lines || mt_image_has_lines(image)) &&
                  (!wanted->needs_crc || has_crc(path, wanted->crc)))

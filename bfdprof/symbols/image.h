@@ -14,6 +14,9 @@ bfd *mt_image_open(const char *search_path, const char *path, const char *build_
  * binary itself is gone, `image` is NULL and `build_id` alone is used. */
 bfd *mt_image_open_debug(const char *search_path, bfd *image, const char *build_id);
 
+/* True of any image if `build_id` is empty. */
+bool mt_image_has_build_id(const bfd *image, const char *build_id);
+
 bool mt_image_has_lines(bfd *image);
 
 /* The section of code that holds `offset`, or NULL. */

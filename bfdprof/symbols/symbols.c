@@ -2,12 +2,10 @@
 #include "bfdprof/symbols/symbols.h"
 
 #include "base/file.h"
-#include "base/log.h"
 #include "base/texts.h"
-#include "bfdprof/command.h"
+#include "bfdprof/cli/cli.h"
 #include "bfdprof/symbols/binary.h"
 #include "bfdprof/symbols/demangle.h"
-#include "bfdprof/symbols/progress.h"
 #include "bfdprof/symbols/search.h"
 
 #include <stdlib.h>
@@ -31,27 +29,18 @@ struct entry {
 struct mt_symbols {
     const char *search_path;
     enum mt_demangling demangling;
-    struct mt_progress progress;
     struct mt_texts numbers;
     struct mt_table entries;
 };
-
-static void *checked(void *memory)
-{
-    if (memory)
-        return memory;
-    mt_log("out of memory");
-    exit(MT_EXIT_FAILED);
-}
 
 /* Valid until the next call. */
 static struct entry *entry_of(struct mt_symbols *symbols, const char *string)
 {
     mt_text number = mt_texts_add(&symbols->numbers, string);
     struct entry *entry =
-        checked(number || !*string ? mt_table_get(&symbols->entries, &number) : NULL);
+        mt_checked(number || !*string ? mt_table_get(&symbols->entries, &number) : NULL);
     if (!entry->string)
-        entry->string = checked(strdup(string));
+        entry->string = mt_checked(strdup(string));
     return entry;
 }
 
@@ -60,31 +49,19 @@ const char *mt_symbols_store(struct mt_symbols *symbols, const char *string)
     return string ? entry_of(symbols, string)->string : NULL;
 }
 
-void mt_symbols_step(struct mt_symbols *symbols)
-{
-    mt_progress_step(&symbols->progress);
-}
-
 struct mt_symbols *mt_symbols_open(const struct mt_symbols_options *options)
 {
-    struct mt_symbols *symbols = checked(malloc(sizeof *symbols));
+    struct mt_symbols *symbols = mt_checked(malloc(sizeof *symbols));
     *symbols = (struct mt_symbols){.demangling = options->demangling,
                                    .entries = MT_TABLE_OF(struct entry, string, 0)};
     symbols->search_path = mt_symbols_store(symbols, options->search_path);
-    mt_progress_start(&symbols->progress, options->progress);
     return symbols;
-}
-
-void mt_symbols_clear_progress(struct mt_symbols *symbols)
-{
-    mt_progress_clear(&symbols->progress);
 }
 
 void mt_symbols_close(struct mt_symbols *symbols)
 {
     if (!symbols)
         return;
-    mt_progress_clear(&symbols->progress);
     for (size_t i = 0; i < symbols->entries.count; i++) {
         struct entry *entry = mt_table_at(&symbols->entries, i);
         if (entry->binary)
@@ -107,7 +84,7 @@ struct mt_binary *mt_symbols_binary(struct mt_symbols *symbols, const char *path
 {
     struct entry *entry = entry_of(symbols, path);
     if (!entry->binary) {
-        entry->binary = checked(malloc(sizeof *entry->binary));
+        entry->binary = mt_checked(malloc(sizeof *entry->binary));
         *entry->binary = (struct mt_binary){.symbols = symbols, .path = entry->string};
         mt_binary_open(entry->binary, symbols->search_path, build_id);
     }
@@ -119,7 +96,7 @@ const char *mt_symbols_demangle(struct mt_symbols *symbols, const char *name)
     const char *demangled = entry_of(symbols, name)->demangled;
     if (demangled)
         return demangled;
-    char *fresh = checked(mt_demangle(name, symbols->demangling));
+    char *fresh = mt_checked(mt_demangle(name, symbols->demangling));
     demangled = mt_symbols_store(symbols, fresh);
     free(fresh);
     entry_of(symbols, name)->demangled = demangled;
@@ -132,7 +109,7 @@ static void split_lines(struct source *source, size_t size)
     size_t most = 1;
     for (size_t i = 0; i < size; i++)
         most += source->text[i] == '\n';
-    source->lines = checked(calloc(most, sizeof *source->lines));
+    source->lines = mt_checked(calloc(most, sizeof *source->lines));
     for (char *line = source->text, *stop; line < end; line = stop + 1) {
         stop = memchr(line, '\n', (size_t)(end - line));
         stop = stop ? stop : end;
@@ -149,7 +126,7 @@ static bool read_source(const char *path, void *context)
     struct mt_buffer contents = {0};
     if (mt_file_read(path, &contents) == 0) {
         source->text =
-            memcpy(checked(malloc(contents.size + 1)), contents.bytes, contents.size + 1);
+            memcpy(mt_checked(malloc(contents.size + 1)), contents.bytes, contents.size + 1);
         split_lines(source, contents.size);
     }
     mt_buffer_free(&contents);
@@ -160,7 +137,7 @@ const char *const *mt_symbols_source(struct mt_symbols *symbols, const char *fil
 {
     struct entry *entry = entry_of(symbols, file);
     if (!entry->source) {
-        entry->source = checked(calloc(1, sizeof *entry->source));
+        entry->source = mt_checked(calloc(1, sizeof *entry->source));
         mt_search(symbols->search_path, file, read_source, entry->source);
     }
     *count = entry->source->count;

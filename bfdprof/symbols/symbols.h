@@ -13,7 +13,7 @@ enum mt_demangling { MT_DEMANGLE_OFF = -1, MT_DEMANGLE_NAMES, MT_DEMANGLE_ARGUME
 struct mt_symbols_options {
     const char *search_path; /* folders of moved binaries and sources, joined by colons; or NULL */
     enum mt_demangling demangling;
-    bool progress; /* shown on standard error, if that is a terminal and the work is long */
+    bool progress; /* unused: callers, who know how much is left, show it with mt_progress */
 };
 
 enum mt_binary_state {
@@ -39,9 +39,6 @@ struct mt_location {
 
 struct mt_symbols *mt_symbols_open(const struct mt_symbols_options *options);
 void mt_symbols_close(struct mt_symbols *symbols);
-
-/* Erases the progress line, if one is shown. Call it before printing to the terminal. */
-void mt_symbols_clear_progress(struct mt_symbols *symbols);
 
 /* The binary recorded under `path`, with its separate debug file if it has one. `build_id` is
  * hexadecimal, or empty to accept any. Never NULL, and the same for the same path. */

@@ -1,0 +1,28 @@
+#include "bfdprof/annotate/arguments.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+void mt_input_option(int option, const char *help, struct mt_symbols_options *options)
+{
+    if (option == 'd') {
+        options->demangling = (enum mt_demangling)mt_option_integer("-d", optarg, -1, 1);
+    } else if (option == 'P') {
+        const char *before = options->search_path;
+        options->search_path = before ? mt_sprintf("%s:%s", before, optarg) : optarg;
+    } else {
+        fputs(option == 'h' ? help : PACKAGE_STRING "\n", stdout);
+        mt_close_output(stdout, NULL);
+        exit(MT_EXIT_OK);
+    }
+}
+
+void mt_input_open_operands(struct mt_input *input, int argc, char **argv,
+                            const struct mt_symbols_options *options)
+{
+    if (argc - optind != 2)
+        mt_fail_usage("give an executable and one file of samples, as in: %s ./app "
+                      "memtrace.4711.data",
+                      program_invocation_short_name);
+    mt_input_open(input, argv[optind], argv[optind + 1], options);
+}
