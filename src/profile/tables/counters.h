@@ -1,15 +1,35 @@
-/* PAPI counters. See columns.h for the notation. */
+/* Event counters. See columns.h for the notation. */
 #ifndef MT_PROFILE_TABLES_COUNTERS_H
 #define MT_PROFILE_TABLES_COUNTERS_H
 
-// clang-format off
-#define MT_COUNTER_TABLES(T) T(counter)
+/* The two regions that are always there: all of the run, and the part that MPI_Pcontrol chose. */
+#define MT_WHOLE_REGION "mpiAll"
+#define MT_CONTROLLED_REGION "pcontrol"
 
+// clang-format off
+#define MT_COUNTER_TABLES(T) T(counter) T(counter_region) T(counter_event)
+
+/* The sum over a rank's threads. An uncore event has rows from one rank of each node. */
 #define MT_COLUMNS_counter(C, A, B)                                                                \
     C(KEY, rank)                                                                                   \
-    C(KEY_TEXT, region)  /* "mpiAll" is the whole run */                                           \
+    C(KEY_TEXT, region)                                                                            \
     C(KEY_TEXT, event)                                                                             \
     C(COUNT, value)
+
+#define MT_COLUMNS_counter_region(C, A, B)                                                         \
+    C(KEY, rank)                                                                                   \
+    C(KEY_TEXT, region)                                                                            \
+    C(HIGHEST, group)                                                                              \
+    C(LOWEST, position)  /* in the order of first use */                                           \
+    C(COUNT, calls)                                                                                \
+    C(COUNT, left_open)  /* those of them that were never stopped */                               \
+    C(TOTAL, time_s)     /* during which it was counted */
+
+#define MT_COLUMNS_counter_event(C, A, B)                                                          \
+    C(KEY, group)                                                                                  \
+    C(KEY_TEXT, event)                                                                             \
+    C(LOWEST, position)  /* in the group */                                                        \
+    C(COUNT, missed_threads) /* that could not be counted */
 // clang-format on
 
 #endif
