@@ -1,6 +1,7 @@
 #include "bfdprof/report/json.h"
 
 #include "bfdprof/report/sections.h"
+#include "bfdprof/report/shared_caches_json.h"
 #include "bfdprof/report/values.h"
 #include "profile/locality_text.h"
 
@@ -81,6 +82,7 @@ json_t *mt_overview_json(const struct mt_summary *summary)
         "warnings", sentences(summary->binary_problems.items, summary->binary_problems.count),
         "job", job_json(summary),
         "caches", caches_json(&summary->caches),
+        "shared_caches", mt_shared_caches_json(summary->profile),
         "balance", balance_json(summary),
         "memory", mt_json_locality(&summary->view->total.memory, &summary->caches));
     // clang-format on

@@ -1,6 +1,8 @@
 /* The text report's tables of what only some runs measure: sharing, latency and counters. */
 #include "bfdprof/report/text.h"
 
+#include "profile/shared_caches_text.h"
+
 #include <inttypes.h>
 #include <math.h>
 
@@ -60,6 +62,10 @@ static void print_counters(const struct mt_page *page, const struct mt_summary *
 void mt_print_measurements(const struct mt_page *page, const struct mt_summary *summary)
 {
     print_sharing(page, summary);
+    if (mt_has_shared_caches(summary->profile)) {
+        mt_page_heading(page, "Shared caches");
+        mt_print_shared_caches(page->stream, summary->profile);
+    }
     print_levels(page, summary);
     print_counters(page, summary);
 }

@@ -62,6 +62,8 @@ struct mt_module {
     /* Signal-safe. Adds the rank's rows, changing nothing. It may be called many times, from any
      * thread, while others are still recording: a slightly stale number is fine, a fault is not. */
     void (*collect)(struct mt_profile *profile);
+    /* Signal-safe. Follows every `collect`, for rows that are worked out from other modules'. */
+    void (*summarise)(struct mt_profile *profile);
     /* Writes the module's own files, on every rank. */
     void (*write)(const struct mt_outcome *outcome);
     /* Signal-safe. The process is ending early, and its part has just been saved. */

@@ -146,6 +146,7 @@ void mt_session_collect(struct mt_profile *profile, enum mt_ending ending)
     mt_profile_add(profile, MT_TABLE_job, &job);
     mt_profile_add(profile, MT_TABLE_rank, &rank);
     MT_NOTIFY(collect, (profile));
+    MT_NOTIFY(summarise, (profile));
 }
 
 bool mt_session_publish(const struct mt_outcome *outcome)

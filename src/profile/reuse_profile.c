@@ -4,6 +4,7 @@
 #include "base/sort.h"
 #include "profile/figures.h"
 #include "profile/locality_text.h"
+#include "profile/shared_caches_text.h"
 
 enum { ROWS_SHOWN = 25 };
 
@@ -129,6 +130,10 @@ void mt_print_reuse_profile(FILE *stream, const struct mt_profile *profile,
         print_locality(stream, &total.memory, &caches);
     else
         fputs("  No access was recorded, so there is no locality to show.\n", stream);
+    if (mt_has_shared_caches(profile)) {
+        fputs("\nShared caches\n", stream);
+        mt_print_shared_caches(stream, profile);
+    }
 
     struct sums sums = {.rows = MT_TABLE_OF(struct sum, samples, 0)};
     sum_functions(&sums, profile, namer);

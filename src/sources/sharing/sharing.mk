@@ -1,0 +1,1 @@
+LIBRARY_OBJECTS += $(call objects,src/sources/sharing/*.c)
