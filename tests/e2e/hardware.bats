@@ -14,8 +14,19 @@ use_page_faults() {
     memtrace doctor | grep -Eq 'ldlat +yes' || skip "perf events are refused here"
 }
 
-line_of() {
-    grep -n "tag:$1" "$SRCDIR/tests/hardware/faults.c" | cut -d : -f 1
+use_fake_pt() {
+    needs ZYDIS
+    needs LIBIPT
+    use_machine sapphire-rapids
+    fake_pt=$(MPICC=$CC build hardware/fake_pt.c -D_GNU_SOURCE -shared -fPIC -lipt)
+    LD_PRELOAD=$fake_pt env true || skip "this CPU has PTWRITE, so it cannot be trapped"
+}
+
+# samples_at TAG: a jq expression for the load samples of that line of faults.c.
+samples_at() {
+    local line
+    line=$(grep -n "tag:$1" "$SRCDIR/tests/hardware/faults.c" | cut -d : -f 1)
+    echo "([.lines[] | select((.file | endswith(\"faults.c\")) and .line == $line).latency.samples] | add // 0)"
 }
 
 @test "a source that is absent gives one line for the job, with cause and remedy" {
@@ -43,9 +54,19 @@ line_of() {
     [[ $output =~ ldlat\ +no\ +"the CPU's counters are offered without PEBS"[[:space:]]+Remedy: ]]
 }
 
-@test "load samples go to their lines on every thread, and obey MPI_Pcontrol" {
+@test "load samples go to their lines, objects and regions, and obey MPI_Pcontrol" {
     use_page_faults
-    launch 2 MEMTRACE_SOURCE=ldlat MEMTRACE_LATENCY_PERIOD=1 "$(build_linked hardware/faults.c)"
-    report_holds "[.lines[] | select(.file | endswith(\"faults.c\")).line] |
-        contains([$(line_of inside), $(line_of outside), $(line_of thread)])"
+    launch 2 memtrace run -e ldlat -p 1 -b 4096 -t 3 "$(build_linked hardware/faults.c)"
+    report_holds "$(samples_at inside) == 400 and $(samples_at outside) == 500"
+    report_holds "$(samples_at thread) == 140"
+    report_holds "$(samples_at discarded) == 0 and $(samples_at off) == 0"
+    report_holds '.regions[0].latency.samples | . >= 400 and . < 420'
+    report_holds '[.objects[] | select(.file // "" | endswith("faults.c")).latency.samples] | add == 1040'
+    report_holds '[.latency[].samples] | add >= 1040'
+}
+
+@test "samples that a small buffer loses are reported" {
+    use_page_faults
+    launch 1 memtrace run -e ldlat -p 1 -b 1 "$(build_linked hardware/faults.c)"
+    report_holds 'any(.notes[]; .text | test("lost to a full buffer"))'
 }
