@@ -71,8 +71,10 @@ MT_FEATURE([libipt], [LIBIPT], [Intel PT source], [libipt-dev],
            [MT_LIBRARY([LIBIPT], [intel-pt.h], [ipt], [pt_pkt_alloc_decoder])])
 AC_ARG_WITH([cuda], [AS_HELP_STRING([--with-cuda=DIR], [the same as --with-nvtx=DIR])],
             [with_nvtx=$withval])
-MT_FEATURE([nvtx], [NVTX], [NVTX ranges], [nvtx3/nvToolsExt.h],
-           [AC_CHECK_HEADER([nvtx3/nvToolsExt.h], [mt_found=yes])])
+MT_FEATURE([nvtx], [NVTX], [NVTX ranges], [nvtx3/nvToolsExt.h], [
+  mt_cuda=${CUDA_HOME:-/usr/local/cuda}/include
+  AS_IF([test -d "$mt_cuda/nvtx3"], [CPPFLAGS="$CPPFLAGS -idirafter $mt_cuda"])
+  AC_CHECK_HEADER([nvtx3/nvToolsExt.h], [mt_found=yes])])
 MT_FEATURE([binutils], [BINUTILS], [source lines and disassembly], [binutils-dev], [
   AC_CHECK_HEADER([bfd.h], [MT_LIBRARY([BINUTILS], [dis-asm.h], [opcodes], [disassembler], [-lbfd])])])
 AC_CHECK_MEMBERS([disassemble_info.fprintf_styled_func], [], [], [[#include <dis-asm.h>]])

@@ -11,6 +11,8 @@
 /* Each module's per-thread state. */
 enum mt_slot {
     MT_SLOT_MPI,
+    MT_SLOT_MPI_PEERS,
+    MT_SLOT_MPI_WORLD,
     MT_SLOT_CONTEXTS,
     MT_SLOT_NVTX,
     MT_SLOT_REGIONS,

@@ -1,6 +1,7 @@
 /* Gives every rank the job's identity, and the same instant as its epoch. */
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/format.h"
 #include "base/random.h"
 #include "mpi/team.h"
 #include "mpi/tree.h"
@@ -77,6 +78,18 @@ static uint64_t carry_epoch(struct epoch mine)
     return agree_within_host(mine);
 }
 
+/* A spawned job runs beside its parent, under the same batch job id. */
+static struct mt_identity propose_identity(void)
+{
+    struct mt_identity identity = mt_identity_lead(mt_team.size, true);
+    MPI_Comm parent = MPI_COMM_NULL;
+    size_t length = strlen(identity.job);
+    PMPI_Comm_get_parent(&parent);
+    if (parent != MPI_COMM_NULL)
+        mt_format(identity.job + length, sizeof identity.job - length, ".%d", getpid());
+    return identity;
+}
+
 struct mt_identity mt_team_identity(void)
 {
     uint64_t clock = clock_identity();
@@ -85,7 +98,7 @@ struct mt_identity mt_team_identity(void)
         uint64_t clock;
     } lead = {.clock = clock};
     if (mt_team.rank == 0)
-        lead.identity = mt_identity_lead(mt_team.size, true);
+        lead.identity = propose_identity();
     mt_team_broadcast(&lead, sizeof lead);
     lead.identity.rank = mt_team.rank;
     if (mt_team_any(lead.clock != clock))

@@ -2,9 +2,16 @@
 
 #include "base/settings.h"
 #include "core/parts.h"
+#include "mpi/barrier.h"
+#include "mpi/control.h"
 #include "mpi/gather.h"
+#include "mpi/mismatch.h"
+#include "mpi/requests.h"
 #include "mpi/tally.h"
 #include "mpi/team.h"
+#include "mpi/traceback.h"
+#include "mpi/window.h"
+#include "mpi/world.h"
 
 #include <errno.h>
 
@@ -19,36 +26,57 @@ static bool profiling(void)
 static int finish(MPI_Comm comm, int key, void *value, void *state)
 {
     (void)comm, (void)key, (void)value, (void)state;
-    if (mt_session.identity.uses_mpi && mt_session_is_ours()) {
-        int saved = errno;
+    int saved = errno;
+    if (mt_session_is_ours())
         mt_session_end();
-        mt_mpi_conclude();
-        errno = saved;
-    }
+    mt_mpi_conclude();
+    errno = saved;
     return MPI_SUCCESS;
+}
+
+static void finish_in_finalize(void)
+{
+    int key;
+    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, finish, &key, NULL);
+    PMPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
+    PMPI_Comm_free_keyval(&key);
 }
 
 void mt_mpi_initializing(struct mt_mpi_call *call)
 {
-    call->counted = false;
+    call->counting = false;
+    mt_mpi_check_libraries();
 }
 
-void mt_mpi_initialized(void)
+static void begin(void)
 {
-    int initialized = 0, rank, size, key, saved = errno;
-    PMPI_Initialized(&initialized); /* a serial Fortran program may have called a stub */
-    if (!initialized || profiling())
-        return;
+    int rank, size, threading;
     PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
     PMPI_Comm_size(MPI_COMM_WORLD, &size);
+    PMPI_Query_thread(&threading);
     mt_session_prepare(rank == 0);
     struct mt_identity identity = mt_settings.gather && mt_team_form(rank, size)
                                       ? mt_team_identity()
                                       : mt_identity_alone(rank, size);
-    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, finish, &key, NULL);
-    PMPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
-    PMPI_Comm_free_keyval(&key);
+    mt_session.identity.rank = rank; /* so that only rank 0 warns of a bad list */
+    mt_mpi_barriers_start();
+    mt_mpi_world_start();
+    mt_mpi_requests_start(threading == MPI_THREAD_MULTIPLE);
+    mt_mpi_traceback_start();
+    finish_in_finalize();
     mt_session_begin(&identity);
+    mt_mpi_window_start();
+}
+
+void mt_mpi_initialized(int error)
+{
+    static atomic_flag begun = ATOMIC_FLAG_INIT;
+    int initialized = 0, saved = errno;
+    if (error == MPI_SUCCESS)
+        PMPI_Initialized(&initialized); /* a serial Fortran program may have called a stub */
+    /* Even a rank that has no memory for a profile must answer the others. */
+    if (initialized && !atomic_flag_test_and_set(&begun))
+        begin();
     errno = saved;
 }
 
@@ -59,7 +87,7 @@ void mt_mpi_finalizing(struct mt_mpi_call *call)
     struct mt_thread *thread = mt_thread_self();
     if (thread)
         mt_thread_enter(thread);
-    call->counted = false;
+    call->counting = false;
     mt_mpi_leave(call);
 }
 
@@ -71,20 +99,17 @@ void mt_mpi_finalized(void)
 
 void mt_mpi_aborting(struct mt_mpi_call *call)
 {
-    call->counted = false;
-    if (profiling())
-        mt_part_save(MT_ENDING_ABORT);
+    call->counting = false;
+    if (!profiling())
+        return;
+    mt_part_save(MT_ENDING_ABORT);
+    if (mt_settings.traceback_abort && call->thread)
+        mt_mpi_traceback(mt_session.identity.rank, call->thread->caller);
 }
 
 void mt_mpi_control(struct mt_mpi_call *call, int level)
 {
-    call->counted = false;
-    if (!call->thread || !mt_session.running)
-        return;
-    int saved = errno;
-    if (level == 0 || level == 1)
-        mt_session_set_collecting(level);
-    else
-        MT_NOTIFY(control, (level));
-    errno = saved;
+    call->counting = false;
+    if (call->followed)
+        mt_mpi_set_level(level);
 }

@@ -5,7 +5,7 @@
 #include "mpi/call.h"
 
 void mt_mpi_initializing(struct mt_mpi_call *call);
-void mt_mpi_initialized(void);
+void mt_mpi_initialized(int error);
 void mt_mpi_finalizing(struct mt_mpi_call *call);
 void mt_mpi_finalized(void);
 void mt_mpi_aborting(struct mt_mpi_call *call);

@@ -1,6 +1,6 @@
 # The MPI layer, and the two folders that build on it. Only these are compiled with MPICC.
 MPI_GENERATED := obj/generated/c_interpose.c obj/generated/fortran_interpose.c
-MPI_OBJECTS := $(call objects,src/mpi/*.c ctx/*.c $(if $(filter yes,$(HAVE_NVTX)),nvtx/*.c))
+MPI_OBJECTS := $(call objects,src/mpi/*.c src/mpi/*/*.c ctx/*.c nvtx/*.c)
 LIBRARY_OBJECTS += $(MPI_OBJECTS) $(MPI_GENERATED:.c=.o)
 MPI_COMPILE = $(MPICC) $(MT_CPPFLAGS) $(MT_CFLAGS) -MMD -MP -c $< -o $@
 

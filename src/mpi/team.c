@@ -106,10 +106,39 @@ void mt_team_receive_buffer(int from, struct mt_buffer *buffer)
                                     from, TAG, mt_team.comm, MPI_STATUS_IGNORE) != MPI_SUCCESS;
 }
 
-void mt_team_broadcast_buffer(struct mt_buffer *buffer)
+static void pull_all(const struct mt_buffer *senders, mt_team_consumer *consume, void *argument)
 {
+    for (size_t i = 0; i < senders->size / sizeof(int); i++) {
+        int rank = ((const int *)senders->bytes)[i];
+        struct mt_buffer theirs = {0};
+        mt_team_send(rank, NULL, 0);
+        mt_team_receive_buffer(rank, &theirs);
+        consume(rank, &theirs, argument);
+        mt_buffer_free(&theirs);
+    }
+}
+
+/* The tree tells rank 0 who has something; a subtree is a run of ranks, so they come in order. */
+bool mt_team_stream(struct mt_buffer *own, mt_team_consumer *consume, void *argument)
+{
+    struct mt_buffer senders = {0};
+    bool sending = own->size || own->failed;
+    if (sending && mt_team.rank)
+        mt_buffer_append(&senders, &mt_team.rank, sizeof mt_team.rank);
+    for (int i = 0; i < mt_tree_children(mt_team.rank, mt_team.size); i++)
+        mt_team_receive_buffer(mt_tree_child(mt_team.rank, i), &senders);
     if (mt_team.rank)
-        mt_team_receive_buffer(mt_tree_parent(mt_team.rank), buffer);
-    for (int i = mt_tree_children(mt_team.rank, mt_team.size); i--;)
-        mt_team_send_buffer(mt_tree_child(mt_team.rank, i), buffer);
+        mt_team_send_buffer(mt_tree_parent(mt_team.rank), &senders);
+    bool known = !senders.failed;
+    mt_team_broadcast(&known, sizeof known);
+    if (known && mt_team.rank == 0) {
+        if (sending)
+            consume(0, own, argument);
+        pull_all(&senders, consume, argument);
+    } else if (known && sending) {
+        mt_team_receive(0, NULL, 0);
+        mt_team_send_buffer(0, own);
+    }
+    mt_buffer_free(&senders);
+    return known;
 }

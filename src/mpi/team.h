@@ -36,7 +36,10 @@ void mt_team_receive(int from, void *bytes, size_t size);
 void mt_team_send_buffer(int to, const struct mt_buffer *buffer);
 void mt_team_receive_buffer(int from, struct mt_buffer *buffer);
 
-/* Collective: the other ranks' empty buffers get rank 0's contents, or `failed`. */
-void mt_team_broadcast_buffer(struct mt_buffer *buffer);
+/* Collective: in rank order, the buffers that are not empty pass through `consume` on rank 0, which
+ * never holds two. A lost buffer has `failed` set. False if memory ran out before any was passed.
+ */
+typedef void mt_team_consumer(int rank, struct mt_buffer *buffer, void *argument);
+bool mt_team_stream(struct mt_buffer *own, mt_team_consumer *consume, void *argument);
 
 #endif

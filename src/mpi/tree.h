@@ -3,7 +3,7 @@
 #ifndef MT_MPI_TREE_H
 #define MT_MPI_TREE_H
 
-#include <stdint.h>
+#include "base/compiler.h"
 
 /* Not for rank 0. */
 static inline int mt_tree_parent(int rank)
@@ -23,6 +23,14 @@ static inline int mt_tree_children(int rank, int size)
 static inline int mt_tree_child(int rank, int index)
 {
     return rank + (1 << index);
+}
+
+/* How many rows of its own a rank may send up in a table that grows with the job, so that what
+ * rank 0 holds grows no faster than the number of ranks. */
+static inline size_t mt_tree_row_budget(int size)
+{
+    enum { WHOLE_JOB = 1 << 18, FEWEST = 32 };
+    return (size_t)MT_MAX(WHOLE_JOB / MT_MAX(size, 1), FEWEST);
 }
 
 #endif

@@ -2,12 +2,13 @@
 #ifndef MT_MPI_WRAPPER_H
 #define MT_MPI_WRAPPER_H
 
-#include "mpi/call.h"
+#include "mpi/barrier.h"
+#include "mpi/bytes.h"
+#include "mpi/collectives.h"
 #include "mpi/lifecycle.h"
+#include "mpi/mismatch.h"
 #include "mpi/next.h"
-
-#define mt_mpi_new_request(call, error, request) (void)error
-#define mt_mpi_new_persistent(call, error, request) (void)error
+#include "mpi/requests.h"
 
 /* Exports `function` under a name that mpi.h may have taken for a macro or a variable. */
 #define MT_MPI_ALIAS(function, number, name)                                                       \

@@ -25,10 +25,31 @@ struct mt_rank_time *mt_rank_times(const struct mt_profile *profile, struct mt_b
     for (size_t i = 0; i < count; i++) {
         const struct mt_mpi_rank_row *use =
             MT_PROFILE_FIND(profile, mpi_rank, .rank = ranks[i].rank);
+        times[i].communication_s += use ? use->barrier_s : 0;
         double idle_s = use && use->threads > 1 ? use->busiest_s : times[i].communication_s;
         times[i].work_s = MT_MAX(ranks[i].collecting_s - idle_s, 0);
     }
     return times;
+}
+
+static int by_communication(const void *left, const void *right)
+{
+    const struct mt_rank_time *a = left, *b = right;
+    int order = MT_COMPARE(a->communication_s, b->communication_s);
+    return order ? order : MT_COMPARE(a->rank, b->rank);
+}
+
+bool mt_standing_of(const struct mt_profile *profile, struct mt_standing *standing)
+{
+    struct mt_buffer storage = {0};
+    struct mt_rank_time *times = mt_rank_times(profile, &storage);
+    if (!times)
+        return false;
+    size_t count = MT_ROW_COUNT(profile, rank);
+    mt_sort(times, count, sizeof *times, by_communication);
+    *standing = (struct mt_standing){times[0], times[(count - 1) / 2], times[count - 1]};
+    mt_buffer_free(&storage);
+    return true;
 }
 
 static int busiest_first(const void *left, const void *right)

@@ -23,6 +23,14 @@ struct mt_rank_time {
  * first; NULL if there is none, or no memory. */
 struct mt_rank_time *mt_rank_times(const struct mt_profile *profile, struct mt_buffer *storage);
 
+/* The ranks with the least, the median and the most communication time. */
+struct mt_standing {
+    struct mt_rank_time least, median, most;
+};
+
+/* False if the profile has no rank, or memory ran out. */
+bool mt_standing_of(const struct mt_profile *profile, struct mt_standing *standing);
+
 enum { MT_MOST_AWAITED = 8 };
 
 struct mt_balance {

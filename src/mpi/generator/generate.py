@@ -2,7 +2,7 @@
 import argparse
 import re
 from pathlib import Path
-from typing import Callable, Dict, List, NamedTuple, Optional, Tuple
+from typing import Callable, Dict, List, NamedTuple, Optional, Tuple, Union
 
 import installed
 from installed import Parameter, Prototype, Symbol
@@ -17,8 +17,11 @@ INTEGERS = {"int": "MPI_Fint", "MPI_Count": "MPI_Count", "MPI_Aint": "MPI_Aint",
 FORTRAN_ONLY = installed.parse_prototypes("""
     MPI_Aint MPI_Aint_add(MPI_Aint, MPI_Aint); MPI_Aint MPI_Aint_diff(MPI_Aint, MPI_Aint);
     int MPI_F_sync_reg(void *); int MPI_Sizeof(char *, int *);""")
-# These take a request and do not make one.
-REQUEST_USERS = {"Wait", "Test", "Start", "Cancel", "Request_free"}
+COMMUNICATOR, REQUEST = Parameter("MPI_Comm", ""), Parameter("MPI_Request *", "")
+# These end in a request and do not make one.
+REQUEST_USERS = {"Start", "Startall", "Cancel", "Request_free"}
+# These take a communicator, but their result is no error code or they do not return.
+UNFOLLOWED = {"Abort", "Comm_c2f", "Comm_toint"}
 FORTRAN_NAME = re.compile(r"(?P<stem>mpix?_\w+?)(?:_cptr)?(?P<binding>_f08|_f08ts|_f|_f90)?"
                           r"(?P<large>_large)?_{0,2}")
 
@@ -36,15 +39,23 @@ class FortranEntry(NamedTuple):
 def statements_for(prototype: Prototype, rules: Rules) -> List[Statement]:
     routine = re.sub(r"^MPIX?_|_c$", "", prototype.name)
     statements = list(rules.get(routine, []))
-    named = {name: at for statement in statements for name, at in statement.positions.items()}
-    if "comm" in named:
-        statements.insert(0, Statement("after", "call.comm = comm", named))
-    last = prototype.parameters[-1:]
-    if last == [Parameter("MPI_Request *", "")] and routine not in REQUEST_USERS:
+    if COMMUNICATOR in prototype.parameters and routine not in UNFOLLOWED \
+            and prototype.result == "int":
+        statements.insert(0, Statement("after", "if (call.observed) call.comm = comm",
+                                       {"comm": prototype.parameters.index(COMMUNICATOR)}))
+    if prototype.parameters[-1:] == [REQUEST] and routine not in REQUEST_USERS:
         hook = "mt_mpi_new_persistent" if routine.endswith("_init") else "mt_mpi_new_request"
-        statements.append(Statement("finally", f"{hook}(&call, error, request)",
+        statements.append(Statement("after", f"{hook}(&call, request)",
                                     {"request": len(prototype.parameters) - 1}))
     return statements
+
+
+def position_of(where: Union[int, str], parameters: List[Parameter]) -> int:
+    """A type matches with or without indirection, unless it ends in *."""
+    if isinstance(where, int):
+        return where
+    return next(at for at, p in enumerate(parameters)
+                if where in (p.base, p.base + "*" * p.indirection))
 
 
 def c_value(parameter: Parameter, name: str) -> str:
@@ -70,8 +81,10 @@ def body(prototype: Prototype, binding: str, statements: List[Statement], invoca
          value: Callable[[Parameter, str], str], parameters: List[Parameter]) -> List[str]:
     def expand(statement: Statement) -> str:
         def replace(word: "re.Match[str]") -> str:
-            at = statement.positions.get(word.group())
-            return word.group() if at is None else value(parameters[at], f"a{at}")
+            if word[0] not in statement.parameters:
+                return word[0]
+            at = position_of(statement.parameters[word[0]], parameters)
+            return value(parameters[at], f"a{at}")
         return re.sub(r"(?<![.\w])\w+", replace, statement.code) + ";"
 
     def phase(name: str) -> List[str]:
@@ -79,7 +92,7 @@ def body(prototype: Prototype, binding: str, statements: List[Statement], invoca
 
     after = phase("after")
     if after:
-        after = ["if (error == MPI_SUCCESS && call.thread) {", *(f"    {s}" for s in after), "}"]
+        after = ["if (error == MPI_SUCCESS && call.followed) {", *(f"    {s}" for s in after), "}"]
     return [*phase("local"), f"MT_MPI_ENTER(call, MT_{prototype.name}, {binding});",
             *phase("before"), *invocation, *after, *phase("finally"), "mt_mpi_leave(&call);"]
 
@@ -102,6 +115,8 @@ def c_wrapper(prototype: Prototype, rules: Rules, library: Optional[Path]) -> st
     result = "error" if prototype.result == "int" else "result"
     lines = body(prototype, "MT_MPI_C", statements_for(prototype, rules),
                  [f"{prototype.result} {result} = {target}({arguments});"], c_value, parameters)
+    if COMMUNICATOR in parameters:
+        lines.insert(0, f"mt_mpi_check_handle(a{parameters.index(COMMUNICATOR)});")
     head = f"#undef {name}\nMT_EXPORT {prototype.result} {name}({', '.join(declared) or 'void'})"
     return function(head, ([lookup(name, library)] if library else []) + lines
                     + [f"return {result};"])
@@ -117,8 +132,7 @@ def fortran_wrapper(entry: FortranEntry, rules: Rules) -> str:
     result = prototype.result if is_function else "void"
     declared = ", ".join(f"void *a{i}" for i in range(words)) or "void"
     name = f"wrap_{entry.names[0]}"
-    call = (f"((__typeof__({name}) *)mt_mpi_next(&next))"
-            f"({', '.join(f'a{i}' for i in range(words))});")
+    call = f"target({', '.join(f'a{i}' for i in range(words))});"
     statements = statements_for(prototype, rules)
     invocation = [f"{result} result = {call}" if is_function else call]
     if any(s.phase == "after" or re.search(r"\berror\b", s.code) for s in statements):
@@ -127,7 +141,9 @@ def fortran_wrapper(entry: FortranEntry, rules: Rules) -> str:
                       f"{ierror} = {ierror} ? {ierror} : &omitted;",
                       call, f"int error = *(const MPI_Fint *){ierror};"]
     lines = body(prototype, entry.binding, statements, invocation, fortran_value, parameters)
-    lines = [lookup(entry.names[0], entry.library), *lines] + ["return result;"] * is_function
+    lines = [lookup(entry.names[0], entry.library),
+             f"__typeof__({name}) *target = mt_mpi_next(&next);", *lines]
+    lines += ["return result;"] * is_function
     aliases = "".join(f'MT_MPI_ALIAS({name}, {i}, "{alias}");\n'
                       for i, alias in enumerate(entry.names))
     return function(f"static {result} {name}({declared})", lines) + aliases
@@ -146,8 +162,7 @@ def fortran_entries(symbols: Dict[str, Symbol],
         prototype = known.get(stem) or known.get(stem.replace("mpi_", "mpix_", 1))
         if not prototype:
             continue  # a predefined callback, which MPI knows by its address
-        binding = {"_f08": "MT_MPI_F08", "_f08ts": "MT_MPI_F08_DESCRIPTORS"}.get(
-            match["binding"], "MT_MPI_FORTRAN")
+        binding = "MT_MPI_F08_DESCRIPTORS" if match["binding"] == "_f08ts" else "MT_MPI_FORTRAN"
         key = (symbol.library, name.lower().rstrip("_"))
         entries.setdefault(key, FortranEntry(prototype, binding, [], symbol.library))
         entries[key].names.append(name)
@@ -189,7 +204,8 @@ def main() -> None:
     include = '#include "mpi/wrapper.h"\n'
     names = {p.name for p in c_functions} | {entry.prototype.name for entry in entries}
     for file_name, parts in (
-            ("routine_list.h", [routine_list(sorted(names))]),
+            ("routine_list.h", [f'#define MT_MPI_LIBRARY "{in_c["PMPI_Init"].library.name}"\n',
+                                routine_list(sorted(names))]),
             ("c_interpose.c", [include, *c_wrappers]),
             ("fortran_interpose.c", [include, shared_variables(in_fortran), *fortran_wrappers])):
         (options.folder / file_name).write_text("\n".join([HEADING, *parts]))

@@ -1,6 +1,6 @@
 """Reads wrappers.rules, whose opening comment gives the notation."""
 import re
-from typing import Dict, List, NamedTuple
+from typing import Dict, List, NamedTuple, Union
 
 PHASES = ("local", "before", "after", "finally")
 
@@ -8,22 +8,33 @@ PHASES = ("local", "before", "after", "finally")
 class Statement(NamedTuple):
     phase: str
     code: str
-    positions: Dict[str, int]  # of the parameters that the code may name
+    parameters: Dict[str, Union[int, str]]  # those that the code may name: a position or a type
+
+
+def routines_in(text: str) -> List[str]:
+    def all_forms(match: "re.Match[str]") -> str:
+        return f"{match[1]} I{match[1].lower()} {match[1]}_init"
+    return re.sub(r"\{(\w+)\}", all_forms, text).split()
+
+
+def parameters_in(text: str) -> Dict[str, Union[int, str]]:
+    entries = [entry.strip().partition("=") for entry in text.split(",")]
+    return {name: type_name or position for position, (name, _, type_name) in enumerate(entries)
+            if name not in ("", "_")}
 
 
 def parse_rules(text: str) -> Dict[str, List[Statement]]:
     """The statements for each routine, which is named without MPI_."""
     rules: Dict[str, List[Statement]] = {}
     for entry in re.split(r"\n\s*\n", re.sub(r"(?m)^#.*\n", "", text).strip()):
-        match = re.fullmatch(r"([\w\s]+)\(([\w\s,]*)\)\n(.*)", entry, re.S)
+        match = re.fullmatch(r"([\w\s{}]+)\(([\w\s,=*]*)\)\n(.*)", entry, re.S)
         if not match:
             raise ValueError(f"not a rule:\n{entry}")
-        names = [name.strip() for name in match.group(2).split(",")]
-        positions = {name: i for i, name in enumerate(names) if name not in ("", "_")}
-        for line in re.sub(r"\n {8,}", " ", match.group(3)).splitlines():
+        for line in re.sub(r"\n {8,}", " ", match[3]).splitlines():
             phase, code = line.split(None, 1)
             if phase not in PHASES:
                 raise ValueError(f"not a statement: {line}")
-            for routine in match.group(1).split():
-                rules.setdefault(routine, []).append(Statement(phase, code, positions))
+            statement = Statement(phase, code, parameters_in(match[2]))
+            for routine in routines_in(match[1]):
+                rules.setdefault(routine, []).append(statement)
     return rules
