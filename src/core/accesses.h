@@ -5,15 +5,6 @@
 #include "core/loadmap.h"
 #include "reuse/entry.h"
 
-/* One memory operand of one instruction. */
-struct mt_site {
-    uintptr_t pc;
-    mt_place place;
-    uint16_t size; /* bytes */
-    bool load, store;
-    bool fixed; /* addressed by the stack pointer, the instruction pointer or no register at all */
-};
-
 struct mt_accesses {
     const mt_entry *entries; /* consecutive accesses of the application, in order */
     size_t count;

@@ -13,7 +13,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { MOST_MODULES = 2048, MOST_RANGES = 4096, MOST_SEGMENTS = 64 };
+enum { MOST_RANGES = 4096, MOST_SEGMENTS = 64 };
 
 struct module {
     uint64_t hash; /* of the path and the build id */
@@ -28,7 +28,7 @@ struct mapping {
 
 _Atomic unsigned mt_loadmap_generation;
 
-static struct mt_table modules = MT_TABLE_OF(struct module, build_id, MOST_MODULES);
+static struct mt_table modules = MT_TABLE_OF(struct module, build_id, MT_MOST_MODULES);
 static struct mt_lock lock;
 
 /* Readers take no lock. They use the snapshot that `edition` names, and retry if it has changed. */

@@ -9,6 +9,8 @@
  * it stays valid when the module is unloaded. 0 is code that belongs to no file. */
 typedef uint64_t mt_place;
 
+enum { MT_MOST_MODULES = 2048 };
+
 struct mt_code_range {
     uintptr_t low, high;
     uintptr_t bias;  /* address - offset */

@@ -6,7 +6,16 @@
 
 typedef uint64_t mt_entry;
 
-enum { MT_ADDRESS_BITS = 48, MT_LINE_BITS = 6 };
+enum { MT_ADDRESS_BITS = 48, MT_LINE_BITS = 6, MT_MOST_SITES = 32768 };
+
+/* One memory operand of one instruction. */
+struct mt_site {
+    uintptr_t pc;
+    uint64_t place; /* an mt_place */
+    uint16_t size;  /* bytes */
+    bool load, store;
+    bool fixed; /* addressed by the stack pointer, the instruction pointer or no register at all */
+};
 
 static inline uint64_t mt_entry_address(mt_entry entry)
 {

@@ -1,6 +1,7 @@
 /* The one handler that the kernel knows. It runs with every signal blocked. */
 #include "core/signals/internal.h"
 
+#include "core/machine.h"
 #include "core/module.h"
 #include "core/parts.h"
 #include "core/session.h"
@@ -110,6 +111,19 @@ static void plan_handler(struct delivery *delivery, const struct mt_action *acti
 #endif
 }
 
+static void show_native_context(const struct delivery *delivery)
+{
+    siginfo_t *info = delivery->info;
+    uintptr_t pc = mt_context_pc(delivery->context);
+    MT_NOTIFY(before_handler, (delivery->thread, delivery->context));
+    /* These name the instruction itself. SIGSYS does so in the same place as the others. */
+    uint64_t naming = mt_signal_bit(SIGILL) | mt_signal_bit(SIGFPE) | mt_signal_bit(SIGTRAP) |
+                      mt_signal_bit(SIGSYS);
+    if (mt_signal_bit(info->si_signo) & naming && info->si_code > 0 &&
+        (uintptr_t)info->si_addr == pc)
+        info->si_addr = (void *)mt_context_pc(delivery->context);
+}
+
 static void decide(void *argument)
 {
     struct delivery *delivery = argument;
@@ -123,7 +137,7 @@ static void decide(void *argument)
         reclaim_stack(delivery);
 #endif
     if (thread)
-        MT_NOTIFY(before_handler, (thread, delivery->context));
+        show_native_context(delivery);
 
     if (is_ours(delivery)) {
         /* Nothing more to do. */
