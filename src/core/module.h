@@ -53,6 +53,8 @@ struct mt_module {
     /* Signal-safe. The timer found the thread at `pc`; the sample stands for `cpu_ns` of its time.
      */
     void (*pc_sample)(struct mt_thread *thread, uintptr_t pc, uint64_t cpu_ns);
+    /* Signal-safe. The same sample, with the application's own registers. */
+    void (*stack_sample)(struct mt_thread *thread, const ucontext_t *context, uint64_t cpu_ns);
     /* Signal-safe. The next accesses of a window; and its end, on the thread that ran it. */
     void (*accesses)(struct mt_thread *thread, const struct mt_accesses *batch);
     void (*window_end)(struct mt_thread *thread);

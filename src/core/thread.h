@@ -18,6 +18,7 @@ enum mt_slot {
     MT_SLOT_REGIONS,
     MT_SLOT_TIMER,
     MT_SLOT_PC,
+    MT_SLOT_PATHS,
     MT_SLOT_SOFT,
     MT_SLOT_OBJECTS,
     MT_SLOT_TRACE,

@@ -182,6 +182,7 @@ static bool on_signal(struct mt_thread *thread, const siginfo_t *info, ucontext_
     totals->ticks++;
     totals->cpu_ns += tick.cpu_ns;
     MT_NOTIFY(pc_sample, (thread, mt_context_pc(context), tick.cpu_ns));
+    MT_NOTIFY(stack_sample, (thread, context, tick.cpu_ns));
     if (driver)
         driver(thread, context, &tick);
     return true;
