@@ -12,7 +12,8 @@ static const char help[] =
     "  -a, --all            disassemble all of the executable's .text section\n"
     "  -S, --source         show each source line in front of its instructions\n"
     "  -d N                 names: -1 mangled, 0 demangled (default), 1 with their arguments\n"
-    "  --search-path DIRS   folders, joined by colons, of sources and binaries that have moved\n"
+    "  -I, --search-path FOLDERS\n"
+    "                       where moved binaries and sources are, joined by colons\n"
     "  -h, --help           show this help\n"
     "  --version            show the version\n"
     "\n"
@@ -25,7 +26,7 @@ int main(int argc, char **argv)
         {"all", no_argument, NULL, 'a'}, {"source", no_argument, NULL, 'S'}, MT_INPUT_OPTIONS, {0}};
     struct mt_symbols_options symbols = {0};
     struct mt_dump_options dump = {0};
-    for (int option; (option = mt_next_option(argc, argv, "haSd:", names)) != -1;) {
+    for (int option; (option = mt_next_option(argc, argv, "haSd:I:", names)) != -1;) {
         if (option == 'a')
             dump.all = true;
         else if (option == 'S')

@@ -15,7 +15,8 @@ static const char help[] =
     "  -r                   leave out the source listings\n"
     "  -c N                 list the source of files with more than N hits (default: 3)\n"
     "  -d N                 names: -1 mangled, 0 demangled (default), 1 with their arguments\n"
-    "  --search-path DIRS   folders, joined by colons, of sources and binaries that have moved\n"
+    "  -I, --search-path FOLDERS\n"
+    "                       where moved binaries and sources are, joined by colons\n"
     "  -h, --help           show this help\n"
     "  --version            show the version\n"
     "\n"
@@ -27,7 +28,7 @@ int main(int argc, char **argv)
     static const struct option names[] = {MT_INPUT_OPTIONS, {0}};
     struct mt_symbols_options symbols = {0};
     struct mt_listing_options listing = {.unwind = MT_MOST_FRAMES, .sources = true, .cutoff = 3};
-    for (int option; (option = mt_next_option(argc, argv, "hi:vrc:d:", names)) != -1;) {
+    for (int option; (option = mt_next_option(argc, argv, "hi:vrc:d:I:", names)) != -1;) {
         if (option == 'i')
             listing.unwind = (size_t)mt_option_integer("-i", optarg, -1, INT32_MAX);
         else if (option == 'v')

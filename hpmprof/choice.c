@@ -5,6 +5,7 @@
 #include "base/format.h"
 #include "base/printable.h"
 #include "base/settings.h"
+#include "base/words.h"
 #include "core/session.h"
 #include "hpmprof/catalogue.h"
 #include "hpmprof/kernel_events.h"
@@ -16,7 +17,6 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#define SEPARATORS ", \t\r\n"
 enum { MOST_LISTED_GROUPS = 256, MOST_SOCKETS = 64 };
 
 struct choice {
@@ -33,22 +33,13 @@ bool mt_events_wanted(void)
            mt_settings.hpm_group_list || mt_settings.hpm_event_list;
 }
 
-/* Copies the next word of a list, and moves past it. False at the end. */
-static bool take_word(const char **list, char *word, size_t size)
-{
-    *list += strspn(*list, SEPARATORS);
-    size_t length = strcspn(*list, SEPARATORS);
-    mt_format(word, size, "%.*s", (int)length, *list);
-    *list += length;
-    return length;
-}
-
 /* This rank's turn in the list, or -1 if that names no group. */
 static int listed_group(const char *list, unsigned rank)
 {
     int groups[MOST_LISTED_GROUPS];
     unsigned count = 0;
-    for (char word[32], *end; count < MOST_LISTED_GROUPS && take_word(&list, word, sizeof word);) {
+    for (char word[32], *end;
+         count < MOST_LISTED_GROUPS && mt_next_word(&list, word, sizeof word);) {
         if (strcasecmp(word, "all") == 0)
             return (int)(rank % MT_GROUPS);
         long group = strtol(word, &end, 10);
@@ -207,6 +198,6 @@ void mt_events_choose(struct mt_events *events, struct mt_meter *thread, struct 
         return;
     }
     char name[2 * MT_EVENT_NAME_SIZE];
-    for (const char *list = mt_settings.hpm_event_list; take_word(&list, name, sizeof name);)
+    for (const char *list = mt_settings.hpm_event_list; mt_next_word(&list, name, sizeof name);)
         insist_on(&choice, name);
 }

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/lock.h"
 #include "base/pages.h"
+#include "base/settings.h"
 #include "core/notes.h"
 #include "core/regions.h"
 #include "core/tasks.h"
@@ -381,11 +382,14 @@ static void collect_account(struct mt_profile *profile, uint32_t index, const ch
 
 static void collect(struct mt_profile *profile)
 {
-    /* PAPI cannot be called at an interruption. */
-    if (phase == RUNNING)
-        mt_note_add(profile, 1, "counters are read at the normal end, so this run has none");
-    if (phase != FINISHED)
+    /* PAPI cannot be called at an interruption, so the accounts must have been settled. */
+    if (phase == IDLE || phase == STARTING)
         return;
+    if (phase == RUNNING && state->collecting) {
+        mt_note_add(profile, 1, "counters are read at the normal end, so this run has none");
+        return;
+    }
+    bool by_time = mt_settings.profile_end > mt_settings.profile_begin;
     for (size_t i = 0; i < state->events.count; i++)
         if (reports(&state->events.items[i]))
             MT_PROFILE_ADD(profile, counter_event, .group = state->events.group,
@@ -393,7 +397,7 @@ static void collect(struct mt_profile *profile)
                            .position = i, .missed_threads = state->events.items[i].missed_threads);
     collect_account(profile, WHOLE, MT_WHOLE_REGION, 0);
     if (state->controlled)
-        collect_account(profile, CONTROLLED, MT_CONTROLLED_REGION, 1);
+        collect_account(profile, CONTROLLED, by_time ? MT_WINDOW_REGION : MT_CONTROLLED_REGION, 1);
     for (uint32_t region = 0; region < mt_region_count(); region++)
         collect_account(profile, region, mt_region_name(region), region + 2);
 }

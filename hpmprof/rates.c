@@ -52,7 +52,8 @@ static void print_measured(FILE *out, const struct rate *rate, const struct mt_c
 static void sum_locality(struct mt_locality *sum, const struct mt_profile *profile, mt_text region)
 {
     const char *name = mt_profile_string(profile, region);
-    bool whole = strcmp(name, MT_WHOLE_REGION) == 0 || strcmp(name, MT_CONTROLLED_REGION) == 0;
+    bool whole = strcmp(name, MT_WHOLE_REGION) == 0 || strcmp(name, MT_CONTROLLED_REGION) == 0 ||
+                 strcmp(name, MT_WINDOW_REGION) == 0;
     MT_EACH_ROW(row, profile, memory)
         if (whole || MT_PROFILE_FIND(profile, context, .context = row->context, .region = region))
             mt_locality_add(sum, &row->locality);

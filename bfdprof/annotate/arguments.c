@@ -7,7 +7,7 @@ void mt_input_option(int option, const char *help, struct mt_symbols_options *op
 {
     if (option == 'd') {
         options->demangling = (enum mt_demangling)mt_option_integer("-d", optarg, -1, 1);
-    } else if (option == 'P') {
+    } else if (option == 'I') {
         const char *before = options->search_path;
         options->search_path = before ? mt_sprintf("%s:%s", before, optarg) : optarg;
     } else {
@@ -24,5 +24,6 @@ void mt_input_open_operands(struct mt_input *input, int argc, char **argv,
         mt_fail_usage("give an executable and one file of samples, as in: %s ./app "
                       "memtrace.4711.data",
                       program_invocation_short_name);
-    mt_input_open(input, argv[optind], argv[optind + 1], options);
+    mt_input_init(input, argv[optind], argv[optind + 1], options);
+    mt_input_read(input, options->search_path);
 }

@@ -7,7 +7,7 @@
 
 // clang-format off
 #define MT_INPUT_OPTIONS                                                                           \
-    {"search-path", required_argument, NULL, 'P'},                                                 \
+    {"search-path", required_argument, NULL, 'I'},                                                 \
     {"help", no_argument, NULL, 'h'},                                                              \
     {"version", no_argument, NULL, 'V'}
 // clang-format on

@@ -1,5 +1,7 @@
 #include "bfdprof/annotate/disassembler.h"
 
+#include "base/sort.h"
+
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -37,11 +39,39 @@ static int append_styled(void *self, enum disassembler_style style, const char *
 #define PRINTERS append
 #endif
 
+static int by_address(const void *left, const void *right)
+{
+    return MT_COMPARE(bfd_asymbol_value(left), bfd_asymbol_value(right));
+}
+
+static void read_stubs(struct mt_disassembler *self, bfd *image)
+{
+    long size = bfd_get_dynamic_symtab_upper_bound(image);
+    /* The image keeps pointers into this table, so it must own it. */
+    asymbol **dynamic = size > 0 ? bfd_alloc(image, (bfd_size_type)size) : NULL;
+    long count = dynamic ? bfd_canonicalize_dynamic_symtab(image, dynamic) : 0;
+    self->stubs = NULL;
+    if (count > 0)
+        count = bfd_get_synthetic_symtab(image, 0, NULL, count, dynamic, &self->stubs);
+    self->stub_count = (size_t)MT_MAX(count, 0);
+    mt_sort(self->stubs, self->stub_count, sizeof *self->stubs, by_address);
+}
+
+static const asymbol *stub_at(const struct mt_disassembler *self, bfd_vma offset)
+{
+    const asymbol key = {.section = bfd_abs_section_ptr, .value = offset};
+    return self->stub_count ? bsearch(&key, self->stubs, self->stub_count, sizeof key, by_address)
+                            : NULL;
+}
+
 static void append_address(bfd_vma offset, disassemble_info *info)
 {
     struct mt_disassembler *self = info->stream;
     const struct mt_elf_symbol *symbol = mt_elf_symbols_find(&self->binary->functions, offset);
     append(self, "%016" PRIx64, (uint64_t)offset);
+    const asymbol *stub = symbol ? NULL : stub_at(self, offset);
+    if (stub)
+        append(self, " <%.200s>", stub->name);
     if (!symbol)
         return;
     /* A template's name may be longer than the line. */
@@ -51,33 +81,45 @@ static void append_address(bfd_vma offset, disassemble_info *info)
     append(self, ">");
 }
 
-bool mt_disassembler_open(struct mt_disassembler *self, struct mt_binary *binary, asection *section)
+bool mt_disassembler_open(struct mt_disassembler *self, struct mt_binary *binary)
 {
     bfd *image = binary->image;
-    bfd_byte *code = NULL;
     self->binary = binary;
     self->decode =
-        disassembler(bfd_get_arch(image), bfd_big_endian(image), bfd_get_mach(image), image);
-    if (!self->decode || !(section->flags & SEC_HAS_CONTENTS) ||
-        !bfd_malloc_and_get_section(image, section, &code))
+        image ? disassembler(bfd_get_arch(image), bfd_big_endian(image), bfd_get_mach(image), image)
+              : NULL;
+    if (!self->decode)
         return false;
     disassemble_info *info = &self->info;
     init_disassemble_info(info, self, PRINTERS);
     info->arch = bfd_get_arch(image);
     info->mach = bfd_get_mach(image);
     info->endian = info->endian_code = bfd_big_endian(image) ? BFD_ENDIAN_BIG : BFD_ENDIAN_LITTLE;
+    info->print_address_func = append_address;
+    disassemble_init_for_target(info);
+    read_stubs(self, image);
+    return true;
+}
+
+bool mt_disassembler_enter(struct mt_disassembler *self, asection *section)
+{
+    bfd_byte *code = NULL;
+    if (!(section->flags & SEC_HAS_CONTENTS) ||
+        !bfd_malloc_and_get_section(self->binary->image, section, &code))
+        return false;
+    disassemble_info *info = &self->info;
+    free(info->buffer);
     info->section = section;
     info->buffer = code;
     info->buffer_vma = section->vma;
     info->buffer_length = section->size;
-    info->print_address_func = append_address;
-    disassemble_init_for_target(info);
     return true;
 }
 
 void mt_disassembler_close(struct mt_disassembler *self)
 {
     free(self->info.buffer);
+    free(self->stubs);
     disassemble_free_target(&self->info);
 }
 

@@ -10,15 +10,19 @@ struct mt_disassembler {
     struct mt_binary *binary;
     disassembler_ftype decode;
     disassemble_info info;
+    asymbol *stubs; /* such as mmap@plt, by address */
+    size_t stub_count;
     char text[1024]; /* of the last instruction */
     size_t length;
 };
 
-/* Reads a section of code of the binary's image. False, with nothing to close, if that fails or
- * libopcodes does not know the CPU. */
-bool mt_disassembler_open(struct mt_disassembler *self, struct mt_binary *binary,
-                          asection *section);
+/* False, with nothing to close, if the binary's code is missing or libopcodes does not know its
+ * CPU. Once for each binary: libbfd lists the stubs only the first time. */
+bool mt_disassembler_open(struct mt_disassembler *self, struct mt_binary *binary);
 void mt_disassembler_close(struct mt_disassembler *self);
+
+/* Reads the section whose instructions are asked for next. False if that fails. */
+bool mt_disassembler_enter(struct mt_disassembler *self, asection *section);
 
 /* Sets `text` to the instruction at `offset`, behind its address as objdump --prefix-addresses
  * gives it. Returns its size, which is 1 at least. */

@@ -103,27 +103,6 @@ static void put_range(struct dump *dump, uint64_t offset, uint64_t end, bool who
     }
 }
 
-/* Goes through the section by functions and the gaps between them, so that decoding starts afresh
- * at each symbol. */
-static void put_section(struct dump *dump, const asection *section)
-{
-    const struct mt_elf_symbols *functions = &dump->binary->functions;
-    bool all = dump->options->all && dump->binary == dump->input->program &&
-               strcmp(section->name, ".text") == 0;
-    uint64_t last = section->vma + section->size;
-    for (uint64_t offset = section->vma, end; offset < last; offset = end) {
-        const struct mt_elf_symbol *function = mt_elf_symbols_find(functions, offset);
-        size_t following = mt_elf_symbols_rank(functions, offset);
-        end =
-            following < functions->count ? MT_MIN(functions->items[following].offset, last) : last;
-        if (function)
-            end = offset + MT_MIN(end - offset, function->size - (offset - function->offset));
-        /* A rounded sample just before `end` may belong to what starts there. */
-        if (all || next_sample(dump) < end)
-            put_range(dump, offset, end, all || function);
-    }
-}
-
 /* So that the hits shown add up to the total. */
 static void put_undecoded(struct dump *dump, uint64_t before)
 {
@@ -134,6 +113,27 @@ static void put_undecoded(struct dump *dump, uint64_t before)
     free(weight.memory);
 }
 
+/* Goes through the section by functions and the gaps between them, so that decoding starts afresh
+ * at each symbol. */
+static void put_section(struct dump *dump, const asection *section)
+{
+    const struct mt_elf_symbols *functions = &dump->binary->functions;
+    bool all = dump->options->all && dump->binary == dump->input->program &&
+               strcmp(section->name, ".text") == 0;
+    uint64_t last = section->vma + section->size;
+    put_undecoded(dump, section->vma);
+    for (uint64_t offset = section->vma, end; offset < last; offset = end) {
+        const struct mt_elf_symbol *function = mt_elf_symbols_find(functions, offset);
+        size_t following = mt_elf_symbols_rank(functions, offset);
+        end =
+            following < functions->count ? MT_MIN(functions->items[following].offset, last) : last;
+        if (function)
+            end = offset + MT_MIN(end - offset, function->size - (offset - function->offset));
+        if (all || next_sample(dump) < end)
+            put_range(dump, offset, end, all || function);
+    }
+}
+
 static void put_binary(struct dump *dump, struct mt_binary *binary, const char *name)
 {
     dump->binary = binary;
@@ -142,14 +142,11 @@ static void put_binary(struct dump *dump, struct mt_binary *binary, const char *
     dump->shown = 0;
     mt_put_section(dump->out, "Annotated objdump file: ", name);
     mt_put_margin_titles(dump->out, &dump->input->columns);
-    for (asection *section = binary->image ? binary->image->sections : NULL; section;
-         section = section->next) {
-        if (section->flags & SEC_CODE &&
-            mt_disassembler_open(&dump->disassembler, binary, section)) {
-            put_undecoded(dump, section->vma);
-            put_section(dump, section);
-            mt_disassembler_close(&dump->disassembler);
-        }
+    if (mt_disassembler_open(&dump->disassembler, binary)) {
+        for (asection *section = binary->image->sections; section; section = section->next)
+            if (section->flags & SEC_CODE && mt_disassembler_enter(&dump->disassembler, section))
+                put_section(dump, section);
+        mt_disassembler_close(&dump->disassembler);
     }
     put_undecoded(dump, UINT64_MAX);
 }

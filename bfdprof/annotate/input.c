@@ -5,6 +5,7 @@
 #include "bfdprof/cli/cli.h"
 #include "bfdprof/symbols/binary.h"
 #include "bfdprof/view/load.h"
+#include "profile/caches.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -138,13 +139,9 @@ static struct mt_binary *binary_of(struct mt_input *input, mt_text module, mt_te
 /* The first and the last level of the machine that the job ran on. */
 static struct mt_columns columns_for(const struct mt_profile *profile)
 {
-    uint64_t least = UINT64_MAX, most = 0;
-    MT_EACH_ROW(row, profile, cache) {
-        least = MT_MIN(least, row->bytes);
-        most = MT_MAX(most, row->bytes);
-    }
-    return least < most ? (struct mt_columns){2, {least, most}}
-                        : (struct mt_columns){2, {32 << 10, 1 << 20}};
+    struct mt_caches caches = mt_profile_caches(profile);
+    return (struct mt_columns){MT_MIN(caches.count, (size_t)2),
+                               {caches.levels[0].bytes, caches.levels[caches.count - 1].bytes}};
 }
 
 void mt_input_add_profile(struct mt_input *input, mt_text program_module)
@@ -161,7 +158,7 @@ void mt_input_add_profile(struct mt_input *input, mt_text program_module)
     mt_sums_in_order(&input->instructions);
 }
 
-void mt_input_open(struct mt_input *input, const char *program_path, const char *samples_path,
+void mt_input_init(struct mt_input *input, const char *program_path, const char *samples_path,
                    const struct mt_symbols_options *options)
 {
     *input = (struct mt_input){.program_path = program_path,
@@ -169,15 +166,19 @@ void mt_input_open(struct mt_input *input, const char *program_path, const char 
                                .symbols = mt_symbols_open(options),
                                .instructions = MT_SUMS,
                                .binaries = MT_SUMS};
-    input->is_histogram = read_histogram(&input->histogram, samples_path);
+    mt_profile_init(&input->profile);
+}
+
+void mt_input_read(struct mt_input *input, const char *search_path)
+{
+    input->is_histogram = read_histogram(&input->histogram, input->samples_path);
     if (input->is_histogram) {
-        mt_profile_init(&input->profile);
         read_data_file_beside(input);
-        open_program(input, options->search_path);
+        open_program(input, search_path);
         add_histogram(input);
     } else {
-        mt_load(&input->profile, samples_path);
-        mt_input_add_profile(input, open_program(input, options->search_path));
+        mt_load(&input->profile, input->samples_path);
+        mt_input_add_profile(input, open_program(input, search_path));
     }
 }
 

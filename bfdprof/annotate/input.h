@@ -21,12 +21,15 @@ struct mt_input {
     struct mt_columns columns;
 };
 
-/* Exits with a message if a file cannot be read, or the two do not belong together. */
-void mt_input_open(struct mt_input *input, const char *program_path, const char *samples_path,
+void mt_input_init(struct mt_input *input, const char *program_path, const char *samples_path,
                    const struct mt_symbols_options *options);
 void mt_input_close(struct mt_input *input);
 
-/* Fills the sums from the profile, in which `program_module` is the program. */
+/* Exits with a message if a file cannot be read, or the two do not belong together. */
+void mt_input_read(struct mt_input *input, const char *search_path);
+
+/* Its last step for a data file: fills the sums from the profile, in which `program_module` is the
+ * program. */
 void mt_input_add_profile(struct mt_input *input, mt_text program_module);
 
 /* Writes the totals and the section on libraries, with which both programs begin. Says on standard

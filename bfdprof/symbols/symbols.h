@@ -13,7 +13,6 @@ enum mt_demangling { MT_DEMANGLE_OFF = -1, MT_DEMANGLE_NAMES, MT_DEMANGLE_ARGUME
 struct mt_symbols_options {
     const char *search_path; /* folders of moved binaries and sources, joined by colons; or NULL */
     enum mt_demangling demangling;
-    bool progress; /* unused: callers, who know how much is left, show it with mt_progress */
 };
 
 enum mt_binary_state {

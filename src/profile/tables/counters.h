@@ -2,9 +2,10 @@
 #ifndef MT_PROFILE_TABLES_COUNTERS_H
 #define MT_PROFILE_TABLES_COUNTERS_H
 
-/* The two regions that are always there: all of the run, and the part that MPI_Pcontrol chose. */
+/* Automatic regions: all of the run; the part that MPI_Pcontrol, or PROFILE_END_TIME, chose. */
 #define MT_WHOLE_REGION "mpiAll"
 #define MT_CONTROLLED_REGION "pcontrol"
+#define MT_WINDOW_REGION "window"
 
 // clang-format off
 #define MT_COUNTER_TABLES(T) T(counter) T(counter_region) T(counter_event)
