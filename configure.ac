@@ -98,6 +98,10 @@ AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings errors
               [AS_IF([test "$enableval" = yes], [WERROR=-Werror])])
 AC_SUBST([WERROR])
 
+dnl The programs find the libraries in ../lib, so the layout under the prefix is fixed.
+AS_IF([test "$bindir:$libdir:$exec_prefix" != '${exec_prefix}/bin:${exec_prefix}/lib:NONE'],
+      [AC_MSG_WARN([only --prefix is used: everything goes in its bin, lib, include and share])])
+
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 printf '\n%s, to be installed in %s:%s\n' "$PACKAGE_STRING" "$prefix" "$mt_table"
