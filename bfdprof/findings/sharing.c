@@ -38,8 +38,10 @@ void mt_find_false_sharing(struct mt_findings *findings, const struct mt_summary
             .kind = "false-sharing",
             .title = "Threads write different bytes of one cache line",
             .evidence = mt_view_name(summary->view,
-                                     "Another thread had written other bytes of the line just "
+                                     "Another thread%s%s had written other bytes of the line "
                                      "before an estimated %s of these accesses (%s were seen).",
+                                     sharing->writer.function ? " at " : "",
+                                     mt_spot_text(summary->view, &sharing->writer),
                                      mt_count(sharing->invalidations).text,
                                      mt_count((double)sharing->observed).text),
             .remedy = "Give each thread a private copy and combine them at the end, or pad and "

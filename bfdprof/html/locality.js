@@ -38,7 +38,8 @@ const LOCALITY_COLUMNS = [
 function interval(memory, cache) {
   const { low, high } = memory.miss_ratio[cacheName(cache)];
   if (memory.too_short) return "too short to tell";
-  return memory.exact > 0.999999 ? "exact" : `${percent(low)} to ${percent(high)}`;
+  if (memory.exact > 0.999999) return "exact";
+  return high > 0 ? `${percent(low)} to ${percent(high)}` : "none seen";
 }
 
 function localityCharts(memory) {

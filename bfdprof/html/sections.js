@@ -129,6 +129,7 @@ function memorySection() {
   const sharing = [
     { title: "line", value: spotText },
     OBJECT_COLUMN,
+    { title: "written by", value: (row) => spotText(row.writer) },
     { title: "kind", value: (row) => row.kind },
     countColumn("invalidations, estimated", "invalidations"),
     countColumn("seen", "observed"),

@@ -59,6 +59,6 @@ function table(rows, allColumns, { shown = 10, total = rows.length } = {}) {
     return header;
   });
   draw();
-  const grid = html("table", {}, html("thead", {}, html("tr", {}, headers)), body);
+  const grid = html("table", { class: columns.length < 6 ? "narrow" : undefined }, html("thead", {}, html("tr", {}, headers)), body);
   return html("div", {}, html("div", { class: "scroll" }, grid), footer);
 }

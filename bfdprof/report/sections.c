@@ -66,8 +66,8 @@ static json_t *calls_row(const struct mt_summary *summary, const struct mt_calls
     return MT_JSON_ADD(row, "calls", mt_json_count(calls->calls), "bytes",
                        mt_json_count(calls->bytes), "ranks", mt_json_count(calls->ranks), "share",
                        mt_json_real(calls->time_s / summary->ranks.collecting_s), "time_s",
-                       spread(calls->min_s, calls->time_s, calls->ranks, calls->max_s), "max_rank",
-                       mt_json_count(calls->max_rank));
+                       spread(calls->min_s, calls->mean_s, 1, calls->max_s), "max_rank",
+                       calls->ranks ? mt_json_count(calls->max_rank) : json_null());
 }
 
 static json_t *routine_row(const struct mt_rows *rows, size_t index)
@@ -78,6 +78,15 @@ static json_t *routine_row(const struct mt_rows *rows, size_t index)
 static json_t *site_row(const struct mt_rows *rows, size_t index)
 {
     return calls_row(rows->summary, &rows->summary->sites.items[index]);
+}
+
+static json_t *peer_row(const struct mt_rows *rows, size_t index)
+{
+    const struct mt_profile *profile = rows->summary->profile;
+    json_t *row = mt_json_row(profile, MT_TABLE_mpi_peer, index);
+    return MT_ROWS(profile, mpi_peer)[index].peer == MT_OTHER_RANKS
+               ? MT_JSON_ADD(row, "peer", json_null())
+               : row;
 }
 
 static json_t *named(const struct mt_entry *entry)
@@ -172,9 +181,10 @@ static json_t *sharing_row(const struct mt_rows *rows, size_t index)
 {
     const struct mt_sharing *sharing = &rows->summary->sharing.items[index];
     json_t *row = MT_JSON_OBJECT("kind", json_string(sharing->is_false ? "false" : "true"));
-    return MT_JSON_ADD(mt_json_add_spot(row, &sharing->spot), "object",
-                       object_name(sharing->object), "observed", mt_json_count(sharing->observed),
-                       "invalidations", mt_json_real(sharing->invalidations));
+    return MT_JSON_ADD(
+        mt_json_add_spot(row, &sharing->spot), "object", object_name(sharing->object), "writer",
+        mt_json_add_spot(json_object(), &sharing->writer), "observed",
+        mt_json_count(sharing->observed), "invalidations", mt_json_real(sharing->invalidations));
 }
 
 static json_t *level_row(const struct mt_rows *rows, size_t index)
@@ -202,7 +212,6 @@ static json_t *counter_row(const struct mt_rows *rows, size_t index)
     {                                                                                              \
         return mt_json_row(rows->summary->profile, MT_TABLE_##table, index);                       \
     }
-VERBATIM(mpi_peer)
 VERBATIM(mpi_region)
 VERBATIM(note)
 VERBATIM(sampling)
@@ -218,7 +227,7 @@ bool mt_section_at(const struct mt_rows *rows, size_t index, struct mt_section *
         {"mpi_routines", summary->routines.count, routine_row, false},
         {"mpi_sites", summary->sites.count, site_row, false},
         {"mpi_regions", MT_ROW_COUNT(profile, mpi_region), mpi_region_verbatim, false},
-        {"mpi_peers", MT_ROW_COUNT(profile, mpi_peer), mpi_peer_verbatim, true},
+        {"mpi_peers", MT_ROW_COUNT(profile, mpi_peer), peer_row, true},
         {"regions", view->regions.count, region_row, false},
         {"functions", view->functions.count, function_row, false},
         {"lines", view->lines.count, line_row, false},

@@ -3,17 +3,6 @@
 #include "bfdprof/report/values.h"
 #include "profile/shared_caches.h"
 
-static json_t *shares(const double bins[static MT_REUSE_BINS], double whole)
-{
-    size_t count = MT_REUSE_BINS;
-    while (count && bins[count - 1] == 0)
-        count--;
-    json_t *array = json_array();
-    for (size_t k = 0; k < count; k++)
-        json_array_append_new(array, mt_json_real(bins[k] / whole));
-    return array;
-}
-
 static json_t *threads_json(const struct mt_profile *profile)
 {
     const struct mt_shared_reuse_row *reuse = MT_PROFILE_FIND(profile, shared_reuse, .zero = 0);
@@ -26,10 +15,10 @@ static json_t *threads_json(const struct mt_profile *profile)
                                                      mt_json_real(bounds.low), "high",
                                                      mt_json_real(bounds.high)));
     }
-    return MT_JSON_OBJECT("accesses", mt_json_real(reuse->accesses), "windows",
-                          mt_json_count(reuse->windows), "own", shares(reuse->own, reuse->accesses),
-                          "foreign", shares(reuse->foreign, reuse->accesses), "miss_ratios",
-                          ratios);
+    return MT_JSON_OBJECT(
+        "accesses", mt_json_real(reuse->accesses), "windows", mt_json_count(reuse->windows), "own",
+        mt_json_shares(reuse->own, MT_REUSE_BINS, reuse->accesses), "foreign",
+        mt_json_shares(reuse->foreign, MT_REUSE_BINS, reuse->accesses), "miss_ratios", ratios);
 }
 
 static json_t *ranks_json(const struct mt_profile *profile)
@@ -49,7 +38,7 @@ static json_t *uninvalidated_json(const struct mt_profile *profile)
         return json_null();
     struct mt_locality kept = mt_uninvalidated_locality(profile);
     return MT_JSON_OBJECT("accesses", mt_json_real(kept.accesses), "reuse",
-                          shares(kept.reuse, kept.accesses), "beyond",
+                          mt_json_shares(kept.reuse, MT_REUSE_BINS, kept.accesses), "beyond",
                           mt_json_real(kept.beyond / kept.accesses));
 }
 

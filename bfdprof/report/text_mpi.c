@@ -53,16 +53,17 @@ static void print_calls(const struct mt_page *page, const struct mt_summary *sum
                         const char *title, const struct mt_calls *items, size_t count)
 {
     struct mt_grid grid = {0};
-    bool several = summary->ranks.count > 1;
+
     size_t shown = mt_page_table(page, title, count);
     MT_GRID_ROW(&grid, ">time", ">calls", ">mean size", ">ranks", ">min", ">mean", ">max",
                 ">on rank", "routine", "called from");
     for (const struct mt_calls *row = items; row < items + shown; row++) {
+        bool several = summary->ranks.count > 1 && row->ranks;
         MT_CELLS(&grid, mt_share(row->time_s, summary->ranks.collecting_s).text,
                  mt_count((double)row->calls).text, mean_size(row->bytes, row->calls).text,
                  several ? mt_figure("%" PRIu64, row->ranks).text : "",
                  several ? mt_seconds(row->min_s).text : "",
-                 mt_seconds(row->time_s / (double)row->ranks).text,
+                 row->ranks ? mt_seconds(row->mean_s).text : "",
                  several ? mt_seconds(row->max_s).text : "",
                  several ? mt_figure("%" PRIu64, row->max_rank).text : "");
         MT_GRID_ROW(&grid, row->routine, mt_spot_text(summary->view, &row->spot));
@@ -77,14 +78,15 @@ static void print_peers(const struct mt_page *page, const struct mt_profile *pro
     MT_EACH_ROW(row, profile, mpi_peer) {
         bytes += (double)row->bytes;
         messages += (double)row->messages;
-        busiest = !busiest || row->bytes > busiest->bytes ? row : busiest;
+        if (row->peer != MT_OTHER_RANKS && (!busiest || row->bytes > busiest->bytes))
+            busiest = row;
     }
     if (busiest)
         mt_page_paragraph(page, "  ",
-                          "Point to point: %s in %s messages, over %s; the busiest carries %s from "
-                          "rank %" PRIu64 " to rank %" PRIu64 ".",
+                          "Point to point: %s in %s messages; the most, %s, from rank %" PRIu64
+                          " to rank %" PRIu64 ".",
                           mt_bytes(bytes).text, mt_count(messages).text,
-                          mt_plural(MT_ROW_COUNT(profile, mpi_peer), "route").text,
+
                           mt_bytes((double)busiest->bytes).text, busiest->rank, busiest->peer);
 }
 

@@ -19,8 +19,7 @@ json_t *mt_json_add(json_t *object, ...)
     return object;
 }
 
-/* Without the zeros at the end. */
-static json_t *shares(const double *bins, size_t count, double whole)
+json_t *mt_json_shares(const double *bins, size_t count, double whole)
 {
     while (count && bins[count - 1] == 0)
         count--;
@@ -59,9 +58,9 @@ json_t *mt_json_locality(const struct mt_locality *memory, const struct mt_cache
         "accesses", mt_json_real(total),
         "accesses_low", mt_json_real(accesses.low),
         "accesses_high", mt_json_real(accesses.high),
-        "reuse", shares(memory->reuse, MT_REUSE_BINS, total),
+        "reuse", mt_json_shares(memory->reuse, MT_REUSE_BINS, total),
         "beyond", mt_json_real(memory->beyond / total),
-        "time", shares(memory->time, MT_TIME_BINS, total),
+        "time", mt_json_shares(memory->time, MT_TIME_BINS, total),
         "miss_ratio", miss_ratios(memory, caches),
         "stores", mt_json_real(memory->stores / total),
         "spatial", mt_json_real(memory->spatial / total),

@@ -12,6 +12,9 @@ json_t *mt_json_count(uint64_t count);
 #define MT_JSON_ADD(object, ...) mt_json_add(object, __VA_ARGS__, NULL)
 json_t *mt_json_add(json_t *object, ...);
 
+/* Each bin as a share of `whole`, without the zeros at the end. */
+json_t *mt_json_shares(const double *bins, size_t count, double whole);
+
 json_t *mt_json_locality(const struct mt_locality *memory, const struct mt_caches *caches);
 
 /* Adds "function", "file" and "line" to `object`. */

@@ -11,6 +11,7 @@ static void settle(struct mt_calls *sum, const struct mt_ranks *ranks)
     if (!sum->pending)
         return;
     bool first = sum->ranks++ == 0;
+    sum->mean_s += (sum->pending_s - sum->mean_s) / (double)sum->ranks;
     if (first || sum->pending_s < sum->min_s)
         sum->min_s = sum->pending_s;
     if (first || sum->pending_s > sum->max_s) {
@@ -46,14 +47,16 @@ static void sum_table(const struct mt_summary *summary, enum mt_table_id table,
 {
     const struct mt_ranks *ranks = &summary->ranks;
     struct mt_rows_by_rank index = mt_rows_by_rank(ranks, summary->profile, table);
-    for (size_t position = 0; position < ranks->count; position++)
+    for (size_t position = 0; position <= ranks->count; position++)
         for (size_t i = index.starts[position]; i < index.starts[position + 1]; i++) {
             struct mt_calls term = read(summary->view, index.rows[i]);
             struct mt_calls *sum = mt_checked(mt_table_get(sums, &term));
             if (sum->pending != position + 1)
                 settle(sum, ranks);
-            sum->pending = position + 1;
-            sum->pending_s += term.time_s;
+            if (position < ranks->count) {
+                sum->pending = position + 1;
+                sum->pending_s += term.time_s;
+            }
             sum->calls += term.calls;
             sum->bytes += term.bytes;
             sum->time_s += term.time_s;

@@ -6,8 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-static const char WHOLE_RUN[] = "mpiAll";
-
 /* The cache whose misses an event counts, or NULL. */
 static const struct mt_cache_row *cache_of(const char *event, const struct mt_caches *caches)
 {
@@ -44,7 +42,7 @@ static double predict(const struct mt_summary *summary, const struct mt_counter 
     const struct mt_view *view = summary->view;
     if (!cache || summary->caches.assumed)
         return NAN;
-    if (strcmp(counter->region, WHOLE_RUN) == 0)
+    if (strcmp(counter->region, MT_WHOLE_REGION) == 0)
         return misses_per_rank(&view->total.memory, cache, summary->ranks.count);
     for (size_t i = 0; i < view->regions.count; i++) {
         const struct mt_entry *region = view->regions.items[i];
@@ -57,7 +55,8 @@ static double predict(const struct mt_summary *summary, const struct mt_counter 
 static int by_names(const void *left, const void *right)
 {
     const struct mt_counter *a = left, *b = right;
-    int order = (strcmp(b->region, WHOLE_RUN) == 0) - (strcmp(a->region, WHOLE_RUN) == 0);
+    int order =
+        (strcmp(b->region, MT_WHOLE_REGION) == 0) - (strcmp(a->region, MT_WHOLE_REGION) == 0);
     order = order ? order : strcmp(a->region, b->region);
     return order ? order : strcmp(a->event, b->event);
 }

@@ -75,6 +75,10 @@ static void sum_sharing(struct mt_summary *summary)
         struct mt_sharing *sum = mt_checked(mt_table_get(&sums, &key));
         sum->observed += row->observed;
         sum->invalidations += row->invalidations;
+        if (row->writer_module && row->observed > sum->writer_observed) {
+            sum->writer = mt_spot_at(view, row->writer_module, row->writer_offset);
+            sum->writer_observed = row->observed;
+        }
     }
     MT_LIST_FROM(summary->sharing, &sums, by_invalidations);
 }

@@ -33,7 +33,7 @@ char *mt_missing_ranks_text(const struct mt_ranks *ranks);
 char *mt_ranks_ending_text(const struct mt_ranks *ranks, enum mt_ending ending);
 
 /* The rows of a table whose first column is a rank. Those of ranks->items[i] are rows[starts[i]] up
- * to rows[starts[i + 1]]. */
+ * to rows[starts[i + 1]]. Rows of no listed rank come last, as if for i = ranks->count. */
 struct mt_rows_by_rank {
     const void **rows;
     size_t *starts;

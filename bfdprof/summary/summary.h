@@ -13,8 +13,8 @@ struct mt_calls {
     struct mt_spot spot;
     uint64_t calls, bytes;
     double time_s;
-    uint64_t ranks;      /* that made any */
-    double min_s, max_s; /* of those */
+    uint64_t ranks; /* that made any, less those that are only in a sum (MT_OTHER_RANKS) */
+    double min_s, mean_s, max_s; /* of those */
     uint64_t max_rank;
     double pending_s; /* while summing: the time of the rank in hand, */
     size_t pending;   /* and its position + 1 */
@@ -33,6 +33,8 @@ struct mt_sharing {
     const struct mt_entry *object; /* or NULL */
     uint64_t is_false, observed;
     double invalidations;
+    struct mt_spot writer; /* the other thread's store that was seen most; or nowhere */
+    uint64_t writer_observed;
 };
 
 /* Hardware samples of the accesses that one level of the memory served. */

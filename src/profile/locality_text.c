@@ -96,6 +96,8 @@ static struct mt_figure interval(const struct mt_locality *locality, struct mt_e
         return mt_figure("too short to tell");
     if (locality->exact >= locality->accesses * (1 - 1e-6))
         return mt_figure("exact");
+    if (estimate.high == 0)
+        return mt_figure("none seen");
     return mt_figure("%s to %s", figure(estimate.low).text, figure(estimate.high).text);
 }
 
