@@ -2,9 +2,7 @@
 # The memtrace program's habits, `memtrace run`, and what it does with bad input.
 load common
 
-made_up_job() {
-    "$BUILD/obj/tests/reports/made_up_job" "$@"
-}
+PATH=$BUILD/obj/tests/reports:$PATH # for made_up_job
 
 # fails STATUS TEXT ARGUMENT...: memtrace exits with STATUS, and says TEXT on standard error only.
 fails() {
@@ -68,7 +66,7 @@ fails() {
 }
 
 @test "run keeps the program's arguments and status, and makes the output folder" {
-    run -3 memtrace run -o 'a b/c' -- bash -c 'echo "$1"; exit 3' - --help
+    run -3 memtrace run -o 'a b/c' -- bash -c "echo \$1; exit 3" - --help
     [[ $output == --help ]]
     ls 'a b/c'/memtrace.*.data 'a b/c'/reuse_profile.*
     fails 127 "cannot run absent" run absent

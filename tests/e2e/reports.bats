@@ -2,9 +2,7 @@
 # Each form of the report, of a made-up job (tests/reports/made_up_job.c) whose figures are known.
 load common
 
-made_up_job() {
-    "$BUILD/obj/tests/reports/made_up_job" "$@"
-}
+PATH=$BUILD/obj/tests/reports:$PATH # for made_up_job
 
 # browse RANKS: opens the job's page in Chromium, and runs tests/reports/browse.js in it.
 browse() {
