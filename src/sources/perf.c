@@ -47,7 +47,7 @@ int mt_perf_control(const struct mt_perf *event, unsigned long request, const vo
 
 void mt_perf_close(struct mt_perf *event)
 {
-    uint64_t id;
+    uint64_t id = 0;
     if (mt_perf_control(event, PERF_EVENT_IOC_ID, &id) == 0 && id == event->id) {
         /* A forked child may keep the event alive. */
         mt_perf_control(event, PERF_EVENT_IOC_DISABLE, NULL);
