@@ -44,7 +44,7 @@ static bool ticking;
 static uint64_t cost_ns = USUAL_COST_NS;
 static struct ticker *_Atomic calibrating;
 static _Atomic unsigned calibration_ticks;
-static void (*driver)(struct mt_thread *, ucontext_t *, const struct mt_tick *);
+static void (*driver)(struct mt_thread *, const struct mt_tick *);
 
 static uint64_t plan_next(struct ticker *ticker)
 {
@@ -135,6 +135,8 @@ void mt_timer_want(void)
     /* The ticks' cost keeps its share of a budget that is set lower or higher. */
     double scale =
         mt_source_in_use() == MT_SOURCE_NONE ? 1 : 3 / MT_MAX(mt_settings.overhead, 0.03);
+    if (mt_settings.period >= 0 && mt_source_in_use() != MT_SOURCE_LDLAT)
+        scale = 0; /* windows start at ticks, so have as many as can be borne */
     schedule = (struct mt_schedule){mt_session.identity.token,
                                     (uint64_t)(USUAL_PERIOD_NS * MT_MAX(scale, 0.1))};
     ticking = true;
@@ -144,7 +146,7 @@ void mt_timer_want(void)
     mt_tasks_each(sample_older_thread);
 }
 
-void mt_timer_drive(void (*function)(struct mt_thread *, ucontext_t *, const struct mt_tick *))
+void mt_timer_drive(void (*function)(struct mt_thread *, const struct mt_tick *))
 {
     driver = function;
 }
@@ -184,7 +186,7 @@ static bool on_signal(struct mt_thread *thread, const siginfo_t *info, ucontext_
     MT_NOTIFY(pc_sample, (thread, mt_context_pc(context), tick.cpu_ns));
     MT_NOTIFY(stack_sample, (thread, context, tick.cpu_ns));
     if (driver)
-        driver(thread, context, &tick);
+        driver(thread, &tick);
     return true;
 }
 

@@ -5,8 +5,6 @@
 
 #include "core/thread.h"
 
-#include <ucontext.h>
-
 /* Asks for ticks, which are otherwise on only with a memory source or in libmemtrace. Call it
  * between mt_thread_enter and mt_thread_leave, in a module's `start` or any time after. */
 void mt_timer_want(void);
@@ -19,8 +17,8 @@ struct mt_tick {
     uint64_t began;     /* mt_clock_ticks when our handler started on it */
 };
 
-/* Sets the one function that may redirect a thread at a tick. It must be signal-safe. */
-void mt_timer_drive(void (*driver)(struct mt_thread *, ucontext_t *, const struct mt_tick *));
+/* Sets the one function that may open a window at a tick. It must be signal-safe. */
+void mt_timer_drive(void (*driver)(struct mt_thread *, const struct mt_tick *));
 
 /* The thread's ticks so far: the CPU time that they stand for, and what they cost the kernel. */
 void mt_timer_totals(const struct mt_thread *thread, double *cpu_s, double *cost_s);

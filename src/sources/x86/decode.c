@@ -75,8 +75,7 @@ static enum mt_kind kind_of(const struct decoded *decoded)
         if (operand->type != ZYDIS_OPERAND_TYPE_REGISTER ||
             !(operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
             continue;
-        ZydisRegisterClass class = ZydisRegisterGetClass(operand->reg.value);
-        if (class == ZYDIS_REGCLASS_SEGMENT)
+        if (ZydisRegisterGetClass(operand->reg.value) == ZYDIS_REGCLASS_SEGMENT)
             return MT_KIND_UNSAFE;
         if (operand->reg.value == ZYDIS_REGISTER_RIP || operand->reg.value == ZYDIS_REGISTER_EIP)
             return branch_kind(whole);

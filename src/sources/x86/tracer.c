@@ -202,6 +202,7 @@ static uintptr_t dispatch(struct mt_tracer *tracer, struct place *place)
 {
     if (place->pc == (uintptr_t)pause_window) {
         set_state(tracer, PAUSED);
+        tracer->meter.pauses++;
         return place->pc;
     }
     enum mt_trace_ending why = tracer->flow.lost ? MT_TRACE_LOST : MT_TRACE_ASKED;
@@ -242,9 +243,7 @@ static void runtime(struct mt_cache_data *data)
                           .indirect = exit->held & MT_HELD_TARGET};
     if (tracer->state == RUNNING)
         collect(tracer, &place);
-    else
-        lap(tracer);
-    if (place.pc == (uintptr_t)resume_window)
+    else if (place.pc == (uintptr_t)resume_window)
         return_from_call(&place);
     data->jump = tracer->state == IDLE ? place.pc : dispatch(tracer, &place);
     data->target = place.pc;
@@ -283,6 +282,7 @@ void mt_tracer_begin(struct mt_tracer *tracer)
 
 void mt_tracer_end(struct mt_tracer *tracer)
 {
+    lap(tracer);
     if (tracer->state != IDLE)
         end_window(tracer, MT_TRACE_ASKED);
 }
@@ -309,6 +309,7 @@ void mt_tracer_capture(struct mt_tracer *tracer, ucontext_t *context)
         tracer->meter.signals++;
         tracer->meter.own += lap(tracer);
     } else if (tracer->state == HELD) {
+        lap(tracer);
         end_window(tracer, MT_TRACE_ESCAPED);
     }
 }
@@ -318,6 +319,7 @@ void mt_tracer_release(struct mt_tracer *tracer, ucontext_t *context)
     greg_t *saved = context->uc_mcontext.gregs;
     if (tracer->state != HELD)
         return;
+    lap(tracer);
     if (saved[REG_EFL] & (TRAP_FLAG | ALIGN_FLAG)) {
         end_window(tracer, MT_TRACE_UNSAFE);
         return;
@@ -327,7 +329,6 @@ void mt_tracer_release(struct mt_tracer *tracer, ucontext_t *context)
         .registers = registers, .pc = (uintptr_t)saved[REG_RIP], .variant = MT_VARIANT_BRIEF};
     memcpy(&place.signal_mask, &context->uc_sigmask, sizeof place.signal_mask);
     mt_context_read(context, registers);
-    lap(tracer);
     if (place.pc == (uintptr_t)resume_window)
         return_from_call(&place);
     saved[REG_RIP] = (greg_t)dispatch(tracer, &place);
@@ -338,6 +339,11 @@ void mt_tracer_release(struct mt_tracer *tracer, ucontext_t *context)
 const struct mt_trace_meter *mt_tracer_meter(const struct mt_tracer *tracer)
 {
     return &tracer->meter;
+}
+
+uint64_t mt_tracer_own(const struct mt_tracer *tracer)
+{
+    return tracer->meter.own + mt_clock_ticks() - tracer->clock;
 }
 
 void mt_tracer_code_changed(struct mt_tracer *tracer)

@@ -24,6 +24,7 @@ enum mt_trace_ending {
     MT_TRACE_BLOCKED,      /* the thread blocked our signal */
     MT_TRACE_ESCAPED,      /* a signal handler did not return in time */
     MT_TRACE_LOST,         /* the transport lost accesses, or memory ran out */
+    MT_TRACE_ENDINGS
 };
 
 /* Totals since the tracer was opened. Times are in mt_clock_ticks. */
@@ -32,6 +33,7 @@ struct mt_trace_meter {
     uint64_t detours; /* what counting added to the code that ran, in about half cycles */
     uint64_t running; /* in translated code, but not in system calls */
     uint64_t own;     /* in the tracer and its client */
+    uint64_t pauses;  /* by mt_thread_enter */
     uint64_t signals; /* that stopped translated code; their delivery is part of `running` */
 };
 
@@ -69,6 +71,9 @@ void mt_tracer_capture(struct mt_tracer *tracer, ucontext_t *context);
 void mt_tracer_release(struct mt_tracer *tracer, ucontext_t *context);
 
 const struct mt_trace_meter *mt_tracer_meter(const struct mt_tracer *tracer);
+
+/* The meter's `own`, and while the client is being called, the time of this call too. */
+uint64_t mt_tracer_own(const struct mt_tracer *tracer);
 
 /* From any thread, after mt_loadmap_generation has changed. */
 void mt_tracer_code_changed(struct mt_tracer *tracer);

@@ -1,0 +1,18 @@
+/* The distance of a watched reuse. A line is new to the stretch between use and reuse if it is
+ * touched there with a reuse time that reaches back past the stretch's start, so the distance is
+ * the sum of that chance over the accesses between (as in StatStack). */
+#ifndef MT_REUSE_FOOTPRINT_H
+#define MT_REUSE_FOOTPRINT_H
+
+#include "reuse/evidence.h"
+
+/* The share of a cell's accesses whose reuse time is of a later octave than each. */
+struct mt_survival {
+    float after[MT_OCTAVES];
+};
+
+/* `survivals` has `cell_count` entries. */
+double mt_watch_distance(const struct mt_watch *watch, const struct mt_survival *survivals,
+                         size_t cell_count);
+
+#endif

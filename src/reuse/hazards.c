@@ -1,0 +1,72 @@
+#include "reuse/hazards.h"
+
+#include <string.h>
+
+void mt_variants_from_groups(mt_variants variants, const double weights[MT_REPLICATES])
+{
+    /* Summed afresh, since a difference would not come to exactly 0. */
+    for (size_t variant = 0; variant < MT_VARIANTS; variant++) {
+        variants[variant] = 0;
+        for (size_t group = 0; group < MT_REPLICATES; group++)
+            variants[variant] += group + 1 == variant ? 0 : weights[group];
+    }
+}
+
+void mt_hazards_clear(struct mt_hazards *hazards)
+{
+    for (size_t octave = MT_NEAR_OCTAVE; octave < MT_OCTAVES; octave++)
+        memset(&hazards->octaves[octave], 0, offsetof(struct mt_hazard, chances));
+}
+
+static double *chances_of(struct mt_hazard *hazard, uint64_t bin)
+{
+    if (!(hazard->bins >> bin & 1))
+        memset(hazard->chances[bin], 0, sizeof(mt_variants));
+    hazard->bins |= UINT64_C(1) << bin;
+    return hazard->chances[bin];
+}
+
+void mt_hazards_add(struct mt_hazards *hazards, unsigned octave, unsigned bin, double seen,
+                    const double weights[MT_REPLICATES])
+{
+    if (octave >= MT_OCTAVES)
+        return;
+    struct mt_hazard *hazard = &hazards->octaves[octave];
+    double *chances = bin < MT_SURVIVED ? chances_of(hazard, bin) : NULL;
+    mt_variants variants;
+    mt_variants_from_groups(variants, weights);
+    hazard->seen += seen;
+    for (size_t variant = 0; variant < MT_VARIANTS; variant++) {
+        hazard->weight[variant] += variants[variant];
+        if (chances)
+            chances[variant] += variants[variant];
+    }
+}
+
+void mt_hazard_settle(struct mt_hazard *hazard, const struct mt_hazard *wider)
+{
+    mt_variants own, borrowed;
+    for (size_t variant = 0; variant < MT_VARIANTS; variant++) {
+        double weight = hazard->weight[variant];
+        bool known = weight > 0, helped = wider && wider->weight[variant] > 0;
+        borrowed[variant] = !helped ? 0 : known ? 1 / (hazard->seen + 1) : 1;
+        own[variant] = known ? (1 - borrowed[variant]) / weight : 0;
+        hazard->weight[variant] = known || helped;
+    }
+    MT_EACH_BIN(bin, hazard)
+        for (size_t variant = 0; variant < MT_VARIANTS; variant++)
+            hazard->chances[bin][variant] *= own[variant];
+    if (!wider)
+        return;
+    MT_EACH_BIN(bin, wider) {
+        double *chances = chances_of(hazard, bin);
+        for (size_t variant = 0; variant < MT_VARIANTS; variant++)
+            chances[variant] += borrowed[variant] * wider->chances[bin][variant];
+    }
+}
+
+void mt_hazards_settle(struct mt_hazards *hazards, const struct mt_hazards *wider)
+{
+    for (size_t octave = MT_NEAR_OCTAVE; octave < MT_OCTAVES; octave++)
+        mt_hazard_settle(&hazards->octaves[octave], wider ? &wider->octaves[octave] : NULL);
+}

@@ -1,0 +1,40 @@
+/* For each octave of reuse time: the chance that an access with no shorter time has one of that
+ * octave, by distance. These are the hazards of a Kaplan-Meier estimate. */
+#ifndef MT_REUSE_HAZARDS_H
+#define MT_REUSE_HAZARDS_H
+
+#include "reuse/evidence.h"
+
+/* Every number is worked out for all the evidence, and then without each group of windows. */
+enum { MT_VARIANTS = 1 + MT_REPLICATES };
+typedef double mt_variants[MT_VARIANTS];
+
+struct mt_hazard {
+    uint64_t bins;      /* a bit for each that is in use; the others hold anything */
+    double seen;        /* accesses or watches */
+    mt_variants weight; /* of those; once settled, 1 where anything is known */
+    mt_variants chances[MT_REUSE_BINS];
+};
+
+struct mt_hazards {
+    struct mt_hazard octaves[MT_OCTAVES];
+};
+
+void mt_hazards_clear(struct mt_hazards *hazards);
+
+/* Adds evidence; `bin` may be MT_SURVIVED. */
+void mt_hazards_add(struct mt_hazards *hazards, unsigned octave, unsigned bin, double seen,
+                    const double weights[MT_REPLICATES]);
+
+/* Turns the weights into chances. The settled `wider` hazard, if given, counts as one more
+ * observation, so it decides where there is no other. */
+void mt_hazard_settle(struct mt_hazard *hazard, const struct mt_hazard *wider);
+void mt_hazards_settle(struct mt_hazards *hazards, const struct mt_hazards *wider);
+
+void mt_variants_from_groups(mt_variants variants, const double weights[MT_REPLICATES]);
+
+#define MT_EACH_BIN(bin, hazard)                                                                   \
+    for (uint64_t bins_ = (hazard)->bins, bin;                                                     \
+         bins_ && (bin = (uint64_t)__builtin_ctzll(bins_), true); bins_ &= bins_ - 1)
+
+#endif

@@ -1,0 +1,247 @@
+#include "reuse/window.h"
+
+#include "reuse/cpu.h"
+
+enum {
+    WARM_UP = 1 << MT_NEAR_OCTAVE,
+    LAST_FULL_STAGE = MT_NEAR_OCTAVE + 1, /* later ones halve the lines followed, */
+    USUAL_SHIFT = 6,                      /* down to this, */
+    ENOUGH_LINES = 1024,                  /* and further if there are more than these */
+    MOST_LINES = 8192,
+    COUNTED_PER_STAGE = 64,
+};
+
+static unsigned stage_of(uint64_t position)
+{
+    return position < WARM_UP ? 0 : mt_bit_length(position) - 1;
+}
+
+bool mt_window_begin(struct mt_window *window, struct mt_evidence *evidence, double accesses,
+                     unsigned group, uint64_t seed)
+{
+    window->evidence = evidence;
+    window->position = window->cold_seen = 0;
+    window->rarity = 1;
+    window->accesses = accesses + MT_SHORTEST_WINDOW;
+    window->group = group % MT_REPLICATES;
+    window->random = seed;
+    window->next_counted = MT_SHORTEST_WINDOW;
+    window->sieve = mt_sieve_make(seed);
+    window->cold = window->earlier_cold = (struct mt_coldness){0};
+    window->cold_accesses = 0;
+    window->stack.limit = MOST_LINES;
+    return mt_stack_clear(&window->stack);
+}
+
+static bool is_kept(const struct mt_line *line, void *sieve)
+{
+    return mt_sieve_keeps(sieve, line->last);
+}
+
+static void halve_lines(struct mt_window *window)
+{
+    window->sieve.shift += window->sieve.shift < MT_FINEST_SHIFT;
+    mt_stack_retain(&window->stack, is_kept, &window->sieve);
+}
+
+/* Reservoir sampling. */
+static void note_cold(struct mt_window *window, uint16_t cell)
+{
+    uint64_t seen = window->cold_seen++;
+    uint64_t at =
+        seen < MT_COLD_CELLS ? seen : (mt_random(&window->random) >> 32) * (seen + 1) >> 32;
+    if (at < MT_COLD_CELLS)
+        window->cold.cells[at] = cell;
+    window->cold_accesses += (double)(UINT64_C(1) << window->sieve.shift);
+}
+
+static void close_stage(struct mt_window *window, unsigned stage)
+{
+    struct mt_coldness *cold = &window->cold;
+    cold->octave = (uint16_t)stage;
+    cold->share =
+        (float)(window->cold_accesses / (double)(window->position - (UINT64_C(1) << stage)));
+    for (uint64_t i = window->cold_seen; i && i < MT_COLD_CELLS; i++)
+        cold->cells[i] = cold->cells[mt_random(&window->random) % window->cold_seen];
+    window->earlier_cold = *cold;
+    window->cold_seen = 0;
+    window->cold_accesses = 0;
+}
+
+static MT_ALWAYS_INLINE void note_near(struct mt_window *window, uint16_t cell, uint64_t time,
+                                       bool spatial, double weight)
+{
+    struct mt_cell_totals *totals = &window->evidence->totals[cell];
+    totals->accesses[window->group] += weight;
+    totals->windows += 1.0 / WARM_UP;
+    if (time < WARM_UP) {
+        totals->near_time[(mt_bit_length(time) - 1) / 2] += weight;
+        totals->near_spatial += spatial ? weight : 0;
+    }
+}
+
+/* Adds a reuse whose time is of the stage's octave. */
+static MT_ALWAYS_INLINE void note_reuse(struct mt_window *window, const struct mt_line *line,
+                                        uint16_t cell, unsigned stage, uint64_t distance,
+                                        bool spatial, double weight)
+{
+    struct mt_evidence *evidence = window->evidence;
+    unsigned shift = window->sieve.shift;
+    if (shift) /* spread over the distances that look alike; none can exceed the time */
+        distance = MT_MIN(distance + (mt_random(&window->random) >> (64 - shift)),
+                          (UINT64_C(1) << stage) - 1);
+    unsigned bin = MT_MIN(mt_bit_length(distance), MT_REUSE_BINS - 1U);
+    mt_evidence_add(evidence, cell, stage, bin, window->group, weight);
+    if (stage > MT_NEAR_OCTAVE) {
+        evidence->totals[cell].far_seen++;
+        evidence->totals[cell].far_spatial += spatial;
+    }
+    if (bin >= MT_FAR_BIN)
+        mt_evidence_add_pair(evidence, line->user, cell, stage, bin, weight);
+}
+
+/* `weight` is that of an access when every line is followed. */
+static MT_ALWAYS_INLINE void follow(struct mt_window *window, mt_entry entry, uint64_t position,
+                                    unsigned stage, double weight)
+{
+    struct mt_stack *stack = &window->stack;
+    struct mt_cells *cells = &window->evidence->cells;
+    struct mt_line *line = mt_stack_find(stack, entry);
+    if (MT_UNLIKELY(!line))
+        return;
+    const struct mt_site_cell *site = mt_cells_of(cells, entry);
+    unsigned shift = window->sieve.shift;
+    uint32_t depth = mt_stack_use(stack, &stack->top, line);
+    bool first = depth == MT_STACK_FIRST_USE, spatial = (uint8_t)line->last != (uint8_t)entry;
+    uint64_t time = first ? UINT64_MAX : position - line->when;
+    /* A line's first use in the window is a known miss once that many others have been used. */
+    uint64_t distance = (uint64_t)(first ? stack->count - 1 : depth) << shift;
+    if (stage == MT_NEAR_OCTAVE)
+        note_near(window, site->cell, time, spatial, weight);
+    if (stage == MT_NEAR_OCTAVE || (stage && time >> (stage - 1))) {
+        weight *= (double)(UINT64_C(1) << shift);
+        if (time >> stage) {
+            mt_evidence_add(window->evidence, site->cell, stage, MT_SURVIVED, window->group,
+                            weight);
+            note_cold(window, site->cell);
+        } else {
+            note_reuse(window, line, site->cell, stage, distance, spatial, weight);
+        }
+    }
+    if (distance >= MT_FAR_LINES) {
+        mt_cells_evict(cells, line);
+        line->fetcher = site->cell;
+        line->used = 0;
+    }
+    line->last = entry;
+    line->when = position;
+    line->user = site->cell;
+    line->used |= site->bytes << entry % MT_LINE_BYTES;
+}
+
+static MT_ALWAYS_INLINE void feed_stage(struct mt_window *window, const mt_entry *entries,
+                                        size_t count, unsigned stage)
+{
+    double weight = window->accesses / (double)(UINT64_C(1) << stage) *
+                    (stage > MT_NEAR_OCTAVE ? window->rarity : 1);
+    size_t kept = mt_sieve_pick(&window->sieve, entries, count, window->picked);
+    for (const uint16_t *index = window->picked; index < window->picked + kept; index++) {
+        if (MT_UNLIKELY(window->stack.count == MOST_LINES))
+            halve_lines(window);
+        if (mt_sieve_keeps(&window->sieve, entries[*index]))
+            follow(window, entries[*index], window->position + *index, stage, weight);
+    }
+}
+
+MT_FOR_AVX2 static void feed_stage_with_avx2(struct mt_window *window, const mt_entry *entries,
+                                             size_t count, unsigned stage)
+{
+    feed_stage(window, entries, count, stage);
+}
+
+/* A long window may be a good part of the run, so its own accesses count too. */
+static void count_own(struct mt_window *window, const mt_entry *entries, size_t count)
+{
+    while (window->next_counted < window->position + count) {
+        uint64_t gap =
+            1 + mt_random(&window->random) % (2 * window->next_counted / COUNTED_PER_STAGE);
+        mt_entry entry = entries[window->next_counted - window->position];
+        uint16_t cell = mt_cells_of(&window->evidence->cells, entry)->cell;
+        window->evidence->totals[cell].accesses[window->group] += (double)gap;
+        window->next_counted += gap;
+    }
+}
+
+void mt_window_feed(struct mt_window *window, const mt_entry *entries, size_t count)
+{
+    while (count) {
+        unsigned stage = stage_of(window->position);
+        uint64_t end = stage ? UINT64_C(2) << stage : WARM_UP;
+        size_t part = MT_MIN(MT_MIN(count, end - window->position), (size_t)MT_SIEVE_BATCH);
+        if (stage == MT_NEAR_OCTAVE)
+            mt_cells_vote(&window->evidence->cells, entries, part, window->position > WARM_UP);
+        if (MT_HAS_AVX2)
+            feed_stage_with_avx2(window, entries, part, stage);
+        else
+            feed_stage(window, entries, part, stage);
+        count_own(window, entries, part);
+        entries += part;
+        count -= part;
+        window->position += part;
+        if (window->position < end || !stage)
+            continue;
+        close_stage(window, stage);
+        if (stage >= LAST_FULL_STAGE &&
+            (window->sieve.shift < USUAL_SHIFT || window->stack.count > ENOUGH_LINES))
+            halve_lines(window);
+    }
+}
+
+struct mt_coldness mt_window_end(struct mt_window *window)
+{
+    unsigned stage = stage_of(window->position);
+    if (stage && window->position >= (UINT64_C(3) << stage) / 2)
+        close_stage(window, stage);
+    mt_cells_evict_far(&window->evidence->cells, &window->stack, window->sieve.shift);
+    return window->earlier_cold;
+}
+
+/* A watchpoint sees one word. Where an instruction picks words at random and leaves the rest of
+ * their lines alone, the line comes back sooner than the word. */
+static double parts_of(const struct mt_line *line, const struct mt_cell *cell)
+{
+    unsigned used = 0;
+    for (uint64_t bytes = line->used; bytes; bytes >>= 8)
+        used += (bytes & 0xff) != 0;
+    if (mt_cell_pattern(cell) != MT_PATTERN_INDIRECT || !used)
+        return 1;
+    return MT_MAX(1.0, (double)__builtin_popcount(cell->words) / used);
+}
+
+bool mt_window_candidate(struct mt_window *window, struct mt_candidate *candidate)
+{
+    const struct mt_stack *stack = &window->stack;
+    uint64_t half = window->position / 2, count = 0;
+    for (uint32_t i = 1; i <= stack->count; i++)
+        count += stack->lines[i].when < half;
+    if (!count)
+        return false;
+    const struct mt_line *line = stack->lines;
+    for (uint64_t left = 1 + mt_random(&window->random) % count; left; left -= line->when < half)
+        line++;
+    unsigned shift = window->sieve.shift;
+    *candidate = (struct mt_candidate){
+        .address = mt_entry_address(line->last),
+        .cell = line->user,
+        .group = window->group,
+        .weight = window->accesses * (double)(count << shift) / (double)half,
+        .age = (double)(window->position - line->when),
+        .depth = (double)((uint64_t)mt_stack_depth(stack, line) << shift),
+        .parts = parts_of(line, mt_cell_at(&window->evidence->cells, line->user))};
+    return true;
+}
+
+void mt_window_free(struct mt_window *window)
+{
+    mt_stack_free(&window->stack);
+}

@@ -1,0 +1,65 @@
+/* Turns a window of consecutive accesses into evidence. Signal-safe.
+ *
+ * Stage s is the accesses from position 2^s up to 2^(s+1). Whether one of them has a reuse time of
+ * octave s can always be seen, so that stage measures that octave, free of the bias of a cold
+ * start. The near stage also says which cells make the thread's accesses. Later stages follow ever
+ * fewer lines, so that each takes about as much work as the one before. */
+#ifndef MT_REUSE_WINDOW_H
+#define MT_REUSE_WINDOW_H
+
+#include "reuse/evidence.h"
+#include "reuse/sieve.h"
+
+enum { MT_SHORTEST_WINDOW = 2 << MT_NEAR_OCTAVE, MT_COLD_CELLS = 8 };
+
+/* The accesses of a stage whose lines had not been used for a time of its octave or less. */
+struct mt_coldness {
+    float share;
+    uint16_t octave;
+    uint16_t cells[MT_COLD_CELLS]; /* a uniform sample of them */
+};
+
+/* A line that had not been used again by the window's end. */
+struct mt_candidate {
+    uint64_t address;
+    uint16_t cell;
+    unsigned group;
+    double weight, age, depth;
+    double parts; /* how many times more often the line is used than this word of it */
+};
+
+struct mt_window {
+    struct mt_evidence *evidence;
+    uint64_t position;
+    /* The inverse of the chance that a window like this one is let run as far as it has. The caller
+     * keeps it up to date. */
+    double rarity;
+
+    double accesses; /* of the run, that it stands for */
+    unsigned group;
+    uint64_t random, next_counted;
+    struct mt_sieve sieve;
+    struct mt_stack stack;
+    struct mt_coldness cold, earlier_cold;
+    uint64_t cold_seen;
+    double cold_accesses;
+    uint16_t picked[MT_SIEVE_BATCH];
+};
+
+/* Starts a window that stands for its own accesses and `accesses` more. `window` must be zeroed at
+ * first. False without memory. */
+bool mt_window_begin(struct mt_window *window, struct mt_evidence *evidence, double accesses,
+                     unsigned group, uint64_t seed);
+
+/* After mt_cells_set_scene. */
+void mt_window_feed(struct mt_window *window, const mt_entry *entries, size_t count);
+
+/* Returns the coldness of its last stage that was long enough; octave 0 if there was none. */
+struct mt_coldness mt_window_end(struct mt_window *window);
+
+/* After its end: one of the lines last used in the window's first half, if there is any. */
+bool mt_window_candidate(struct mt_window *window, struct mt_candidate *candidate);
+
+void mt_window_free(struct mt_window *window);
+
+#endif

@@ -1,0 +1,69 @@
+#include "sources/soft/budget.h"
+
+static const double AIM = 2.0 / 3, FIRST_GUESS_NS = 40000, MEMORY_TICKS = 32;
+
+static double tier_period(unsigned tier)
+{
+    return (double)(1U << 2 * tier);
+}
+
+struct mt_budget mt_budget_start(double percent)
+{
+    /* The CPU time that earns includes what was added to it. */
+    double added = AIM * percent / 100;
+    return (struct mt_budget){.share = added / (1 + added), .usual = FIRST_GUESS_NS};
+}
+
+void mt_budget_earn(struct mt_budget *budget, double cpu_ns, double period_ns, double cost_ns)
+{
+    budget->income = budget->share * period_ns - cost_ns;
+    /* Savings are limited, so that no later part of the run is slowed by much more than its share.
+     */
+    budget->balance = MT_MIN(budget->balance + budget->share * cpu_ns - cost_ns,
+                             budget->share * period_ns * tier_period(MT_TIERS - 1));
+}
+
+void mt_budget_spend(struct mt_budget *budget, double ns)
+{
+    budget->balance -= ns;
+}
+
+void mt_budget_observe(struct mt_budget *budget, double ns)
+{
+    /* Translating new code is dear, but is not what the next windows will cost. */
+    budget->usual += (MT_MIN(ns, 2 * budget->usual) - budget->usual) / MEMORY_TICKS;
+}
+
+unsigned mt_tier_of(uint64_t instant)
+{
+    /* Each falls in the middle of its period, by when half of its cost has been earned. */
+    unsigned twos = instant ? (unsigned)__builtin_ctzll(instant) : 0;
+    return twos % 2 && twos / 2 + 1 < MT_TIERS ? twos / 2 + 1 : 0;
+}
+
+double mt_budget_allowance(const struct mt_budget *budget, unsigned tier)
+{
+    /* The longer tiers share what the shortest windows leave, and get at least a third. */
+    double spare = MT_MAX(budget->income - budget->usual, budget->income / 3);
+    return tier ? MT_MAX(spare, 0) / (MT_TIERS - 1) * tier_period(tier) : 0;
+}
+
+int mt_budget_grant(const struct mt_budget *budget, unsigned tier)
+{
+    /* Debt is allowed for up to what the tiers of a whole period cost, since they come in lumps. */
+    double credit = budget->balance + mt_budget_allowance(budget, MT_TIERS - 1);
+    if (credit < 0 || budget->income <= 0)
+        return -1;
+    while (tier && credit < mt_budget_allowance(budget, tier) / 2)
+        tier--;
+    return (int)tier;
+}
+
+double mt_budget_rarity(const struct mt_budget *budget, double ns)
+{
+    double windows = 0;
+    for (unsigned tier = MT_TIERS - 1; tier; tier--)
+        if (tier == MT_TIERS - 1 || mt_budget_allowance(budget, tier) >= ns)
+            windows += 1 / tier_period(tier);
+    return 1 / windows;
+}

@@ -1,0 +1,229 @@
+/* A sampled window. It first counts, to learn how many accesses the tick's time stands for. It then
+ * records, for the shortest length and as much more as its tier allows, and ends by offering a line
+ * to the watchpoints. */
+#include "sources/soft/sampler.h"
+
+#include "base/clock.h"
+#include "core/session.h"
+
+/* A long window's rate also times its watch, so it is measured with more care. */
+static const double SHORT_COUNT_NS = 40000, LONG_COUNT_NS = 200000, DEAREST_COUNT_NS = 1000000;
+static const double DETOUR_NS = 0.14;
+/* Bounds on what recording adds to an access, for when the rate changes within a window. */
+static const double LEAST_ADDED_NS = 0.15, MOST_ADDED_NS = 3;
+/* Tracing a loop that waits for memory adds next to nothing, but the window must still end. */
+static const double WALL_SHARE = 0.02;
+/* With MEMTRACE_PERIOD there is no budget; windows are as long as the default one makes them. */
+static const double USUAL_INCOME_NS = 175000;
+enum { MOST_PAUSES = 12, MOST_RETRIES = 2, FIRST_LISTED_TIER = 2 };
+
+static double ns_of(const struct mt_sampling *sampling, uint64_t ticks)
+{
+    return (double)ticks * sampling->ns_per_tick;
+}
+
+static bool is_budgeted(void)
+{
+    return mt_settings.period < 0;
+}
+
+void mt_sampling_reset(struct mt_sampler *sampler)
+{
+    mt_watches_close(&sampler->watches);
+    sampler->watches.timeline.count = sampler->watches.armed = sampler->watches.traps = 0;
+    mt_evidence_clear(&sampler->evidence);
+    sampler->budget = mt_budget_start(mt_settings.overhead);
+    sampler->clock = (struct mt_access_clock){.outside = 1};
+}
+
+void mt_sampling_spend(struct mt_sampler *sampler, double ns)
+{
+    mt_budget_spend(&sampler->budget, ns);
+    sampler->counts.added_ns += ns;
+}
+
+static void start_phase(struct mt_sampler *sampler, uint64_t cpu_ns)
+{
+    struct mt_sampling *sampling = &sampler->sampling;
+    sampling->first = sampling->latest = *mt_tracer_meter(sampler->tracer);
+    sampling->phase_began = mt_clock_ticks();
+    sampling->phase_cpu_ns = cpu_ns;
+}
+
+static void begin_window(struct mt_sampler *sampler, unsigned tier, uint64_t cpu_ns)
+{
+    struct mt_sampler_counts *counts = &sampler->counts;
+    sampler->sampling =
+        (struct mt_sampling){.tier = tier,
+                             .rate = mt_rate_start(tier ? LONG_COUNT_NS : SHORT_COUNT_NS),
+                             .native_ns = sampler->clock.unweighted_ns,
+                             .cpu_ns = cpu_ns,
+                             .ns_per_tick = 1e9 * mt_clock_seconds_per_tick()};
+    sampler->clock.unweighted_ns = 0;
+    if (tier >= FIRST_LISTED_TIER)
+        counts->starts[counts->start_count++ % MT_WINDOW_STARTS] =
+            mt_clock_ns() - mt_session.identity.epoch_ns;
+    start_phase(sampler, cpu_ns);
+    mt_sampler_begin(sampler, sampler->tick.instant);
+}
+
+/* The tier of the window that this tick gets, or -1. */
+static int choose_tier(struct mt_sampler *sampler)
+{
+    const struct mt_access_clock *clock = &sampler->clock;
+    if (is_budgeted()) {
+        int tier = mt_budget_grant(&sampler->budget, mt_tier_of(sampler->tick.instant));
+        sampler->counts.unpaid += tier < 0;
+        return tier;
+    }
+    sampler->budget.income = USUAL_INCOME_NS;
+    bool due =
+        !(clock->rate > 0) || clock->accesses - clock->at_last_window >= (double)mt_settings.period;
+    return due ? (int)mt_tier_of(sampler->counts.windows + 1) : -1;
+}
+
+void mt_sampling_tick(struct mt_sampler *sampler, const struct mt_tick *tick)
+{
+    sampler->tick = *tick;
+    mt_budget_earn(&sampler->budget, (double)tick->cpu_ns, (double)tick->period_ns,
+                   (double)tick->cost_ns);
+    if (!mt_tracer_active(sampler->tracer)) {
+        uint64_t cpu_ns = mt_thread_cpu_ns();
+        mt_access_clock_advance(sampler, cpu_ns);
+        int tier = sampler->thread->depth ? -1 : choose_tier(sampler);
+        if (tier >= 0)
+            begin_window(sampler, (unsigned)tier, cpu_ns);
+    } else if (!sampler->sampling.recording) {
+        sampler->sampling.retries = MOST_RETRIES + 1; /* it has counted for long enough */
+    }
+    mt_sampling_spend(sampler,
+                      1e9 * mt_clock_seconds_per_tick() * (double)(mt_clock_ticks() - tick->began));
+}
+
+/* What this phase has added to the thread's time. */
+static double phase_cost(const struct mt_sampler *sampler)
+{
+    const struct mt_sampling *sampling = &sampler->sampling;
+    const struct mt_trace_meter *meter = mt_tracer_meter(sampler->tracer);
+    double own = ns_of(sampling, mt_tracer_own(sampler->tracer) - sampling->first.own);
+    double running = ns_of(sampling, meter->running - sampling->first.running);
+    if (!sampling->recording) /* counting code is taken to be a tenth slower even without detours */
+        return own + MT_MIN(running, running / 10 + DETOUR_NS * (double)(meter->detours -
+                                                                         sampling->first.detours));
+    double accesses = (double)sampler->position;
+    double slower = sampler->clock.rate > 0 ? running - accesses / sampler->clock.rate : 0;
+    return own + MT_MIN(MT_MAX(slower, LEAST_ADDED_NS * accesses), MOST_ADDED_NS * accesses);
+}
+
+/* Adds the last stretch to the rate, and returns for how many accesses to go on counting. */
+static uint64_t count_on(struct mt_sampler *sampler)
+{
+    struct mt_sampling *sampling = &sampler->sampling;
+    const struct mt_trace_meter *meter = mt_tracer_meter(sampler->tracer),
+                                *before = &sampling->latest;
+    double ns = ns_of(sampling, meter->running - before->running);
+    double detours = DETOUR_NS * (double)(meter->detours - before->detours);
+    bool disturbed = meter->signals != before->signals && ns < 4 * (double)sampler->tick.cost_ns;
+    if (!disturbed)
+        mt_rate_add(&sampling->rate, (double)(meter->counted - before->counted),
+                    MT_MAX(ns - detours, ns / 3));
+    sampling->latest = *meter;
+    if (meter->pauses - sampling->first.pauses > MOST_PAUSES || sampling->retries > MOST_RETRIES ||
+        phase_cost(sampler) > DEAREST_COUNT_NS + sampler->budget.income)
+        return 0;
+    uint64_t more = mt_rate_next(&sampling->rate, mt_random_unit(&sampler->random));
+    if (more || sampling->retries++ == MOST_RETRIES || meter->pauses != sampling->first.pauses)
+        return more;
+    uint64_t cpu_ns = mt_thread_cpu_ns(), now = mt_clock_ticks();
+    mt_rate_discount(&sampling->rate, ns_of(sampling, now - sampling->phase_began) -
+                                          (double)(cpu_ns - sampling->phase_cpu_ns));
+    sampling->phase_began = now;
+    sampling->phase_cpu_ns = cpu_ns;
+    return mt_rate_next(&sampling->rate, mt_random_unit(&sampler->random));
+}
+
+static bool start_recording(struct mt_sampler *sampler)
+{
+    struct mt_sampling *sampling = &sampler->sampling;
+    struct mt_access_clock *clock = &sampler->clock;
+    double counted = (double)(mt_tracer_meter(sampler->tracer)->counted - sampling->first.counted);
+    clock->rate = mt_rate_value(&sampling->rate);
+    clock->accesses += counted;
+    sampling->counting_cost = phase_cost(sampler);
+    sampling->recording = true;
+    sampling->mode = mt_sampler_start_recording(sampler);
+    start_phase(sampler, 0);
+    sampling->first.own = mt_tracer_own(sampler->tracer);
+    uint64_t seed = mt_random(&sampler->random);
+    return mt_window_begin(&sampler->window, &sampler->evidence,
+                           counted + clock->rate * sampling->native_ns,
+                           sampler->counts.by_tier[sampling->tier]++ + sampling->tier, seed);
+}
+
+/* Whether the window may go on recording. */
+static bool has_allowance(struct mt_sampler *sampler)
+{
+    struct mt_sampling *sampling = &sampler->sampling;
+    if (sampler->position < MT_SHORTEST_WINDOW)
+        return true;
+    double cost = phase_cost(sampler);
+    if (!(sampling->shortest_cost > 0))
+        sampling->shortest_cost = cost;
+    double spent = MT_MAX(cost - sampling->shortest_cost,
+                          WALL_SHARE * ns_of(sampling, mt_clock_ticks() - sampling->phase_began));
+    sampler->window.rarity = mt_budget_rarity(&sampler->budget, spent);
+    return spent < mt_budget_allowance(&sampler->budget, sampling->tier);
+}
+
+struct mt_trace_order mt_sampling_next(struct mt_sampler *sampler)
+{
+    struct mt_sampling *sampling = &sampler->sampling;
+    uint64_t counting = sampling->recording ? 0 : count_on(sampler);
+    if (counting)
+        return (struct mt_trace_order){MT_TRACE_COUNT, counting};
+    if ((!sampling->recording && !start_recording(sampler)) || !has_allowance(sampler))
+        return (struct mt_trace_order){0};
+    uint64_t position = sampler->position;
+    return (struct mt_trace_order){sampling->mode, position < MT_SHORTEST_WINDOW
+                                                       ? MT_SHORTEST_WINDOW - position
+                                                       : position / 2};
+}
+
+bool mt_sampling_recorded(struct mt_sampler *sampler, const mt_entry *entries, size_t count)
+{
+    mt_window_feed(&sampler->window, entries, count);
+    return has_allowance(sampler);
+}
+
+static void pass_on_lines(struct mt_sampler *sampler)
+{
+    struct mt_candidate candidate;
+    struct mt_coldness cold = mt_window_end(&sampler->window);
+    if (cold.octave)
+        mt_timeline_add(&sampler->watches.timeline,
+                       sampler->clock.accesses - (double)sampler->position, &cold);
+    if (sampler->sampling.tier && mt_window_candidate(&sampler->window, &candidate))
+        mt_sampler_offer_watch(sampler, &candidate);
+}
+
+bool mt_sampling_ended(struct mt_sampler *sampler)
+{
+    struct mt_sampling *sampling = &sampler->sampling;
+    struct mt_access_clock *clock = &sampler->clock;
+    bool whole = sampling->recording && sampler->position >= MT_SHORTEST_WINDOW;
+    double added = sampling->counting_cost + phase_cost(sampler);
+    uint64_t ending = mt_clock_ticks();
+    clock->at_last_window = clock->accesses += (double)sampler->position;
+    if (whole && mt_sampler_wanted(sampler))
+        pass_on_lines(sampler);
+    clock->cpu_ns = mt_thread_cpu_ns();
+    added += ns_of(sampling, mt_clock_ticks() - ending);
+    /* Time during which the thread was off its CPU was not added by us. */
+    mt_sampling_spend(sampler, MT_MIN(added, (double)(clock->cpu_ns - sampling->cpu_ns)));
+    if (whole)
+        mt_budget_observe(&sampler->budget,
+                          sampler->counts.added_ns - sampler->counts.added_before -
+                              (sampling->tier ? phase_cost(sampler) - sampling->shortest_cost : 0));
+    sampler->counts.added_before = sampler->counts.added_ns;
+    return whole;
+}
