@@ -21,6 +21,7 @@ enum mt_slot {
     MT_SLOT_PATHS,
     MT_SLOT_SOFT,
     MT_SLOT_OBJECTS,
+    MT_SLOT_HEAP,
     MT_SLOT_TRACE,
     MT_SLOT_MITOS,
     MT_SLOT_SHARING,

@@ -10,9 +10,11 @@
 #include "base/settings.h"
 #include "core/notes.h"
 #include "core/session.h"
+#include "core/unwind.h"
 
 #include <errno.h>
 #include <pthread.h>
+#include <stdlib.h>
 
 enum {
     SOURCE_BITS = 12,
@@ -20,7 +22,7 @@ enum {
     CHARGE_PER_NS = 500,     /* adding and removing, twice the first, get 0.4% of the time */
     LARGEST_COST_NS = 50000, /* more means that the thread was descheduled */
     SKIPS_PER_CHECK = 64,
-    DEEPEST_PATH = 40,
+    MOST_OWN_FRAMES = 5,
 };
 #define ALLOWANCE_NS (UINT64_C(2000000) * CHARGE_PER_NS)
 
@@ -32,7 +34,7 @@ static struct source {
     _Atomic uint32_t turnover_seen, repeats;
 } sources[1 << SOURCE_BITS];
 
-static MT_THREAD_LOCAL bool busy;
+static MT_THREAD_LOCAL volatile bool busy, was_offered;
 static MT_THREAD_LOCAL unsigned skips_left;
 
 void mt_heap_configure(void)
@@ -43,7 +45,7 @@ void mt_heap_configure(void)
     configured = true;
 }
 
-/* Another thread may have been inside the unwinder or our tables when the child was made. */
+/* Another thread may have been changing our tables when the child was made. */
 static void stop_in_child(void)
 {
     mt_heap_least_size = SIZE_MAX;
@@ -95,6 +97,23 @@ static void charge(uint64_t began_ns)
         ;
 }
 
+/* The return addresses beyond `caller`. This unwinder takes no lock and loads nothing, so it is
+ * safe wherever malloc is called: within dlopen, say, or before any constructor. */
+static void find_callers(struct mt_thread *thread, uintptr_t caller, mt_place *places, size_t most)
+{
+    struct mt_unwinder *unwinder = mt_thread_slot(thread, MT_SLOT_HEAP, sizeof *unwinder);
+    struct mt_unwound frames[MOST_OWN_FRAMES + MT_OBJECT_FRAMES];
+    enum mt_path_end end;
+    ucontext_t here;
+    if (!unwinder || getcontext(&here) != 0)
+        return;
+    size_t count = mt_unwind(unwinder, thread->tid, &here, frames, MT_LENGTH(frames), &end), at = 0;
+    while (at < count && frames[at].address != caller - 1)
+        at++;
+    while (++at < count && frames[at].place && most--)
+        *places++ = frames[at].place + 1;
+}
+
 static __attribute__((noinline)) void follow(uintptr_t block, size_t size, uintptr_t caller,
                                              bool charged)
 {
@@ -105,6 +124,7 @@ static __attribute__((noinline)) void follow(uintptr_t block, size_t size, uintp
         mt_thread_enter(thread);
         uint64_t began_ns = mt_clock_ns();
         struct mt_object owner = {.kind = MT_OBJECT_HEAP, .places = {mt_loadmap_place(caller)}};
+        find_callers(thread, caller, owner.places + 1, MT_OBJECT_FRAMES - 1);
         mt_block_add(block, size, &owner);
         if (charged)
             charge(began_ns);
@@ -123,12 +143,23 @@ static bool is_starting_mpi(void)
 
 void *mt_heap_add(void *block, size_t size, uintptr_t caller)
 {
+    was_offered = true;
     if (!block || busy || (!configured && mt_flavour != MT_FLAVOUR_memtrace) || is_starting_mpi())
         return block;
     bool churning = is_churning(source_of(caller, size));
     if (!churning || within_allowance())
         follow((uintptr_t)block, size, caller, churning);
     return block;
+}
+
+bool mt_heap_sees_malloc(void)
+{
+    was_offered = false;
+    busy = true;
+    void *volatile probe = malloc(mt_heap_least_size);
+    busy = false;
+    free(probe);
+    return was_offered;
 }
 
 /* Entering pauses the thread's window, so that its accesses so far still find their objects. */

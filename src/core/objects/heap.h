@@ -22,6 +22,9 @@ static inline bool mt_heap_is_followed(void)
 /* Follows a block, if the time that this takes can be afforded. Returns it; accepts NULL. */
 void *mt_heap_add(void *block, size_t size, uintptr_t caller);
 
+/* False if the application's calls of malloc reach an allocator before they reach us. */
+bool mt_heap_sees_malloc(void);
+
 /* To be called before a block is freed; before memory is unmapped. */
 void mt_heap_remove(const void *block);
 void mt_heap_remove_range(const void *low, size_t size);

@@ -37,8 +37,7 @@ static size_t whole_pages(size_t size)
     return MT_ROUND_UP(size, (size_t)getpagesize());
 }
 
-/* What an allocator maps is not an object: its blocks are. It may also be holding a lock that the
- * unwinder's calls to malloc would wait for. */
+/* What an allocator maps is not an object: its blocks are. */
 static void follow(void *low, size_t size, uintptr_t caller)
 {
     if (size >= mt_heap_least_size && !mt_allocator_owns(caller))

@@ -2,9 +2,10 @@
 #include "core/objects.h"
 
 #include "core/module.h"
-#include "core/objects/arrays.h"
+#include "core/notes.h"
 #include "core/objects/blocks.h"
 #include "core/objects/heap.h"
+#include "core/objects/label.h"
 #include "core/objects/statics.h"
 
 #include <pthread.h>
@@ -18,25 +19,40 @@ static struct mt_range within(struct mt_range range, struct mt_range gap)
     return (struct mt_range){MT_MAX(range.low, gap.low), MT_MIN(range.high, gap.high), range.value};
 }
 
-struct mt_object_span mt_object_find(struct mt_thread *thread, uintptr_t address)
+struct mt_label mt_label_find(uintptr_t address, struct mt_object_span *span)
 {
-    (void)thread;
     struct mt_range found = mt_array_find(address);
-    if (found.value)
-        found.value = ((struct mt_array *)found.value)->object;
+    const struct mt_array *array = found.value;
+    if (array)
+        found.value = array->object;
     if (!found.value)
         found = within(mt_block_find(address), found);
     if (!found.value)
         found = within(mt_static_find(address), found);
-    return (struct mt_object_span){found.low, found.high, mt_object_number(found.value)};
+    uint32_t object = mt_object_number(found.value);
+    if (span)
+        *span = (struct mt_object_span){found.low, found.high, object};
+    return (struct mt_label){array, object};
+}
+
+struct mt_object_span mt_object_find(struct mt_thread *thread, uintptr_t address)
+{
+    (void)thread;
+    struct mt_object_span span;
+    mt_label_find(address, &span);
+    return span;
 }
 
 static void start(void)
 {
     mt_heap_configure();
     uintptr_t entry = getauxval(AT_ENTRY);
-    if (mt_heap_is_followed())
-        mt_statics_notice(entry, mt_loadmap_place(entry));
+    if (!mt_heap_is_followed())
+        return;
+    mt_statics_notice(entry, mt_loadmap_place(entry));
+    if (!mt_heap_sees_malloc())
+        mt_note("Heap blocks are not followed, because another malloc comes before memtrace's. "
+                "If that is in a library, preload or link memtrace first.");
 }
 
 static void thread_start(struct mt_thread *thread)
