@@ -9,6 +9,8 @@ LIBRARY_OBJECTS += $(PURE_OBJECTS) $(call objects,src/core/*.c src/core/*/*.c sr
 ifeq ($(HAVE_ZYDIS),yes)
 LIBRARY_OBJECTS += $(call objects,src/sources/x86/*.c src/sources/x86/*.S src/sources/soft/*.c)
 LIBRARY_LIBS += $(ZYDIS_LIBS)
+# The stack's words belong in general registers, where popcnt can count them.
+obj/src/reuse/%.o: MT_CFLAGS += -mpopcnt -fno-tree-slp-vectorize
 endif
 
 INSTALLED += $(FLAVOURS:%=lib/lib%.so) $(FLAVOURS:%=lib/lib%.so.$(ABI)) lib/libmemtrace.a \

@@ -38,6 +38,14 @@ void mt_pages_zero(void *pages, size_t size)
         memset(pages, 0, size);
 }
 
+void mt_pages_prefer_huge(void *pages, size_t size)
+{
+    int saved = errno;
+    if (size >= 4 << 20)
+        syscall(SYS_madvise, pages, size, MADV_HUGEPAGE);
+    errno = saved;
+}
+
 void mt_pages_put(void *pages, size_t size)
 {
     if (pages)

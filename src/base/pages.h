@@ -13,6 +13,9 @@ void *mt_pages_resize(void *pages, size_t old_size, size_t new_size);
 /* Zeroes memory from mt_pages_get and hands what backed it back to the kernel. */
 void mt_pages_zero(void *pages, size_t size);
 
+/* For memory that is used densely and at random. It does nothing below 4 MiB. */
+void mt_pages_prefer_huge(void *pages, size_t size);
+
 /* Releases pages or a mapped file. Accepts NULL. */
 void mt_pages_put(void *pages, size_t size);
 

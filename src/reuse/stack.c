@@ -21,6 +21,7 @@ static bool reserve(void *pages, size_t *mapped, size_t size)
         return false;
     *(void **)pages = grown;
     *mapped = size;
+    mt_pages_prefer_huge(grown, size);
     return true;
 }
 

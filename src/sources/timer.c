@@ -18,8 +18,10 @@
 
 enum {
     USUAL_PERIOD_NS = 10000000,
-    CALIBRATION_PERIOD_NS = 150000,
+    CALIBRATION_PERIOD_NS = 300000,
     USUAL_COST_NS = 30000,
+    DEAR_COST_NS = 55000,
+    DEAREST_COST_NS = 160000,
     MOST_TICKERS = 4096
 };
 
@@ -42,6 +44,7 @@ static struct mt_lock lock; /* for opening and closing them */
 static struct mt_schedule schedule;
 static bool ticking;
 static uint64_t cost_ns = USUAL_COST_NS;
+static unsigned stride = 1; /* 2 if only every other instant is used */
 static struct ticker *_Atomic calibrating;
 static _Atomic unsigned calibration_ticks;
 static void (*driver)(struct mt_thread *, const struct mt_tick *);
@@ -49,7 +52,8 @@ static void (*driver)(struct mt_thread *, const struct mt_tick *);
 static uint64_t plan_next(struct ticker *ticker)
 {
     uint64_t now = mt_clock_ns() - mt_session.identity.epoch_ns;
-    ticker->instant = mt_schedule_next(&schedule, now + schedule.period_ns / 4);
+    uint64_t next = mt_schedule_next(&schedule, now + schedule.period_ns / 4);
+    ticker->instant = MT_ROUND_UP(next, stride);
     return ticker->period_ns = mt_schedule_time(&schedule, ticker->instant) - now;
 }
 
@@ -114,11 +118,13 @@ static void measure_cost(struct ticker *ticker)
         before = now;
     }
     calibrating = NULL;
-    mt_alarm_start(&ticker->alarm, plan_next(ticker));
     mt_sort(gaps, count, sizeof *gaps, mt_compare_integers);
     /* Real ticks find the kernel's code and data cold, which these do not. */
     if (count == TICKS)
-        cost_ns = MT_MIN(gaps[TICKS / 2] * 3 / 2, (uint64_t)4 * USUAL_COST_NS);
+        cost_ns = MT_MIN(gaps[TICKS / 2] * 3 / 2, (uint64_t)DEAREST_COST_NS);
+    /* Under nested virtualisation an interrupt takes ten times as long as on a real CPU. */
+    stride = cost_ns > DEAR_COST_NS ? 2 : 1;
+    mt_alarm_start(&ticker->alarm, plan_next(ticker));
 }
 
 static void sample_older_thread(int tid)
@@ -161,8 +167,10 @@ void mt_timer_totals(const struct mt_thread *thread, double *cpu_s, double *cost
 
 static bool on_signal(struct mt_thread *thread, const siginfo_t *info, ucontext_t *context)
 {
-    struct mt_tick tick = {
-        .began = mt_clock_ticks(), .period_ns = schedule.period_ns, .cost_ns = cost_ns};
+    struct mt_tick tick = {.began = mt_clock_ticks(),
+                           .stride = stride,
+                           .period_ns = stride * schedule.period_ns,
+                           .cost_ns = cost_ns};
     struct totals *totals = mt_thread_slot(thread, MT_SLOT_TIMER, sizeof *totals);
     if (totals && (!totals->ticker || totals->ticker->tid != thread->tid))
         totals->ticker = ticker_of(thread->tid);

@@ -11,6 +11,7 @@ void mt_timer_want(void);
 
 struct mt_tick {
     uint64_t instant;   /* on the schedule */
+    unsigned stride;    /* 1, or 2 if ticks come only at even instants */
     uint64_t cpu_ns;    /* that this tick stands for */
     uint64_t period_ns; /* the mean of that */
     uint64_t cost_ns;   /* of the kernel's part of a tick, as measured at the start */

@@ -11,16 +11,18 @@ struct mt_budget mt_budget_start(double percent)
 {
     /* The CPU time that earns includes what was added to it. */
     double added = AIM * percent / 100;
-    return (struct mt_budget){.share = added / (1 + added), .usual = FIRST_GUESS_NS};
+    return (struct mt_budget){.share = added / (1 + added), .stride = 1, .usual = FIRST_GUESS_NS};
 }
 
-void mt_budget_earn(struct mt_budget *budget, double cpu_ns, double period_ns, double cost_ns)
+void mt_budget_earn(struct mt_budget *budget, const struct mt_tick *tick)
 {
-    budget->income = budget->share * period_ns - cost_ns;
+    double usual = budget->share * (double)tick->period_ns, cost = (double)tick->cost_ns;
+    budget->stride = tick->stride;
+    budget->income = usual - cost;
     /* Savings are limited, so that no later part of the run is slowed by much more than its share.
      */
-    budget->balance = MT_MIN(budget->balance + budget->share * cpu_ns - cost_ns,
-                             budget->share * period_ns * tier_period(MT_TIERS - 1));
+    budget->balance = MT_MIN(budget->balance + budget->share * (double)tick->cpu_ns - cost,
+                             usual / budget->stride * tier_period(MT_TIERS - 1));
 }
 
 void mt_budget_spend(struct mt_budget *budget, double ns)
@@ -45,7 +47,7 @@ double mt_budget_allowance(const struct mt_budget *budget, unsigned tier)
 {
     /* The longer tiers share what the shortest windows leave, and get at least a third. */
     double spare = MT_MAX(budget->income - budget->usual, budget->income / 3);
-    return tier ? MT_MAX(spare, 0) / (MT_TIERS - 1) * tier_period(tier) : 0;
+    return tier ? MT_MAX(spare, 0) / (MT_TIERS - 1) * tier_period(tier) / budget->stride : 0;
 }
 
 int mt_budget_grant(const struct mt_budget *budget, unsigned tier)

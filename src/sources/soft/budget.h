@@ -5,7 +5,7 @@
 #ifndef MT_SOURCES_SOFT_BUDGET_H
 #define MT_SOURCES_SOFT_BUDGET_H
 
-#include "base/compiler.h"
+#include "sources/timer.h"
 
 enum { MT_TIERS = 5 };
 
@@ -13,6 +13,7 @@ enum { MT_TIERS = 5 };
 struct mt_budget {
     double share;   /* of the thread's CPU time, that is aimed at */
     double balance; /* earned and not spent */
+    double stride;  /* instants to a tick */
     double income;  /* of a usual tick, less the tick's own cost */
     double usual; /* what a tick's shortest window and its share of the watches have added lately */
 };
@@ -20,8 +21,7 @@ struct mt_budget {
 /* `percent` is a ceiling; the aim is lower, to leave room for what cannot be measured. */
 struct mt_budget mt_budget_start(double percent);
 
-/* A tick that stood for `cpu_ns`, is `period_ns` from the next on average, and cost `cost_ns`. */
-void mt_budget_earn(struct mt_budget *budget, double cpu_ns, double period_ns, double cost_ns);
+void mt_budget_earn(struct mt_budget *budget, const struct mt_tick *tick);
 void mt_budget_spend(struct mt_budget *budget, double ns);
 /* Tells what the shortest window, or that part of a longer one, added. It is spent separately. */
 void mt_budget_observe(struct mt_budget *budget, double ns);

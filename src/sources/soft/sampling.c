@@ -85,8 +85,7 @@ static int choose_tier(struct mt_sampler *sampler)
 void mt_sampling_tick(struct mt_sampler *sampler, const struct mt_tick *tick)
 {
     sampler->tick = *tick;
-    mt_budget_earn(&sampler->budget, (double)tick->cpu_ns, (double)tick->period_ns,
-                   (double)tick->cost_ns);
+    mt_budget_earn(&sampler->budget, tick);
     if (!mt_tracer_active(sampler->tracer)) {
         uint64_t cpu_ns = mt_thread_cpu_ns();
         mt_access_clock_advance(sampler, cpu_ns);
@@ -201,7 +200,7 @@ static void pass_on_lines(struct mt_sampler *sampler)
     struct mt_coldness cold = mt_window_end(&sampler->window);
     if (cold.octave)
         mt_timeline_add(&sampler->watches.timeline,
-                       sampler->clock.accesses - (double)sampler->position, &cold);
+                        sampler->clock.accesses - (double)sampler->position, &cold);
     if (sampler->sampling.tier && mt_window_candidate(&sampler->window, &candidate))
         mt_sampler_offer_watch(sampler, &candidate);
 }
