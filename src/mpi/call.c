@@ -5,6 +5,7 @@
 #include "mpi/observer.h"
 #include "mpi/peers.h"
 #include "mpi/tally.h"
+#include "sources/paths.h"
 
 struct mt_mpi_observer *_Atomic mt_mpi_observers;
 
@@ -59,7 +60,7 @@ void mt_mpi_enter(struct mt_mpi_call *call, enum mt_mpi_routine routine,
     else if (still_inside(thread, frame))
         return;
     thread->frame = frame;
-    thread->caller = caller;
+    mt_paths_mpi_caller = thread->caller = caller;
     call->thread = thread;
     call->followed = mt_session.running;
     if (MT_UNLIKELY(mt_mpi_observers) && call->followed)

@@ -15,3 +15,10 @@ $(MPI_OBJECTS): obj/%.o: $(srcdir)/%.c obj/generated/routine_list.h
 # A wrapper is a few calls in a row: more optimisation or debug information only slows the build.
 $(MPI_GENERATED:.c=.o): %.o: %.c obj/generated/routine_list.h
 	$(call step,CC) $(MPI_COMPILE) -O1 -g0 -Wno-deprecated-declarations
+
+INSTALLED += include/memtrace.f90 $(if $(filter yes,$(HAVE_FORTRAN)),include/memtrace.mod)
+include/memtrace.f90: $(srcdir)/src/include/memtrace.f90
+	$(call step,CP) cp $< $@
+# Every compiler writes a module to the current folder; their flags for another one differ.
+include/memtrace.mod: include/memtrace.f90
+	$(call step,FC) cd $(@D) && $(MPIFC) -c $(<F) -o ../obj/memtrace_module.o && touch $(@F)

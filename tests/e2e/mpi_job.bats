@@ -1,0 +1,68 @@
+#!/usr/bin/env bats
+# How the library joins a job and leaves it.
+load mpi
+
+@test "with MEMTRACE_GATHER=no only some ranks need the library, and their parts are one job" {
+    program=$(build mpi/scenes.c -ldl)
+    ours=(env LD_PRELOAD="$BUILD/lib/libmemtrace.so" MEMTRACE_GATHER=no TRACE_ALL_EVENTS=yes
+        COLLECTIVE_BARRIER=yes "$program" ring)
+    run -0 timeout -k 5 120 "$MPIRUN" -np 1 "${ours[@]}" : -np 1 "$program" ring : -np 1 "${ours[@]}"
+    [[ $output == *'COLLECTIVE_BARRIER is ignored with MEMTRACE_GATHER=no'* ]]
+    report_holds '(.complete | not) and [.ranks[] | [.rank, .mpi.MPI_Send.bytes]] == [[0, 824], [2, 824]]'
+    [[ $(row mpi_profile.*.2 MPI_Send) == '3 274.7' ]]
+    memtrace export --perfetto | jq -e '[.traceEvents[].args.rank // empty] | unique == [0, 2]'
+}
+
+@test "ranks with different settings do not hang each other" {
+    ours=(env LD_PRELOAD="$BUILD/lib/libmpitrace.so")
+    program=$(build mpi/scenes.c -ldl)
+    timeout -k 5 120 "$MPIRUN" -np 1 "${ours[@]}" "$program" ring : -np 1 "${ours[@]}" \
+        COLLECTIVE_BARRIER=yes TRACE_SEND_PATTERN=yes TRACE_ALL_EVENTS=yes "$program" ring
+    report_holds '.complete'
+}
+
+@test "an error handler that jumps out of MPI does not hide later calls" {
+    scene 1 jumping_handler
+    report_holds '.ranks[0].mpi.MPI_Barrier.calls == 5'
+}
+
+@test "two steps of a batch job that overlap both keep their files" {
+    scene 1 slow_step 3>&- &
+    timeout 60 sh -c 'until [ -e began ]; do sleep 0.05; done'
+    scene 1 ring
+    touch go
+    wait $!
+    [[ $(row mpi_profile.7.0 MPI_Barrier) == '2 0.0' ]]
+    [[ $(row mpi_profile.7.??????????.0 MPI_Barrier) == '9 0.0' ]]
+    ls memtrace.7.data memtrace.7.??????????.data
+}
+
+# Sets `other` to the name that Debian gives the commands of the MPI that we were not built for.
+find_other_mpi() {
+    other=openmpi
+    if "$MPIRUN" --version | grep -q 'Open MPI\|OpenRTE'; then
+        other=mpich
+    fi
+    command -v mpicc.$other || skip "mpicc.$other is not installed"
+    unset LD_RUN_PATH
+}
+
+@test "preloaded into a program of another MPI, the library says so and the job runs on" {
+    find_other_mpi
+    mpicc.$other -I"$BUILD/include" "$SRCDIR/tests/mpi/scenes.c" -ldl -o foreign
+    MPIRUN=mpirun.$other run -0 --separate-stderr profile 2 ./foreign ring
+    # shellcheck disable=SC2154
+    [[ $output == 'done' && $stderr == *'was built for '*', but the program uses '*'runs without a profile'* ]]
+    run -0 mpirun.$other -np 1 memtrace run ./foreign ring
+    [[ $output == *'runs without a profile'*'done' ]]
+}
+
+@test "linked into a program of another MPI, it ends the program with a message" {
+    find_other_mpi
+    for libraries in --as-needed --no-as-needed; do
+        mpicc.$other -I"$BUILD/include" -Wl,$libraries "$SRCDIR/tests/mpi/scenes.c" -ldl -o foreign \
+            -L"$BUILD/lib" -Wl,-rpath,"$BUILD/lib" -lmemtrace
+        run -1 timeout 60 ./foreign ring
+        [[ $output == *'was built for '*', but the program uses '*'MPICC.'* ]]
+    done
+}
