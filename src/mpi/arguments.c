@@ -73,6 +73,38 @@ MPI_Datatype mt_mpi_type_at(const struct mt_mpi_call *call, const void *types, s
                                      : PMPI_Type_f2c(((const MPI_Fint *)types)[index]);
 }
 
+/* The standard says 1, but mpi_f08 in MPICH 4.0 says 0. So it is given one request to wait for. */
+static int ask_first_index(bool several)
+{
+    typedef void wait_any(void *count, void *requests, void *index, void *status, void *error);
+    typedef void wait_some(void *count, void *requests, void *done, void *indices, void *statuses,
+                           void *error);
+    MPI_Request request;
+    int initialized = 0;
+    void *wait = dlsym(RTLD_NEXT, several ? "mpi_waitsome_f08_" : "mpi_waitany_f08_");
+    PMPI_Initialized(&initialized);
+    if (!wait || !initialized ||
+        PMPI_Irecv(NULL, 0, MPI_BYTE, MPI_PROC_NULL, 0, MPI_COMM_SELF, &request) != MPI_SUCCESS)
+        return 1;
+    MPI_Fint count = 1, handle = PMPI_Request_c2f(request), done, index = 1, error;
+    union mt_mpi_status status;
+    if (several)
+        ((wait_some *)wait)(&count, &handle, &done, &index, &status, &error);
+    else
+        ((wait_any *)wait)(&count, &handle, &index, &status, &error);
+    return index != 0;
+}
+
+int mt_mpi_first_index(const struct mt_mpi_call *call, bool several)
+{
+    static _Atomic int known[2] = {-1, -1};
+    if (call->binding != MT_MPI_F08)
+        return call->binding != MT_MPI_C;
+    if (known[several] < 0)
+        known[several] = ask_first_index(several);
+    return known[several];
+}
+
 bool mt_mpi_status_ignored(const struct mt_mpi_call *call, const void *statuses)
 {
     /* The two constants are equal in most MPIs. */

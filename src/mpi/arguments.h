@@ -30,6 +30,10 @@ static inline uint64_t mt_mpi_request_at(const struct mt_mpi_call *call, const v
                            : PMPI_Request_f2c(((const MPI_Fint *)requests)[index]));
 }
 
+/* The number that the binding gives the first request: in MPI_Waitany and MPI_Testany or, with
+ * `several`, in MPI_Waitsome and MPI_Testsome. */
+int mt_mpi_first_index(const struct mt_mpi_call *call, bool several);
+
 /* Room for a status in any binding. */
 union mt_mpi_status {
     MPI_Status c;

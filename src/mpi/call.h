@@ -9,7 +9,8 @@
 
 enum mt_mpi_binding {
     MT_MPI_C,
-    MT_MPI_FORTRAN,         /* mpif.h, use mpi and use mpi_f08 */
+    MT_MPI_FORTRAN, /* mpif.h and use mpi */
+    MT_MPI_F08,
     MT_MPI_F08_DESCRIPTORS, /* use mpi_f08, with buffers passed as array descriptors */
 };
 

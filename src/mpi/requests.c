@@ -250,11 +250,11 @@ void mt_mpi_completed_all(struct mt_mpi_call *call, const struct mt_mpi_watch *w
 }
 
 static void complete_listed(struct mt_mpi_call *call, const struct mt_mpi_watch *watch, int error,
-                            int64_t count, struct mt_mpi_integers indices)
+                            int64_t count, struct mt_mpi_integers indices, int first_index)
 {
     for (int64_t i = 0; i < count; i++) {
         /* MPI_UNDEFINED is negative. */
-        uint64_t index = (uint64_t)mt_mpi_integer(indices, i) - (call->binding != MT_MPI_C);
+        uint64_t index = (uint64_t)(mt_mpi_integer(indices, i) - first_index);
         if (index < watch->count)
             complete(call, watch->handles[index], watch->serial, watch->statuses, i, error);
     }
@@ -264,7 +264,7 @@ void mt_mpi_completed_any(struct mt_mpi_call *call, const struct mt_mpi_watch *w
                           struct mt_mpi_integers index)
 {
     if (watch->count && error == MPI_SUCCESS)
-        complete_listed(call, watch, error, 1, index);
+        complete_listed(call, watch, error, 1, index, mt_mpi_first_index(call, false));
     release(watch);
 }
 
@@ -272,7 +272,8 @@ void mt_mpi_completed_some(struct mt_mpi_call *call, const struct mt_mpi_watch *
                            struct mt_mpi_integers count, struct mt_mpi_integers indices)
 {
     if (reports_requests(watch, error))
-        complete_listed(call, watch, error, mt_mpi_integer(count, 0), indices);
+        complete_listed(call, watch, error, mt_mpi_integer(count, 0), indices,
+                        mt_mpi_first_index(call, true));
     release(watch);
 }
 

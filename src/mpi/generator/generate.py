@@ -22,6 +22,7 @@ COMMUNICATOR, REQUEST = Parameter("MPI_Comm", ""), Parameter("MPI_Request *", ""
 REQUEST_USERS = {"Start", "Startall", "Cancel", "Request_free"}
 # These take a communicator, but their result is no error code or they do not return.
 UNFOLLOWED = {"Abort", "Comm_c2f", "Comm_toint"}
+BINDINGS = {"_f08": "MT_MPI_F08", "_f08ts": "MT_MPI_F08_DESCRIPTORS"}
 FORTRAN_NAME = re.compile(r"(?P<stem>mpix?_\w+?)(?:_cptr)?(?P<binding>_f08|_f08ts|_f|_f90)?"
                           r"(?P<large>_large)?_{0,2}")
 
@@ -162,7 +163,7 @@ def fortran_entries(symbols: Dict[str, Symbol],
         prototype = known.get(stem) or known.get(stem.replace("mpi_", "mpix_", 1))
         if not prototype:
             continue  # a predefined callback, which MPI knows by its address
-        binding = "MT_MPI_F08_DESCRIPTORS" if match["binding"] == "_f08ts" else "MT_MPI_FORTRAN"
+        binding = BINDINGS.get(match["binding"], "MT_MPI_FORTRAN")
         key = (symbol.library, name.lower().rstrip("_"))
         entries.setdefault(key, FortranEntry(prototype, binding, [], symbol.library))
         entries[key].names.append(name)
