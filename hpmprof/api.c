@@ -37,7 +37,8 @@ static void hold_session(unsigned holder)
 
 static void release_session(unsigned holder)
 {
-    if ((holders &= ~holder) == 0 && began_session) {
+    holders &= ~holder;
+    if (!holders && began_session) {
         began_session = false;
         mt_serial_finish();
     }

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ACCESSES_WIDTH = 9, MISSES_WIDTH = 13, PATTERN_WIDTH = 8 };
+enum { ACCESSES_WIDTH = 9, MISSES_WIDTH = 13, PATTERN_WIDTH = 8, RULE_WIDTH = 26 };
 
 void mt_weight_add(struct mt_weight *sum, const struct mt_weight *term)
 {
@@ -87,10 +87,11 @@ void mt_put_margin(FILE *out, const struct mt_columns *columns, const struct mt_
 
 void mt_put_section(FILE *out, const char *title, const char *subject)
 {
-    static const char rule[] = "##########################\n";
-    fprintf(out, "\n%s%s", rule, title);
+    static const char rule[] = "########################################";
+    int width = *subject ? RULE_WIDTH : MT_MAX(RULE_WIDTH, (int)strlen(title));
+    fprintf(out, "\n%.*s\n%s", width, rule, title);
     mt_put_text(out, subject);
-    fprintf(out, "\n%s", rule);
+    fprintf(out, "\n%.*s\n", width, rule);
 }
 
 void mt_sums_add(struct mt_table *sums, const void *owner, uint64_t at, const char *name,

@@ -30,10 +30,12 @@ void mt_binary_open(struct mt_binary *binary, const char *search_path, const cha
                         : mt_image_open_debug(search_path, binary->image, build_id);
     read_functions(binary, binary->debug);
     read_functions(binary, binary->image);
-    if (binary->debug)
+    if (binary->debug) {
+        mt_first_files_read(&binary->first_files, binary->debug);
         binary->state = MT_BINARY_OK;
-    else if (!binary->image)
+    } else if (!binary->image) {
         binary->state = rebuilt ? MT_BINARY_REBUILT : MT_BINARY_MISSING;
+    }
 }
 
 void mt_binary_close(struct mt_binary *binary)
@@ -43,6 +45,7 @@ void mt_binary_close(struct mt_binary *binary)
     if (binary->image)
         bfd_close(binary->image);
     mt_elf_symbols_close(&binary->functions);
+    mt_first_files_free(&binary->first_files);
 }
 
 enum mt_binary_state mt_binary_state(const struct mt_binary *binary)
@@ -83,6 +86,8 @@ static void read_frames(struct mt_binary *binary, uint64_t offset, struct mt_loc
     if (!section || !bfd_find_nearest_line(debug, section, no_symbols, offset - section->vma, &file,
                                            &function, &line))
         return;
+    const char *first_file = mt_first_file_at(&binary->first_files, offset);
+    file = first_file ? first_file : file;
     location->frame_count = 0;
     do {
         /* With too many frames, the last one is still the function that holds the code. */

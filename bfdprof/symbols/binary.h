@@ -3,6 +3,7 @@
 #define MT_SYMBOLS_BINARY_H
 
 #include "base/elf_symbols.h"
+#include "bfdprof/symbols/first_file.h"
 #include "bfdprof/symbols/image.h"
 #include "bfdprof/symbols/symbols.h"
 
@@ -13,6 +14,7 @@ struct mt_binary {
     bfd *image; /* holds the code; NULL if only a debug file, or nothing, was found */
     bfd *debug; /* holds the lines: `image`, a separate file, or NULL */
     struct mt_elf_symbols functions;
+    struct mt_first_files first_files;
 };
 
 void mt_binary_open(struct mt_binary *binary, const char *search_path, const char *build_id);

@@ -94,6 +94,20 @@ total() {
     done
 }
 
+@test "a function from a header stays in it, even as its unit's first code" {
+    mkdir include
+    printf '%s\n' 'static __attribute__((noinline)) void spin(void) {' \
+        '    for (volatile int i = 0; i < 1000000; i = i + 1) {} /* tag:header */' '}' >include/spin.h
+    printf '%s\n' '#include "spin.h"' '#include <time.h>' \
+        'int main(void) { while (clock() < CLOCKS_PER_SEC / 5) spin(); }' >main.c
+    for version in 4 5; do
+        $CC -O1 -gdwarf-$version -Iinclude main.c -o program
+        record SLURM_JOBID=$version
+        run -0 bfdprof program memtrace.$version.data
+        (($(hits "   $PWD/include/spin.h$") >= 10 && $(hits 'tag:header') >= 10))
+    done
+}
+
 @test "without debug information there are functions, and a remedy" {
     strip -g program
     run -0 --separate-stderr bfdprof program .

@@ -38,7 +38,8 @@ static inline void random_profile(struct mt_profile *profile, uint64_t seed, uns
             for (size_t c = 0; c < schema->column_count; c++)
                 for (size_t i = 0; i < schema->columns[c].count; i++)
                     *value++ = random_value(profile, schema->columns[c].kind, &seed);
-            row[0].integer *= table != MT_TABLE_job;
+            if (table == MT_TABLE_job)
+                row[0].integer = 0;
             mt_profile_add(profile, table, row);
         }
     }
