@@ -1,9 +1,9 @@
 /* The text report's tables of functions, lines, objects, regions and use-reuse pairs. */
 #include "bfdprof/report/text.h"
 #include "profile/locality_text.h"
+#include "profile/paths.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 struct table {
     const struct mt_summary *summary;
@@ -77,36 +77,36 @@ static void print_lines(const struct mt_page *page, struct table *table)
     mt_grid_print(&table->grid, page->stream);
 }
 
-/* Start-up code, through which every sample passes before main, says nothing. */
-static size_t first_branch(const struct mt_summary *summary)
+/* Whether nearly all of a branch's time is in one callee, which would be the next branch. */
+static bool passes_through(const struct mt_branch *branch, const struct mt_branch *end, double least)
 {
-    for (size_t i = 0; i < summary->call_tree.count && summary->call_tree.items[i].depth == i; i++)
-        if (strcmp(summary->call_tree.items[i].function, "main") == 0)
-            return i;
-    return 0;
+    return branch + 1 < end && branch[1].depth > branch->depth &&
+           (double)(branch->samples - branch[1].samples) < least;
 }
 
+/* Only forks and leaves get a row, which keeps the table short however deep the paths are. */
 static void print_call_tree(const struct mt_page *page, struct table *table)
 {
-    enum { DEEPEST_INDENT = 40 };
     const struct mt_branch *tree = table->summary->call_tree.items;
-    size_t count = table->summary->call_tree.count, first = first_branch(table->summary);
-    double total = (double)table->view->total.samples, least = 0.5 / (double)page->rows;
-    if (!count)
-        return;
-    mt_page_heading(
-        page, mt_figure("Call paths with %s of the time or more", mt_percent(least).text).text);
+    const struct mt_branch *end = tree + table->summary->call_tree.count;
+    double total = (double)table->view->total.samples, share = 0.5 / (double)page->rows;
+    int indents[MT_DEEPEST_PATH + 1] = {0};
+    const char *caller = NULL; /* the one just passed over */
     MT_GRID_ROW(&table->grid, ">in all", ">itself", "function");
-    size_t skipped = first;
-    for (size_t i = first; i < count; i++) {
-        skipped = tree[i].depth < skipped ? 0 : skipped;
-        if ((double)tree[i].samples >= least * total)
-            MT_GRID_ROW(&table->grid, mt_share((double)tree[i].samples, total).text,
-                        mt_share((double)tree[i].own_samples, total).text,
-                        mt_view_name(table->view, "%*s%s",
-                                     (int)MT_MIN(tree[i].depth - skipped, DEEPEST_INDENT), "",
-                                     tree[i].function));
+    for (const struct mt_branch *branch = tree; branch < end; branch++) {
+        bool shown = (double)branch->samples >= share * total;
+        bool passed = shown && passes_through(branch, end, share * total) &&
+                      (double)branch[1].samples >= share * total;
+        indents[branch->depth + 1] = indents[branch->depth] + (passed ? 0 : 2);
+        if (shown && !passed)
+            MT_GRID_ROW(&table->grid, mt_share((double)branch->samples, total).text,
+                        mt_share((double)branch->own_samples, total).text,
+                        mt_view_name(table->view, "%*s%s%s%s", indents[branch->depth], "", branch->function,
+                                     caller ? " < " : "", caller ? caller : ""));
+        caller = passed ? branch->function : NULL;
     }
+    if (table->grid.rows > 1)
+        mt_page_heading(page, "Call paths, where they fork and end");
     mt_grid_print(&table->grid, page->stream);
 }
 
