@@ -78,7 +78,8 @@ static void print_lines(const struct mt_page *page, struct table *table)
 }
 
 /* Whether nearly all of a branch's time is in one callee, which would be the next branch. */
-static bool passes_through(const struct mt_branch *branch, const struct mt_branch *end, double least)
+static bool passes_through(const struct mt_branch *branch, const struct mt_branch *end,
+                           double least)
 {
     return branch + 1 < end && branch[1].depth > branch->depth &&
            (double)(branch->samples - branch[1].samples) < least;
@@ -101,8 +102,8 @@ static void print_call_tree(const struct mt_page *page, struct table *table)
         if (shown && !passed)
             MT_GRID_ROW(&table->grid, mt_share((double)branch->samples, total).text,
                         mt_share((double)branch->own_samples, total).text,
-                        mt_view_name(table->view, "%*s%s%s%s", indents[branch->depth], "", branch->function,
-                                     caller ? " < " : "", caller ? caller : ""));
+                        mt_view_name(table->view, "%*s%s%s%s", indents[branch->depth], "",
+                                     branch->function, caller ? " < " : "", caller ? caller : ""));
         caller = passed ? branch->function : NULL;
     }
     if (table->grid.rows > 1)

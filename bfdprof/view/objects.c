@@ -32,15 +32,15 @@ static bool matches(const char *text, const char *const *patterns)
     return false;
 }
 
-/* Language run-time code, and functions that exist only to stand in for malloc. */
+/* Language and MPI run-time code, and functions that exist only to stand in for malloc. */
 static bool is_allocator(const struct step *step)
 {
     static const char *const modules[] = {"libc.so*",     "libstdc++*", "libc++*",
-                                          "libgfortran*", "libgomp*",   NULL};
+                                          "libgfortran*", "libgomp*", "libmpi.so*", "libmpi_*", "libmpich*", "libmpifort*", "libopen-pal*", "mca_*", "libmca_*", "libmemtrace.so*",   NULL};
     static const char *const files[] = {"/usr/include/*", "*/include/c++/*", NULL};
     static const char *const functions[] = {
         "operator new*", "std::*",     "__gnu_cxx::*", "*alloc",     "*malloc*",      "*calloc*",
-        "*realloc*",     "*memalign*", "*allocator*",  "*Memory::*", "*alloc_align*", NULL};
+        "*realloc*",     "*memalign*", "*allocator*",  "*Memory::*", "*alloc_align*", "*MPI_Alloc_mem*", "*MPI_Win_allocate*", NULL};
     return matches(mt_base_name(step->module), modules) || matches(step->file, files) ||
            matches(step->function, functions);
 }
