@@ -62,7 +62,9 @@ void mt_stack_close_word(struct mt_stack *stack);
 
 static MT_ALWAYS_INLINE size_t mt_stack_home(const struct mt_stack *stack, mt_entry entry)
 {
-    return (entry & MT_LINE_MASK) * (MT_GOLDEN_RATIO_64 >> MT_LINE_BITS) >> stack->slot_shift;
+    /* (sqrt(13) - 3) / 2: not one of the sieve's factors, whose lines it would bunch together. */
+    const uint64_t factor = UINT64_C(0x4d82b446159f360f);
+    return (entry & MT_LINE_MASK) * (factor >> MT_LINE_BITS) >> stack->slot_shift;
 }
 
 /* mt_stack_search, quicker. A new line must be used before the next is found. */

@@ -4,6 +4,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+/* Newer kernels never restart a watchpoint that has used up its hits, and opening another costs ten
+ * times as much as a move. So it has one more than is wanted. */
+enum { MOST_HITS = 2 };
+
 /* The kernel moves a watchpoint only if all else is as it was when it was opened. */
 static struct perf_event_attr describe(uintptr_t address, enum mt_watch_kind kind)
 {
@@ -17,12 +21,14 @@ static struct perf_event_attr describe(uintptr_t address, enum mt_watch_kind kin
                                     .exclude_kernel = 1};
 }
 
-static int open_for_one_hit(struct mt_perf *event, struct perf_event_attr *attributes, int tid)
+static int place(struct mt_watchpoint *point, struct perf_event_attr *attributes, int tid)
 {
-    int error = mt_perf_open(event, attributes, tid, NULL);
-    if (!error)
-        error = mt_perf_notify(event, tid);
-    return error ? error : mt_perf_control(event, PERF_EVENT_IOC_REFRESH, (void *)1);
+    if (point->event.fd)
+        return mt_perf_control(&point->event, PERF_EVENT_IOC_MODIFY_ATTRIBUTES, attributes);
+    *point = (struct mt_watchpoint){0};
+    attributes->disabled = 1;
+    int error = mt_perf_open(&point->event, attributes, tid, NULL);
+    return error ? error : mt_perf_notify(&point->event, tid);
 }
 
 int mt_watchpoint_arm(struct mt_watchpoint *point, int tid, uintptr_t address,
@@ -30,10 +36,11 @@ int mt_watchpoint_arm(struct mt_watchpoint *point, int tid, uintptr_t address,
 {
     struct perf_event_attr attributes = describe(address, kind);
     mt_watchpoint_disarm(point);
-    attributes.disabled = !point->event.fd;
-    int error = point->event.fd
-                    ? mt_perf_control(&point->event, PERF_EVENT_IOC_MODIFY_ATTRIBUTES, &attributes)
-                    : open_for_one_hit(&point->event, &attributes, tid);
+    int error = place(point, &attributes, tid);
+    uint64_t lacking = point->hits + MOST_HITS - point->allowed;
+    if (!error && lacking)
+        error = mt_perf_control(&point->event, PERF_EVENT_IOC_REFRESH, (void *)lacking);
+    point->allowed += lacking;
     point->armed = true;
     if (error)
         mt_watchpoint_close(point);
@@ -42,14 +49,13 @@ int mt_watchpoint_arm(struct mt_watchpoint *point, int tid, uintptr_t address,
 
 bool mt_watchpoint_disarm(struct mt_watchpoint *point)
 {
-    uint64_t hits = 0;
+    uint64_t before = point->hits;
     if (point->armed && mt_perf_control(&point->event, PERF_EVENT_IOC_DISABLE, NULL) == 0)
-        syscall(SYS_read, point->event.fd, &hits, sizeof hits);
+        syscall(SYS_read, point->event.fd, &point->hits, sizeof point->hits);
     point->armed = false;
-    /* Newer kernels never restart a watchpoint that has used up its hits. */
-    if (hits)
+    if (point->hits >= point->allowed)
         mt_watchpoint_close(point);
-    return hits;
+    return point->hits != before;
 }
 
 void mt_watchpoint_close(struct mt_watchpoint *point)

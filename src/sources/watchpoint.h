@@ -13,11 +13,12 @@ enum mt_watch_kind { MT_WATCH_ACCESSES, MT_WATCH_STORES };
 struct mt_watchpoint {
     struct mt_perf event;
     bool armed;
+    uint64_t hits, allowed; /* since it was opened */
 };
 
 /* Makes thread `tid`, the same until it is closed, watch the word around `address` in place of what
- * it watched. It switches itself off at the first hit, so a thread that cannot take the signal just
- * then is not slowed by further traps. Returns 0 or an errno value. */
+ * it watched. It switches itself off at the second hit, so a thread that cannot take the signal
+ * just then is not slowed by further traps. Returns 0 or an errno value. */
 int mt_watchpoint_arm(struct mt_watchpoint *point, int tid, uintptr_t address,
                       enum mt_watch_kind kind);
 

@@ -1,5 +1,6 @@
 #include "unit.h"
 
+#include "base/random.h"
 #include "reuse/stack.h"
 
 #include <string.h>

@@ -33,7 +33,8 @@ void mt_budget_spend(struct mt_budget *budget, double ns)
 void mt_budget_observe(struct mt_budget *budget, double ns)
 {
     /* Translating new code is dear, but is not what the next windows will cost. */
-    budget->usual += (MT_MIN(ns, 2 * budget->usual) - budget->usual) / MEMORY_TICKS;
+    budget->usual +=
+        (MT_MIN(MT_MAX(ns, budget->usual / 2), 2 * budget->usual) - budget->usual) / MEMORY_TICKS;
 }
 
 unsigned mt_tier_of(uint64_t instant)
