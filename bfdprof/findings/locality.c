@@ -16,7 +16,7 @@ enum fault { STRIDE, GATHER, FUSE, TILE, NO_FAULT };
 static const double STRIDE_MISSES = 0.2, STRIDE_USED = 0.4;
 enum { LEAST_STRIDE = 16 };
 /* The least miss ratios that matter: in the first cache, whose misses are cheap, and past it. */
-static const double NEAR_MISSES = 0.25, FAR_MISSES = 0.05, GATHER_MISSES = 0.1;
+static const double NEAR_MISSES = 0.25, FAR_MISSES = 0.025, GATHER_MISSES = 0.1;
 /* A working set is just past a cache if one this many times larger would hold it. */
 enum { JUST_PAST = 4 };
 /* Two loops stream an array if one pair has this much of the second's misses, at a distance of at
@@ -203,12 +203,19 @@ static struct mt_figure cache_text(const struct mt_cache_row *cache)
                      cache->level);
 }
 
+/* The accesses that the evidence is about. Those of the whole line agree with the report's tables;
+ * a whole function's would hide the fault. */
+static const struct mt_locality *shown(const struct suspect *suspect)
+{
+    return suspect->spot.file ? &suspect->use->memory : &suspect->memory;
+}
+
 /* "A predicted 12.5% of these accesses miss the 1 MiB L2 cache" */
 static struct mt_figure miss_text(const struct suspect *suspect)
 {
     return mt_figure(
         "A predicted %s of these accesses miss %s",
-        mt_share(misses(&suspect->memory, suspect->cache), suspect->memory.accesses).text,
+        mt_share(misses(shown(suspect), suspect->cache), shown(suspect)->accesses).text,
         cache_text(suspect->cache).text);
 }
 
@@ -220,7 +227,7 @@ static void describe_stride(struct mt_view *view, const struct suspect *suspect,
     finding->evidence = mt_view_name(
         view, "The address moves by %s at each step. %s, and %s of each line fetched is used.",
         mt_bytes(fabs((double)suspect->stride)).text, miss_text(suspect).text,
-        mt_used_figure(&suspect->memory).text);
+        mt_used_figure(shown(suspect)).text);
     finding->remedy = "Interchange the loops, so that the innermost walks adjacent elements: the "
                       "last index in C, the first in Fortran. If the loop uses one field of an "
                       "array of structures, give that field an array of its own.";
@@ -256,15 +263,15 @@ static void describe_fuse(struct mt_view *view, const struct suspect *suspect,
 static void describe_tile(struct mt_view *view, const struct suspect *suspect,
                           struct mt_finding *finding)
 {
-    double enough = 2 * next_bin(suspect->cache), now = misses(&suspect->memory, suspect->cache);
-    if (mt_locality_misses(&suspect->memory, enough) > now / 2)
+    double enough = 2 * next_bin(suspect->cache), now = misses(shown(suspect), suspect->cache);
+    if (mt_locality_misses(shown(suspect), enough) > now / 2)
         enough *= 2;
     finding->kind = "tile";
     finding->title = mt_view_name(view, "A working set is just past the L%" PRIu64 " cache",
                                   suspect->cache->level);
     finding->evidence = mt_view_name(
         view, "%s, but only %s would miss one of %s.", miss_text(suspect).text,
-        mt_share(mt_locality_misses(&suspect->memory, enough), suspect->memory.accesses).text,
+        mt_share(mt_locality_misses(shown(suspect), enough), shown(suspect)->accesses).text,
         mt_bytes(enough).text);
     finding->remedy = mt_view_name(
         view, "Tile the loop: finish all the work on a block of about %s before starting the next.",
@@ -282,8 +289,8 @@ static void report_suspect(struct mt_findings *findings, struct mt_view *view,
     struct mt_finding finding = {.spot = suspect->spot,
                                  .object = suspect->use->object,
                                  .share = share,
-                                 .tentative = mt_locality_accesses(&suspect->memory).too_short};
-    if (!(share > 0) || (finding.tentative && suspect->memory.windows < FEWEST_WINDOWS))
+                                 .tentative = mt_locality_accesses(shown(suspect)).too_short};
+    if (!(share > 0) || (finding.tentative && shown(suspect)->windows < FEWEST_WINDOWS))
         return;
     describe[suspect->fault](view, suspect, &finding);
     mt_findings_offer(findings, &finding);

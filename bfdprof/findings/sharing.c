@@ -3,15 +3,13 @@
 #include "bfdprof/findings/rules.h"
 #include "profile/figures.h"
 
+#include <math.h>
 #include <stdlib.h>
 
-/* Sharing that was seen less often may be a boundary between two threads' parts of an array. */
 enum { FEWEST_OBSERVED = 5, MOST_SUSPECTS = 100 };
-
-static bool is_suspect(const struct mt_sharing *sharing)
-{
-    return sharing->is_false && sharing->observed >= FEWEST_OBSERVED;
-}
+/* More than an invalidation costs on any machine. It keeps a hot loop from being blamed for the one
+ * line that it shares where two threads' parts of an array meet. */
+static const double DEAREST_INVALIDATION_S = 1e-6;
 
 static void mark_suspects(struct mt_blame *blame, const struct mt_summary *summary, size_t count)
 {
@@ -20,7 +18,7 @@ static void mark_suspects(struct mt_blame *blame, const struct mt_summary *summa
         struct mt_spot spot = mt_spot_of(place);
         for (size_t i = 0; i < count && row->is_false; i++) {
             const struct mt_sharing *sharing = &summary->sharing.items[i];
-            if (is_suspect(sharing) && mt_same_spot(&sharing->spot, &spot))
+            if (sharing->is_false && mt_same_spot(&sharing->spot, &spot))
                 mt_blame_mark(blame, place, i, sharing->invalidations);
         }
     }
@@ -48,7 +46,9 @@ void mt_find_false_sharing(struct mt_findings *findings, const struct mt_summary
                       "align each thread's data to 64 bytes.",
             .spot = sharing->spot,
             .object = sharing->object,
-            .share = shares[i]};
+            .share = fmin(shares[i], DEAREST_INVALIDATION_S * sharing->invalidations /
+                                         summary->view->total.cpu_s),
+            .tentative = sharing->observed < FEWEST_OBSERVED};
         mt_findings_offer(findings, &finding);
     }
     free(shares);

@@ -49,9 +49,9 @@ const char *mt_call_path_text(struct mt_view *view, mt_text path)
         if (*module != ' ')
             break;
         struct mt_spot spot = mt_spot_at(view, mt_view_module(view, module + 1), offset - 1);
-        text = mt_view_name(view, "%s%s%s", text, depth ? " < " : "", mt_spot_text(view, &spot));
-        if (strcmp(spot.function, "main") == 0)
+        if (strstr(spot.function, "__libc_start")) /* what calls main */
             break;
+        text = mt_view_name(view, "%s%s%s", text, depth ? " < " : "", mt_spot_text(view, &spot));
     }
     free(copy);
     return text;

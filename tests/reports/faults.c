@@ -108,7 +108,7 @@ static void gather(void)
 
 static void *count_up(void *counter)
 {
-    for (long i = 0; i < 20000000 * rounds; i++)
+    for (long i = 0; i < 30000000 * rounds; i++)
         ++*(volatile long *)counter; /* tag:false-sharing */
     return NULL;
 }

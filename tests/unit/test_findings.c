@@ -118,20 +118,22 @@ TEST(findings_are_ranked_and_small_ones_dropped)
     expect("tile 70, gather 28");
 }
 
-static void expect_of_sharing(bool is_false, uint64_t observed, const char *expected)
+static void expect_of_sharing(bool is_false, uint64_t observed, double invalidations,
+                              const char *expected)
 {
     start_job(1);
     make_up_loop(&profile, "loop", 100, 0, made_up_locality(MT_PATTERN_CONSTANT, 0, 0, 1));
     MT_PROFILE_ADD(&profile, sharing, .module = mt_profile_text(&profile, "loop"), .offset = 100,
-                   .is_false = is_false, .observed = observed, .invalidations = 1e7);
+                   .is_false = is_false, .observed = observed, .invalidations = invalidations);
     expect(expected);
 }
 
 TEST(only_frequent_false_sharing_is_a_fault)
 {
-    expect_of_sharing(true, 100, "false-sharing 100");
-    expect_of_sharing(true, 2, "");
-    expect_of_sharing(false, 100, "");
+    expect_of_sharing(true, 100, 1e7, "false-sharing 100");
+    expect_of_sharing(true, 2, 1e7, "false-sharing 100?");
+    expect_of_sharing(true, 100, 1e3, "");
+    expect_of_sharing(false, 100, 1e7, "");
 }
 
 static void expect_of_waits(uint64_t size, double others_s, const char *expected)

@@ -1,0 +1,61 @@
+#!/usr/bin/env bats
+# For each kind of finding, a faulty program raises it at the right line and its repair does not.
+load common
+
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" || return
+    memtrace run true
+    L2_BYTES=$(memtrace report --json | jq '.caches[1].bytes // .caches[0].bytes')
+    export L2_BYTES
+}
+
+# try KIND RANKS [VARIABLE=VALUE...]
+try() {
+    local kind=$1 program lines
+    shift
+    program=$(build reports/faults.c)
+    lines=$(grep -n "tag:$kind " "$SRCDIR/tests/reports/faults.c" | cut -d : -f 1 | paste -sd ,)
+    profile "$@" "$program" "$kind" faulty "$L2_BYTES"
+    memtrace report
+    [[ $kind != false-sharing ]] || report_holds '.ranks[0] | .user_s > 1.5 * .elapsed_s' ||
+        skip "the two threads hardly ran at the same time"
+    report_holds "any(.findings[]; .kind == \"$kind\" and (.line | IN($lines)) and .share > 0.1)"
+    rm memtrace.*.data
+    profile "$@" "$program" "$kind" repaired "$L2_BYTES"
+    memtrace report
+    report_holds "all(.findings[]; .kind != \"$kind\")"
+}
+
+@test "a wasteful stride" {
+    needs ZYDIS
+    try stride 1 MEMTRACE_PERIOD=0
+}
+
+@test "a working set just past a cache" {
+    needs ZYDIS
+    try tile 1 MEMTRACE_PERIOD=0
+}
+
+@test "two loops that stream one array" {
+    needs ZYDIS
+    try fuse 1 MEMTRACE_PERIOD=0
+}
+
+@test "a gather" {
+    needs ZYDIS
+    try gather 1 MEMTRACE_PERIOD=0
+}
+
+@test "false sharing" {
+    needs ZYDIS
+    memtrace doctor | grep -qE 'watchpoints +yes' || skip "no watchpoints here"
+    try false-sharing 1 MEMTRACE_SHARING=yes MEMTRACE_OVERHEAD=100
+}
+
+@test "a rank that the others wait for" {
+    try imbalance 2
+}
+
+@test "many tiny messages" {
+    try tiny-messages 1 MEMTRACE_SOURCE=none
+}
