@@ -48,6 +48,15 @@ total() {
     (($(hits 'tag:caller') >= 10 && $(hits 'tag:library') >= 10))
 }
 
+@test "locality stands beside the line and the instruction" {
+    needs ZYDIS
+    $CC -O1 -g sweep.c -o program
+    record SLURM_JOBID=8 MEMTRACE_SOURCE=soft MEMTRACE_PERIOD=0
+    columns=' 1\.0e\+06 +12\.5 +[0-9.]+ strided \|'
+    bfdprof program memtrace.8.data | grep -qE "$columns.*tag:sweep"
+    annotate_objdump program memtrace.8.data | grep -qE "$columns.*movsd"
+}
+
 @test "-i 0 puts inlined code on its own lines, and -d chooses how names are shown" {
     run -0 bfdprof -i 0 program .
     (($(hits '\|.*(tag:inlined|i < 1000000)') >= 20))
