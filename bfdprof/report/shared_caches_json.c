@@ -16,7 +16,8 @@ static json_t *threads_json(const struct mt_profile *profile)
                                                      mt_json_real(bounds.high)));
     }
     return MT_JSON_OBJECT(
-        "accesses", mt_json_real(reuse->accesses), "windows", mt_json_count(reuse->windows), "own",
+        "accesses", mt_json_real(reuse->accesses), "windows", mt_json_count(reuse->windows),
+        "coverage", mt_json_real(mt_threads_coverage(reuse)), "own",
         mt_json_shares(reuse->own, MT_REUSE_BINS, reuse->accesses), "foreign",
         mt_json_shares(reuse->foreign, MT_REUSE_BINS, reuse->accesses), "miss_ratios", ratios);
 }

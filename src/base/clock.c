@@ -12,11 +12,16 @@ struct reading {
 };
 static struct reading origin;
 
-uint64_t mt_clock_ns(void)
+uint64_t mt_clock_read_ns(clockid_t clock)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+uint64_t mt_clock_ns(void)
+{
+    return mt_clock_read_ns(CLOCK_MONOTONIC);
 }
 
 /* Both clocks at one instant: the tightest of a few tries, since any one may be preempted. */

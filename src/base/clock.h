@@ -4,7 +4,11 @@
 
 #include "base/compiler.h"
 
+#include <time.h>
+
 extern bool mt_clock_counter_reliable;
+
+uint64_t mt_clock_read_ns(clockid_t clock);
 
 /* CLOCK_MONOTONIC. */
 uint64_t mt_clock_ns(void);

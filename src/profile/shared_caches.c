@@ -149,6 +149,11 @@ struct mt_bounds mt_threads_miss_ratio(const struct mt_shared_reuse_row *reuse, 
                               fmin(1, (misses + unknown) / reuse->accesses)};
 }
 
+double mt_threads_coverage(const struct mt_shared_reuse_row *reuse)
+{
+    return reuse->busy_s > reuse->traced_s ? reuse->traced_s / reuse->busy_s : 1;
+}
+
 struct loss {
     mt_text module;
     uint64_t offset;

@@ -8,6 +8,8 @@
 #include <math.h>
 #include <string.h>
 
+static const double LEAST_COVERAGE = 0.9;
+
 static struct mt_figure bounds_figure(struct mt_bounds bounds)
 {
     struct mt_figure low = mt_percent(bounds.low), high = mt_percent(bounds.high);
@@ -31,6 +33,11 @@ static void print_threads(FILE *stream, const struct mt_shared_reuse_row *reuse)
             break;
     }
     mt_grid_print(&grid, stream);
+    if (mt_threads_coverage(reuse) < LEAST_COVERAGE)
+        fprintf(stream,
+                "  Only %s of the threads' time in those windows was traced, so distances may be\n"
+                "  too short. Give each thread a core, or use the exact mode.\n",
+                mt_percent(mt_threads_coverage(reuse)).text);
 }
 
 static void print_ranks(FILE *stream, const struct mt_ranks_cache *cache)

@@ -2,6 +2,7 @@
 #include "unit.h"
 
 #include "base/pages.h"
+#include "base/settings.h"
 #include "profile/shared_caches.h"
 #include "sources/sharing/directory.h"
 #include "sources/sharing/merged.h"
@@ -263,5 +264,6 @@ int main(void)
         cmocka_unit_test(the_prediction_for_unequal_ranks_matches_a_simulated_cache),
         cmocka_unit_test(only_ranks_under_one_cache_of_one_host_compete),
     };
+    mt_settings.shared_caches = true;
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

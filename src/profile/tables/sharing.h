@@ -30,7 +30,9 @@ enum { MT_LEAST_SHARED_BYTES = 512 << 10 };
     A(TOTAL, own, MT_REUSE_BINS)      /* the same thread used the line last */                     \
     A(TOTAL, foreign, MT_REUSE_BINS)  /* another did */                                            \
     A(TOTAL, at_least, MT_REUSE_BINS) /* known only to be in this bin or a later one */            \
-    C(COUNT, windows)                 /* that were long enough to count */
+    C(COUNT, windows)                 /* that were long enough to count */                         \
+    C(TOTAL, busy_s)                  /* all threads' CPU time during each of those, summed */     \
+    C(TOTAL, traced_s)                /* the part of it that was in windows too */
 
 /* What a rank brings to the last cache, which it may share with others. */
 #define MT_COLUMNS_tenant(C, A, B)                                                                 \

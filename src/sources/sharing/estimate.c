@@ -1,5 +1,6 @@
 /* From what the windows and probes saw to the whole run. Windows are spread evenly in time, not
  * over accesses, so each instruction's counts are scaled by its own share that was seen. */
+#include "base/settings.h"
 #include "core/objects.h"
 #include "sources/sharing/survival.h"
 #include "sources/sharing/tally.h"
@@ -134,7 +135,9 @@ static void estimate_probes(struct estimator *estimator)
 static void estimate_shared_reuse(struct estimator *estimator)
 {
     const struct mt_table *distances = &estimator->tally->distances;
-    struct mt_shared_reuse_row sum = {.windows = estimator->tally->merged_windows};
+    struct mt_shared_reuse_row sum = {.windows = estimator->tally->merged_windows,
+                                      .busy_s = 1e-9 * (double)estimator->tally->busy_ns,
+                                      .traced_s = 1e-9 * (double)estimator->tally->traced_ns};
     struct mt_survival_estimate estimate;
     solve(estimator, distances, per_distance, &estimate);
     for (size_t i = 0; i < distances->count; i++) {
@@ -161,7 +164,7 @@ void mt_tally_estimate(const struct mt_tally *sum, struct mt_profile *profile)
     gather_sites(&estimator);
     estimate_clashes(&estimator);
     estimate_probes(&estimator);
-    if (sum->merged_windows)
+    if (mt_settings.shared_caches)
         estimate_shared_reuse(&estimator);
     mt_table_free(&estimator.sites);
 }

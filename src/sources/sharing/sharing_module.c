@@ -9,6 +9,7 @@
 #include "core/notes.h"
 #include "core/objects.h"
 #include "core/session.h"
+#include "sources/sharing/coverage.h"
 #include "sources/sharing/directory.h"
 #include "sources/sharing/merged.h"
 #include "sources/sharing/probe.h"
@@ -20,6 +21,7 @@ enum { MOST_CACHE_INDICES = 8 };
 struct sharer {
     struct mt_prober prober;
     struct mt_merged_source source;
+    struct mt_coverage coverage;
     bool joined;
     bool wants_stretch; /* a window gives one, at its start; the exact mode gives all */
     unsigned generation;
@@ -131,14 +133,20 @@ static void accesses(struct mt_thread *thread, const struct mt_accesses *batch)
     sharer->prober.tally.accesses += batch->count;
     if (sharers > 1)
         add_to_stretches(thread, sharer, batch);
-    if (mt_settings.shared_caches && (sharers > 1 || merged.exact))
-        mt_merged_add(&merged, &sharer->source, batch, &sharer->prober.tally);
+    if (!mt_settings.shared_caches || (sharers < 2 && !merged.exact))
+        return;
+    mt_merged_add(&merged, &sharer->source, batch, &sharer->prober.tally);
+    if (!merged.exact)
+        mt_coverage_advance(&sharer->coverage, sharer->source.counted);
 }
 
 static void window_end(struct mt_thread *thread)
 {
     struct sharer *sharer = thread->slots[MT_SLOT_SHARING];
-    if (sharer && sharer->stretch.count)
+    if (!sharer)
+        return;
+    mt_coverage_end(&sharer->coverage, &sharer->prober.tally);
+    if (sharer->stretch.count)
         post_stretch(thread, sharer, NULL, 0);
 }
 

@@ -19,6 +19,7 @@ void mt_tally_clear(struct mt_tally *tally)
     mt_table_clear(&tally->probes);
     mt_table_clear(&tally->distances);
     tally->accesses = tally->merged_windows = tally->dropped = 0;
+    tally->busy_ns = tally->traced_ns = 0;
 }
 
 /* In every table, the values that follow the key are doubles. */
@@ -69,6 +70,8 @@ void mt_tally_add(struct mt_tally *sum, const struct mt_tally *term)
     add_table(sum, &sum->distances, &term->distances);
     sum->accesses += term->accesses;
     sum->merged_windows += term->merged_windows;
+    sum->busy_ns += term->busy_ns;
+    sum->traced_ns += term->traced_ns;
     sum->dropped += term->dropped;
 }
 

@@ -44,7 +44,8 @@ struct mt_outcomes {
 struct mt_tally {
     struct mt_table exposures, clashes, probes, distances;
     uint64_t accesses, merged_windows;
-    uint64_t dropped; /* for a full table */
+    uint64_t busy_ns, traced_ns; /* see coverage.h */
+    uint64_t dropped;            /* for a full table */
 };
 
 void mt_tally_clear(struct mt_tally *tally);
