@@ -5,7 +5,8 @@ load common
 setup_file() {
     [[ $(uname -m) == x86_64 ]] || skip "the unwinder is for x86-64"
     mkdir "$BATS_FILE_TMPDIR/job" && cd "$BATS_FILE_TMPDIR/job" || return
-    profile 2 MEMTRACE_SOURCE=none "$(build paths/callers.c)"
+    # With this budget, many ticks find the thread in the tracer's cache.
+    profile 2 MEMTRACE_OVERHEAD=30 "$(build paths/callers.c)"
 }
 
 # agrees_with_backtrace SOURCE [FLAG...]: no path is wrong, and hardly any ends early.
@@ -58,9 +59,10 @@ samples() {
     [[ $output == *"in a coroutine"* && $output == *"too deep"* ]]
 }
 
-@test "a sample inside MPI has the path of its call" {
+@test "a path ends at the wrapper of an MPI call" {
     needs BINUTILS
     (($(samples ';main;poll_mpi;MPI_Iprobe') > 0))
+    (($(samples 'MPI_Iprobe;P?MPI_Iprobe') == 0))
 }
 
 @test "MEMTRACE_CALL_PATHS=no leaves samples without callers" {

@@ -169,61 +169,65 @@ TEST(random_registers_and_stacks_end_somewhere)
 #define LIBRARY "libresolv.so.2"
 #define LIBRARY_FUNCTION "ns_get16"
 
+static void *library;
 static _Atomic uintptr_t library_code;
-static _Atomic unsigned loads;
 
-static void *load_and_unload(void *stop)
+/* Only this tells the load map. After dlclose it points the unwinder at tables that are gone. */
+static bool load_library(void)
 {
-    for (void *library; !*(_Atomic bool *)stop && (library = dlopen(LIBRARY, RTLD_NOW)); loads++) {
-        library_code = (uintptr_t)dlsym(library, LIBRARY_FUNCTION);
-        usleep(50);
-        dlclose(library);
-        usleep(50);
-    }
-    return NULL;
-}
-
-/* Nobody tells the load map here, so it points the unwinder at tables that are gone. */
-TEST(a_library_may_be_unloaded_while_its_tables_are_read)
-{
-    void *library = dlopen(LIBRARY, RTLD_NOW);
-    if (!library || !dlsym(library, LIBRARY_FUNCTION))
-        skip();
-    else
-        dlclose(library);
-    descend(1);
-    _Atomic bool stop = false;
-    pthread_t thread;
-    assert_int_equal(pthread_create(&thread, NULL, load_and_unload, &stop), 0);
-    size_t with_tables = 0, without = 0;
-    while (loads < 200 || !with_tables || !without) {
-        memset(unwinder.cache.keys, 0, sizeof unwinder.cache.keys);
-        unwind_from(library_code, returns);
-        ++*(count > 1 ? &with_tables : &without);
-        assert_true(count == 1 || frames[1].address == returns[0] - 1);
-        assert_true(loads < 100000);
-    }
-    stop = true;
-    pthread_join(thread, NULL);
-}
-
-TEST(rules_are_forgotten_when_code_is_unloaded)
-{
-    void *library = dlopen(LIBRARY, RTLD_NOW);
-    uintptr_t code = library ? (uintptr_t)dlsym(library, LIBRARY_FUNCTION) : 0;
-    if (!code) {
-        skip();
-        return;
-    }
-    descend(1);
+    library = dlopen(LIBRARY, RTLD_NOW);
+    library_code = library ? (uintptr_t)dlsym(library, LIBRARY_FUNCTION) : 0;
     mt_loadmap_changed(0, SIZE_MAX);
-    unwind_from(code, returns);
+    return mt_loadmap_place(library_code) != 0;
+}
+
+static void unwind_library_afresh(void)
+{
+    memset(unwinder.cache.keys, 0, sizeof unwinder.cache.keys);
+    unwind_from(library_code, returns);
+}
+
+TEST(tables_that_are_gone_end_the_path_and_are_forgotten)
+{
+    descend(1);
+    if (!load_library())
+        skip();
+    unwind_from(library_code, returns);
     assert_true(count > 1);
     dlclose(library);
     mt_loadmap_changed(0, SIZE_MAX);
-    unwind_from(code, returns);
+    unwind_from(library_code, returns);
     assert_int_equal(count, 1);
     assert_int_equal(frames[0].place, 0);
+
+    assert_true(load_library());
+    dlclose(library);
+    unwind_library_afresh();
+    assert_int_equal(count, 1);
+    assert_int_not_equal(frames[0].place, 0);
+}
+
+static void *load_and_unload(void *done)
+{
+    for (int i = 0; i < 100 && load_library(); i++) {
+        usleep(50);
+        dlclose(library);
+    }
+    *(_Atomic bool *)done = true;
+    return NULL;
+}
+
+TEST(a_library_may_be_unloaded_while_its_tables_are_read)
+{
+    static _Atomic bool done;
+    pthread_t thread;
+    descend(1);
+    assert_int_equal(pthread_create(&thread, NULL, load_and_unload, &done), 0);
+    while (!done) {
+        unwind_library_afresh();
+        assert_true(count == 1 || frames[1].address == returns[0] - 1);
+    }
+    pthread_join(thread, NULL);
 }
 
 static bool refuse_copies(void)
@@ -266,7 +270,7 @@ int main(void)
         cmocka_unit_test(a_guard_page_within_the_live_stack_ends_the_path),
         cmocka_unit_test(random_registers_and_stacks_end_somewhere),
         cmocka_unit_test(a_library_may_be_unloaded_while_its_tables_are_read),
-        cmocka_unit_test(rules_are_forgotten_when_code_is_unloaded),
+        cmocka_unit_test(tables_that_are_gone_end_the_path_and_are_forgotten),
         cmocka_unit_test(a_refusal_by_the_kernel_is_told_apart),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
