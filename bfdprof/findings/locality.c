@@ -22,8 +22,10 @@ enum { JUST_PAST = 4 };
 /* Two loops stream an array if one pair has this much of the second's misses, at a distance of at
  * least this much of the array. */
 static const double PAIR_PART = 0.3, ARRAY_PART = 0.125;
-/* Below this, one window's chance could have made the whole finding. */
-static const double FEWEST_WINDOWS = 0.5;
+/* What a tentative finding needs, so that one window's chance cannot have made it. */
+static const double FEWEST_WINDOWS = 0.5, LEAST_TENTATIVE_SHARE = 0.1;
+/* More than a miss costs: of the first cache, and of the second with and without prefetching. */
+static const double NEAR_MISS_S = 10e-9, STREAMED_MISS_S = 50e-9, FAR_MISS_S = 200e-9;
 
 /* What one spot does to one object. */
 struct use {
@@ -278,7 +280,15 @@ static void describe_tile(struct mt_view *view, const struct suspect *suspect,
         mt_bytes((double)suspect->cache->bytes / 2).text);
 }
 
-static void report_suspect(struct mt_findings *findings, struct mt_view *view,
+/* Keeps a few misses from taking the blame for a loop that is busy with arithmetic. */
+static double most_cost_s(const struct inquiry *inquiry, const struct suspect *suspect)
+{
+    bool streamed = suspect->fault == FUSE || suspect->fault == TILE;
+    return NEAR_MISS_S * misses(&suspect->memory, inquiry->first) +
+           (streamed ? STREAMED_MISS_S : FAR_MISS_S) * misses(&suspect->memory, inquiry->second);
+}
+
+static void report_suspect(struct mt_findings *findings, const struct inquiry *inquiry,
                            const struct suspect *suspect, double share)
 {
     static void (*const describe[])(struct mt_view *, const struct suspect *,
@@ -290,9 +300,12 @@ static void report_suspect(struct mt_findings *findings, struct mt_view *view,
                                  .object = suspect->use->object,
                                  .share = share,
                                  .tentative = mt_locality_accesses(shown(suspect)).too_short};
-    if (!(share > 0) || (finding.tentative && shown(suspect)->windows < FEWEST_WINDOWS))
+    if (finding.tentative &&
+        (shown(suspect)->windows < FEWEST_WINDOWS || share < LEAST_TENTATIVE_SHARE))
         return;
-    describe[suspect->fault](view, suspect, &finding);
+    if (!finding.tentative && !(suspect->memory.exact > 0))
+        finding.share = fmin(share, most_cost_s(inquiry, suspect) / inquiry->view->total.cpu_s);
+    describe[suspect->fault](inquiry->view, suspect, &finding);
     mt_findings_offer(findings, &finding);
 }
 
@@ -311,7 +324,7 @@ void mt_find_locality_faults(struct mt_findings *findings, const struct mt_summa
     find_suspects(&inquiry, &blame);
     double *shares = mt_blame_shares(&blame, inquiry.suspects.count);
     for (size_t i = 0; i < inquiry.suspects.count; i++)
-        report_suspect(findings, summary->view, mt_table_at(&inquiry.suspects, i), shares[i]);
+        report_suspect(findings, &inquiry, mt_table_at(&inquiry.suspects, i), shares[i]);
     free(shares);
     mt_blame_close(&blame);
     mt_table_free(&inquiry.uses);

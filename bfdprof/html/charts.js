@@ -4,7 +4,8 @@ const PLOT = { width: 540, height: 240, left: 54, right: 526, top: 22, bottom: 2
 const tooltip = (text) => svg("title", {}, text);
 const label = (x, y, anchor, text, extra = {}) =>
   svg("text", { x, y, "text-anchor": anchor, ...extra }, text);
-const scale = (low, high, from, to) => (value) => from + ((value - low) / (high - low)) * (to - from);
+const scale = (low, high, from, to) => (value) =>
+  from + ((value - low) / (high - low)) * (to - from);
 
 // Round values from 0 to at least `most`.
 function ticksUpTo(most) {
@@ -33,7 +34,9 @@ function cacheMarks(x) {
     const at = x(Math.log2(cache.bytes));
     return [
       svg("line", { class: "cache", x1: at, x2: at, y1: PLOT.top - 4, y2: PLOT.bottom }),
-      label(at, PLOT.top - 9, "middle", `${cacheName(cache)} ${bytes(cache.bytes)}`, { class: "cache" }),
+      label(at, PLOT.top - 9, "middle", `${cacheName(cache)} ${bytes(cache.bytes)}`, {
+        class: "cache",
+      }),
     ];
   });
 }
@@ -87,22 +90,28 @@ function missRatioCurve(memory) {
   // Misses fall linearly within a bin, as in the tables, which is a curve on these axes.
   const points = [];
   for (let step = 0; step <= 8 * (last - FIRST_SIZE); step++) {
-    const k = Math.floor(step / 8), part = 2 ** (step / 8 - k) - 1;
-    const ratio = memory.beyond + sum(memory.reuse.slice(k + 2)) + (memory.reuse[k + 1] ?? 0) * (1 - part);
+    const k = Math.floor(step / 8),
+      part = 2 ** (step / 8 - k) - 1;
+    const ratio =
+      memory.beyond + sum(memory.reuse.slice(k + 2)) + (memory.reuse[k + 1] ?? 0) * (1 - part);
     points.push(`${x(FIRST_SIZE + step / 8)},${y(ratio)}`);
   }
   const intervals = data.caches.map((cache) => {
     const { value, low, high } = memory.miss_ratio[cacheName(cache)];
     const at = x(Math.log2(cache.bytes));
     return [
-      !memory.too_short && svg("line", { class: "interval", x1: at, x2: at, y1: y(low), y2: y(high) }),
+      !memory.too_short &&
+        svg("line", { class: "interval", x1: at, x2: at, y1: y(low), y2: y(high) }),
       svg("circle", { class: "orange", cx: at, cy: y(value), r: 3.5 }, tooltip(percent(value))),
     ];
   });
   return chart(
     "Miss ratio curve",
     "size of the cache",
-    [0, -1, -2, -3, FLOOR].map((e) => [exponent(e), (e === FLOOR ? "≤" : "") + axisPercent(10 ** e)]),
+    [0, -1, -2, -3, FLOOR].map((e) => [
+      exponent(e),
+      (e === FLOOR ? "≤" : "") + axisPercent(10 ** e),
+    ]),
     sizeMarks(x, last),
     cacheMarks(x),
     svg("polyline", { class: "curve", points: points.join(" ") }),
@@ -123,18 +132,28 @@ function rankChart(ranks) {
   const y = scale(0, ticks.at(-1), PLOT.bottom, PLOT.top);
   const width = Math.min((x(1) - x(0)) * 0.8, 70);
   const piece = (i, from, to, colour) =>
-    svg("rect", { class: colour, x: x(i + 0.5) - width / 2, width, y: y(to), height: y(from) - y(to) });
+    svg("rect", {
+      class: colour,
+      x: x(i + 0.5) - width / 2,
+      width,
+      y: y(to),
+      height: y(from) - y(to),
+    });
   const every = Math.ceil(bars.length / 8);
   return chart(
     "Time by rank",
     each > 1 ? `rank (each bar is the busiest of ${each})` : "rank",
     ticks.map((tick) => [y(tick), seconds(tick).replace(/^[\d.]+/, Number)]),
-    bars.map((_, i) => [x(i + 0.5), String(ranks[i * each].rank)]).filter((_, i) => i % every === 0),
+    bars
+      .map((_, i) => [x(i + 0.5), String(ranks[i * each].rank)])
+      .filter((_, i) => i % every === 0),
     bars.map((rank, i) =>
       svg(
         "g",
         {},
-        tooltip(`rank ${rank.rank}: ${seconds(rank.work)} of work, ${seconds(rank.communication)} in MPI`),
+        tooltip(
+          `rank ${rank.rank}: ${seconds(rank.work)} of work, ${seconds(rank.communication)} in MPI`,
+        ),
         piece(i, 0, rank.work, "blue"),
         piece(i, rank.work, rank.work + rank.communication, "orange"),
       ),
@@ -145,8 +164,11 @@ function rankChart(ranks) {
 }
 
 function communicationMatrix({ block, cells }) {
-  const SIDE = 320, LEFT = 64, TOP = 8;
-  const blocks = Math.ceil(data.job.size / block), unit = SIDE / blocks;
+  const SIDE = 320,
+    LEFT = 64,
+    TOP = 8;
+  const blocks = Math.ceil(data.job.size / block),
+    unit = SIDE / blocks;
   const most = largest(cells.map((cell) => cell[2]));
   const ranks = (i) =>
     block > 1 ? `ranks ${i * block}–${Math.min((i + 1) * block, data.job.size) - 1}` : `rank ${i}`;
@@ -164,7 +186,10 @@ function communicationMatrix({ block, cells }) {
         "rect",
         {
           class: "blue",
-          x: LEFT + to * unit, y: TOP + from * unit, width: unit, height: unit,
+          x: LEFT + to * unit,
+          y: TOP + from * unit,
+          width: unit,
+          height: unit,
           "fill-opacity": 0.15 + 0.85 * Math.sqrt(size / (most || 1)),
         },
         tooltip(`${ranks(from)} to ${ranks(to)}: ${bytes(size)} in ${plural(messages, "message")}`),

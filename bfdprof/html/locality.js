@@ -55,7 +55,11 @@ function localityCharts(memory) {
       { title: "size", value: (cache) => cache.bytes, format: bytes },
       { title: "miss ratio", value: ratio, format: percent },
       { title: "95% interval", value: (cache) => interval(memory, cache) },
-      { title: `misses in ${count(memory.accesses)} accesses`, value: (cache) => ratio(cache) * memory.accesses, format: count },
+      {
+        title: `misses in ${count(memory.accesses)} accesses`,
+        value: (cache) => ratio(cache) * memory.accesses,
+        format: count,
+      },
     ]),
   ];
 }
@@ -95,13 +99,22 @@ function flameGraph(branches) {
   const ROW_PIXELS = 21;
   const starts = [0];
   const boxes = branches.map(({ function: name, depth, samples }) => {
-    const start = starts[depth], share = samples / data.job.samples;
+    const start = starts[depth],
+      share = samples / data.job.samples;
     starts[depth] += share;
     starts[depth + 1] = start;
     const style = `left: ${100 * start}%; width: ${100 * share}%; top: ${ROW_PIXELS * depth}px`;
-    return html("div", { style, title: `${percent(share)} ${name}` }, entryLink("Function", data.functions, name));
+    return html(
+      "div",
+      { style, title: `${percent(share)} ${name}` },
+      entryLink("Function", data.functions, name),
+    );
   });
-  return html("div", { class: "flames", style: `height: ${ROW_PIXELS * (starts.length - 1)}px` }, boxes);
+  return html(
+    "div",
+    { class: "flames", style: `height: ${ROW_PIXELS * (starts.length - 1)}px` },
+    boxes,
+  );
 }
 
 const nameColumn = (kind) => ({

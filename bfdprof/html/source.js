@@ -31,7 +31,9 @@ function listing(file, parts, context = CONTEXT_LINES) {
     Array.from({ length: 2 * context + 1 }, (_, i) => line - context + i),
   );
   const numbers = [...new Set(near)].filter((number) => number in text).sort((a, b) => a - b);
-  const columns = PART_COLUMNS.filter((column) => parts.some((part) => isKnown(column.value(part))));
+  const columns = PART_COLUMNS.filter((column) =>
+    parts.some((part) => isKnown(column.value(part))),
+  );
   const weight = parts.some(timeShare) ? (part) => part.samples : (part) => part.misses?.[0] ?? 1;
   const most = largest(parts.map(weight)) || 1;
   const rows = numbers.map((number, i) => {
@@ -55,5 +57,13 @@ function listing(file, parts, context = CONTEXT_LINES) {
 // Files in the order of their first parts; those whose source is not at hand are left out.
 function annotatedSource(parts) {
   const files = [...new Set(parts.map((part) => part.file))].filter(sourceOf);
-  return files.map((file) => titled(file, listing(file, parts.filter((part) => part.file === file))));
+  return files.map((file) =>
+    titled(
+      file,
+      listing(
+        file,
+        parts.filter((part) => part.file === file),
+      ),
+    ),
+  );
 }

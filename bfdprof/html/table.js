@@ -30,7 +30,13 @@ function table(rows, allColumns, { shown = 10, total = rows.length } = {}) {
   function draw() {
     const drawn = rows.slice(0, shown);
     body.replaceChildren(
-      ...drawn.map((row) => html("tr", {}, columns.map((column) => tableCell(column, row)))),
+      ...drawn.map((row) =>
+        html(
+          "tr",
+          {},
+          columns.map((column) => tableCell(column, row)),
+        ),
+      ),
     );
     footer.replaceChildren();
     if (total > drawn.length) footer.append(`${drawn.length} of ${total.toLocaleString("en")}. `);
@@ -59,6 +65,11 @@ function table(rows, allColumns, { shown = 10, total = rows.length } = {}) {
     return header;
   });
   draw();
-  const grid = html("table", { class: columns.length < 6 ? "narrow" : undefined }, html("thead", {}, html("tr", {}, headers)), body);
+  const grid = html(
+    "table",
+    { class: columns.length < 6 ? "narrow" : undefined },
+    html("thead", {}, html("tr", {}, headers)),
+    body,
+  );
   return html("div", {}, html("div", { class: "scroll" }, grid), footer);
 }

@@ -2,6 +2,8 @@
 
 #include "bfdprof/report/values.h"
 
+enum { CALLERS_NAMED = 8 };
+
 struct mt_rows mt_rows_open(const struct mt_summary *summary)
 {
     return (struct mt_rows){summary, mt_find(summary),
@@ -164,7 +166,7 @@ static json_t *branch_row(const struct mt_rows *rows, size_t index)
 static json_t *pair_end(struct mt_view *view, const struct mt_spot *spot, mt_text path)
 {
     return MT_JSON_ADD(mt_json_add_spot(json_object(), spot), "callers",
-                       mt_json_text(mt_call_path_text(view, path)));
+                       mt_json_text(mt_call_path_text(view, path, CALLERS_NAMED)));
 }
 
 static json_t *pair_row(const struct mt_rows *rows, size_t index)

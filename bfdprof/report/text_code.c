@@ -157,7 +157,7 @@ static void print_regions(const struct mt_page *page, struct table *table)
 
 static const char *end_text(struct mt_view *view, const struct mt_spot *spot, mt_text path)
 {
-    const char *callers = mt_call_path_text(view, path);
+    const char *callers = mt_call_path_text(view, path, 1);
     return mt_view_name(view, "%s%s%s", mt_spot_text(view, spot), *callers ? " < " : "", callers);
 }
 
@@ -168,15 +168,17 @@ static void print_pairs(const struct mt_page *page, struct table *table)
     brief.rows = (page->rows + 1) / 2;
     size_t shown = mt_page_table(
         &brief, "Far reuse: who used a cache line, and who came back to it", summary->pairs.count);
-    MT_GRID_ROW(&table->grid, ">reuses", ">distance", "object", "", "");
+    MT_GRID_ROW(&table->grid, ">reuses", ">distance", ">", "");
     for (size_t i = 0; i < shown; i++) {
         const struct mt_reuse_pair *pair = &summary->pairs.items[i];
+        const char *use = end_text(table->view, &pair->use, pair->commonest->use_path);
+        const char *reuse = end_text(table->view, &pair->reuse, pair->commonest->reuse_path);
         MT_GRID_ROW(&table->grid, mt_count(pair->reuses).text,
-                    mt_bytes(mt_pair_distance_bytes(pair)).text,
-                    pair->object ? pair->object->name : "-", "from",
-                    end_text(table->view, &pair->use, pair->commonest->use_path));
-        MT_GRID_ROW(&table->grid, "", "", "", "to",
-                    end_text(table->view, &pair->reuse, pair->commonest->reuse_path));
+                    mt_bytes(mt_pair_distance_bytes(pair)).text, "of",
+                    pair->object ? pair->object->name : "an unknown object");
+        if (use != reuse)
+            MT_GRID_ROW(&table->grid, "", "", "from", use);
+        MT_GRID_ROW(&table->grid, "", "", use == reuse ? "within" : "to", reuse);
     }
     mt_grid_print(&table->grid, page->stream);
 }

@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CALLERS_NAMED = 4 };
-
 static int by_reuses(const void *left, const void *right)
 {
     const struct mt_reuse_pair *a = left, *b = right;
@@ -39,11 +37,11 @@ double mt_pair_distance_bytes(const struct mt_reuse_pair *pair)
     return MT_LINE_BYTES * exp2(pair->log2_distance / pair->reuses);
 }
 
-const char *mt_call_path_text(struct mt_view *view, mt_text path)
+const char *mt_call_path_text(struct mt_view *view, mt_text path, int most)
 {
     char *copy = mt_sprintf("%s", mt_profile_string(view->profile, path)), *rest = copy;
     const char *text = "";
-    for (int depth = 0; rest && depth < CALLERS_NAMED; depth++) {
+    for (int depth = 0; rest && depth < most; depth++) {
         char *module;
         uint64_t offset = strtoull(strsep(&rest, "\n"), &module, 16);
         if (*module != ' ')

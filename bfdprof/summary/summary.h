@@ -88,8 +88,8 @@ void mt_summary_unload(struct mt_summary *summary);
 /* The geometric mean of the pair's reuse distances. */
 double mt_pair_distance_bytes(const struct mt_reuse_pair *pair);
 
-/* One of a pair's call paths, innermost first, as "a.c:3 in f < b.c:9 in main"; "" if unknown. */
-const char *mt_call_path_text(struct mt_view *view, mt_text path);
+/* The first `most` callers of a pair's path, as "a.c:3 in f < b.c:9 in main"; "" if unknown. */
+const char *mt_call_path_text(struct mt_view *view, mt_text path, int most);
 
 const char *mt_frame_function(struct mt_view *view, const struct mt_frame_row *frame);
 

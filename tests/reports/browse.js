@@ -2,15 +2,20 @@
 {
   const all = (selector) => [...document.querySelectorAll(selector)];
   const text = (selector) => document.querySelector(selector).textContent;
-  const click = (selector, words) => all(selector).find((e) => e.textContent.includes(words)).click();
+  const click = (selector, words) =>
+    all(selector)
+      .find((e) => e.textContent.includes(words))
+      .click();
   const checks = {
     "findings come first": () => text("section h3").startsWith("A stride wastes"),
-    "users' text is text": () => !document.getElementById("x") && text("#regions").includes("<b id=x>"),
+    "users' text is text": () =>
+      !document.getElementById("x") && text("#regions").includes("<b id=x>"),
     "the caches are marked": () => text("#memory svg").includes("L2 1 MiB"),
     "the matrix is drawn": () => all(".matrix rect").length > 128,
     "the slow rank stands out": () => text("#ranks svg").includes("rank 7: 8.96 s"),
     "call paths are drawn": () => all(".flames div").length === 3,
-    "no figure is broken": () => !/NaN|undefined|Infinity/.test(document.querySelector("main").innerHTML),
+    "no figure is broken": () =>
+      !/NaN|undefined|Infinity/.test(document.querySelector("main").innerHTML),
     "few elements are made": () => all("*").length < 5000,
     "a title sorts all rows, both ways": () => {
       click("#ranks th", "rank");
@@ -24,8 +29,11 @@
     },
     "a function opens its own curve and lines": () => {
       click("#functions td button", "(walk)");
-      return text("dialog[open] h2") === "Function (walk)" && all("dialog .curve").length === 1 &&
-        text("dialog circle") === "100%";
+      return (
+        text("dialog[open] h2") === "Function (walk)" &&
+        all("dialog .curve").length === 1 &&
+        text("dialog circle") === "100%"
+      );
     },
     "an object opens its lines": () => {
       click("#objects td button", "array");

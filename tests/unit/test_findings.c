@@ -108,6 +108,13 @@ TEST(loops_that_are_fused_or_only_repeat_are_left_alone)
     expect("");
 }
 
+TEST(a_few_misses_are_not_blamed_for_a_long_loop)
+{
+    start_job(1);
+    make_up_loop(&profile, "loop", 7500, 8, stream(1.5 * MIB));
+    expect("tile 10");
+}
+
 TEST(findings_are_ranked_and_small_ones_dropped)
 {
     struct mt_locality gather = made_up_locality(MT_PATTERN_INDIRECT, 0.9, 16 * MIB, 0.125);
@@ -179,6 +186,7 @@ int main(void)
         cmocka_unit_test(few_windows_make_a_finding_tentative_and_hardly_any_drop_it),
         cmocka_unit_test(two_loops_over_one_array_are_one_finding),
         cmocka_unit_test(loops_that_are_fused_or_only_repeat_are_left_alone),
+        cmocka_unit_test(a_few_misses_are_not_blamed_for_a_long_loop),
         cmocka_unit_test(findings_are_ranked_and_small_ones_dropped),
         cmocka_unit_test(only_frequent_false_sharing_is_a_fault),
         cmocka_unit_test(imbalance_costs_the_mean_wait_of_a_complete_job),
