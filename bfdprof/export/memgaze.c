@@ -68,7 +68,9 @@ static void end_sample(struct conversion *conversion)
     const char *function =
         mt_texts_get(&conversion->study.trace.functions, conversion->latest.site->function);
     put_frame(conversion, function);
-    function = job ? mt_view_name(job, "%s", function) : NULL;
+    if (!job)
+        return;
+    function = mt_view_name(job, "%s", function);
     const struct usual_path *usual = mt_table_find(&conversion->usual_paths, &function);
     const struct mt_frame_row *frames[MT_DEEPEST_PATH];
     size_t count = usual ? mt_path_frames(job->profile, usual->frame, frames) : 0;

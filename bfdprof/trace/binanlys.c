@@ -77,18 +77,16 @@ static void cut_at(char *text, const char *mark)
 
 static void unescape(char *text)
 {
-    static const char *const entities[] = {"<&lt;", ">&gt;", "&&amp;", "'&apos;", "\"&quot;"};
+    static const char *const entities[] = {"&lt;", "&gt;", "&amp;", "&apos;", "&quot;"};
     char *to = text;
-    for (const char *from = text; (*to = *from); to++) {
-        size_t length = 1;
-        for (size_t i = 0; i < MT_LENGTH(entities); i++)
-            if (strncmp(from, entities[i] + 1, strlen(entities[i] + 1)) == 0) {
-                length = strlen(entities[i] + 1);
-                *to = entities[i][0];
-                break;
-            }
-        from += length;
+    for (const char *from = text; *from; to++) {
+        size_t i = 0;
+        while (i < MT_LENGTH(entities) && strncmp(from, entities[i], strlen(entities[i])) != 0)
+            i++;
+        *to = i < MT_LENGTH(entities) ? "<>&'\""[i] : *from;
+        from += i < MT_LENGTH(entities) ? strlen(entities[i]) : 1;
     }
+    *to = '\0';
 }
 
 static void read_procedure(struct mt_trace *trace, char *tag, struct mt_table *procedures)

@@ -58,6 +58,15 @@ static bool read_companion(struct mt_trace *trace, const char *given, const char
     return file != NULL;
 }
 
+static uint64_t unclassed_accesses(const struct mt_trace *trace)
+{
+    uint64_t count = 0;
+    for (size_t i = 0; i < trace->sites.count; i++)
+        if (mt_trace_site(trace, i)->pattern == MT_PATTERNS)
+            count += mt_trace_site(trace, i)->accesses;
+    return count;
+}
+
 static void describe_from_companions(struct mt_study *study, const struct mt_study_options *options)
 {
     struct mt_trace *trace = &study->trace;
@@ -66,6 +75,10 @@ static void describe_from_companions(struct mt_study *study, const struct mt_stu
     study->corrected = options->correct || !classed;
     if (!classed)
         mt_remark("%s has no .binanlys file beside it, so classes come from the trace alone",
+                  trace->path);
+    else if (!options->correct && unclassed_accesses(trace) > trace->accesses / 2)
+        mt_remark("most accesses of %s have no class: is the .binanlys file that of another "
+                  "program? --correct takes classes from the trace",
                   trace->path);
 }
 

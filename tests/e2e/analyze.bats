@@ -67,6 +67,9 @@ holds() {
     write_trace
     holds '.classes | .confirmed == 1 and .contradicted == 1 and (.corrected | not)'
     holds '.all.indirect == 0 and [.instructions[].stride] == [8, 64]' --correct
+    : >app.binanlys
+    run -0 memtrace analyze
+    [[ $output == *"have no class"* ]]
     rm app.binanlys
     holds '.classes.learnt == 2 and .all.strided == 132'
 }

@@ -40,7 +40,13 @@ static size_t whole_pages(size_t size)
 /* What an allocator maps is not an object: its blocks are. */
 static void follow(void *low, size_t size, uintptr_t caller)
 {
-    if (size >= mt_heap_least_size && !mt_allocator_owns(caller))
+    struct mt_thread *thread = size >= mt_heap_least_size ? mt_thread_self() : NULL;
+    if (!thread)
+        return;
+    mt_thread_enter(thread);
+    bool is_allocators = mt_allocator_owns(caller);
+    mt_thread_leave(thread);
+    if (!is_allocators)
         mt_heap_add(low, size, caller);
 }
 

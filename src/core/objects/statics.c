@@ -97,7 +97,8 @@ static struct mt_object *object_of(struct image *image, size_t index)
                                .name = symbol->name,
                                .places = {(mt_place)(image - images) << 48 | symbol->offset}};
     mt_lock(&mt_objects_lock);
-    struct mt_object *object = image->objects[index] = mt_object_intern(&wanted);
+    struct mt_object *object = mt_object_intern(&wanted);
+    image->objects[index] = object;
     if (object && !object->bytes)
         mt_object_resize(object, (int64_t)symbol->size);
     mt_unlock(&mt_objects_lock);

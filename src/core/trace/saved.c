@@ -2,19 +2,29 @@
  * longer than MEMTRACE_PERIOD gives one in each period. */
 #include "core/trace/saved.h"
 
+#include "base/format.h"
+#include "base/log.h"
 #include "base/settings.h"
 #include "core/output.h"
 #include "core/session.h"
 #include "core/trace/recorder.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
 static struct mt_recorder recorder;
 
+/* The file gets its name only at the end. Until MPI_Init every rank takes itself for a job of its
+ * own, and a file with the job id in its name would make that id seem taken. */
 static void start(void)
 {
     if (!mt_settings.save_trace)
         return;
     char path[PATH_MAX];
-    mt_output_path(path, "memtrace.%s.%d.trace", mt_session.identity.job, mt_session.identity.rank);
+    mt_output_path(path, "unfinished.%lx.%d.trace", mt_session.identity.token,
+                   mt_session.identity.rank);
     mt_recorder_start(&recorder, path);
 }
 
@@ -28,7 +38,12 @@ static void reset(void)
 
 static void finish(void)
 {
-    mt_recorder_finish(&recorder);
+    if (!mt_recorder_finish(&recorder))
+        return;
+    char path[PATH_MAX];
+    mt_output_path(path, "memtrace.%s.%d.trace", mt_session.identity.job, mt_session.identity.rank);
+    if (syscall(SYS_renameat, AT_FDCWD, recorder.path, AT_FDCWD, path) != 0)
+        mt_log("cannot rename %s to %s: %s", recorder.path, path, mt_error_text(errno));
 }
 
 static void stop(void)
