@@ -29,7 +29,8 @@ static struct mt_meeting post(unsigned thread, uint64_t time_ns, uintptr_t addre
     for (int i = 0; i < 1000; i++)
         mt_stretch_add(&stretch, pair, 2, sites);
     assert_int_equal(stretch.count, 1);
-    return mt_directory_post(directory, &(struct mt_posting){stretch.visits[0], thread, time_ns});
+    return mt_directory_post(directory,
+                             &(struct mt_posting){stretch.visits[0], time_ns, thread, 1});
 }
 
 TEST(a_stretch_ends_at_its_limit_of_lines)
@@ -43,6 +44,20 @@ TEST(a_stretch_ends_at_its_limit_of_lines)
     assert_true(mt_stretch_complete(&stretch));
     assert_int_equal(stretch.visits[5].touched, 0xf000000ff0000000);
     assert_int_equal(stretch.visits[5].written, 0xf000000000000000);
+}
+
+TEST(each_little_used_line_is_posted_in_its_turn_and_a_hot_one_always)
+{
+    static struct mt_stretch stretch = {.count = MT_STRETCH_LINES};
+    for (uintptr_t line = 0; line < 100; line++) {
+        struct mt_visit cold = {BASE + 64 * line, .accesses = 8}, hot = {.accesses = 100};
+        double weight = 0;
+        for (uint64_t now_ns = 0; now_ns < 1280 * MILLISECOND; now_ns += MILLISECOND) {
+            weight += mt_posting_weight(&stretch, &cold, now_ns);
+            assert_int_equal(mt_posting_weight(&stretch, &hot, now_ns), 1);
+        }
+        assert_near(weight / 1280, 1, 0.1);
+    }
 }
 
 TEST(updates_side_by_side_invalidate_once_each_in_both_directions)
@@ -253,6 +268,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_stretch_ends_at_its_limit_of_lines),
+        cmocka_unit_test(each_little_used_line_is_posted_in_its_turn_and_a_hot_one_always),
         cmocka_unit_test(updates_side_by_side_invalidate_once_each_in_both_directions),
         cmocka_unit_test(every_reader_suffers_from_a_writer_whenever_it_finishes),
         cmocka_unit_test(threads_that_take_turns_are_seen_but_not_counted_as_in_step),

@@ -14,7 +14,8 @@ enum {
 
 struct mt_posting {
     struct mt_visit visit;
-    uint64_t thread, time_ns;
+    uint64_t time_ns;
+    uint32_t thread, weight; /* from mt_posting_weight */
 };
 
 /* A zeroed struct is an empty directory. */
@@ -41,6 +42,11 @@ struct mt_meeting {
     struct mt_clash clashes[2]; /* what the poster suffered, and what it did to earlier ones */
     bool abreast;               /* with a writer, so the clashes account for the whole visit */
 };
+
+/* How many visits this one is to stand for, or 0 if it is not to be posted. Posting is dear, so of
+ * many lines that are little used, all threads post the same few, which change with time. */
+uint32_t mt_posting_weight(const struct mt_stretch *stretch, const struct mt_visit *visit,
+                           uint64_t time_ns);
 
 struct mt_meeting mt_directory_post(struct mt_directory *directory,
                                     const struct mt_posting *posting);

@@ -62,14 +62,19 @@ static void post_stretch(struct mt_thread *thread, struct sharer *sharer, const 
     struct mt_posting posting = {.thread = thread->index, .time_ns = mt_clock_ns()};
     const struct mt_visit *chosen = NULL;
     for (size_t i = 0, eligible = 0; i < sharer->stretch.count; i++) {
-        posting.visit = sharer->stretch.visits[i];
+        const struct mt_visit *visit = &sharer->stretch.visits[i];
+        posting.weight = mt_posting_weight(&sharer->stretch, visit, posting.time_ns);
+        if (!posting.weight)
+            continue;
+        posting.visit = *visit;
         struct mt_meeting meeting = mt_directory_post(directory, &posting);
-        tally_meeting(thread, tally, posting.visit.address, &meeting);
+        tally_meeting(thread, tally, visit->address, &meeting);
         if (meeting.abreast)
             continue;
-        mt_tally_exposure(tally, &(struct mt_exposure){posting.visit.place, .visits = 1});
-        if (mt_random(&sharer->random) % ++eligible == 0)
-            chosen = &sharer->stretch.visits[i];
+        mt_tally_exposure(tally, &(struct mt_exposure){visit->place, .visits = posting.weight});
+        eligible += posting.weight;
+        if (mt_random(&sharer->random) % eligible < posting.weight)
+            chosen = visit;
     }
     if (chosen && mt_probe_due(posting.time_ns))
         mt_probe_begin(thread, chosen, comes_back(chosen, later, later_count));
