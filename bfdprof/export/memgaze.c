@@ -138,6 +138,19 @@ static void write_classes(struct mt_study *input, const char *path)
     mt_close_output(stream, path);
 }
 
+/* MemGaze's files do not hold the sample ratio, so name the period that gives it. */
+static void announce(const struct mt_trace *trace, const char *path)
+{
+    double accesses = mt_trace_ratio(trace, -1) * (double)trace->accesses;
+    if (accesses > 0 && trace->header.period == 0)
+        mt_remark("wrote %s; analyse it with -p 0", path);
+    else if (accesses > 0 && trace->samples > 1)
+        mt_remark("wrote %s; analyse it with -p %.0f", path,
+                  accesses / (double)(trace->samples - 1));
+    else
+        mt_remark("wrote %s", path);
+}
+
 static void write_files(struct conversion *conversion, const char *folder)
 {
     const struct mt_trace *trace = &conversion->study.trace;
@@ -156,13 +169,7 @@ static void write_files(struct conversion *conversion, const char *folder)
     write_classes(&conversion->study, classes);
     mt_table_free(&conversion->modules);
 
-    double ratio = mt_trace_ratio(trace, -1);
-    double period =
-        trace->samples > 1 ? ratio * (double)trace->accesses / (double)(trace->samples - 1) : 0;
-    if (ratio && trace->header.period)
-        mt_remark("wrote %s; analyse it with -p %.0f", path, period);
-    else
-        mt_remark("wrote %s%s", path, ratio ? "; analyse it with -p 0" : "");
+    announce(trace, path);
     free(classes);
     free(paths);
     free(path);
