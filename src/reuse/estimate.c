@@ -156,12 +156,12 @@ static void fill_times(struct mt_locality *locality, const struct mt_cell_totals
     enum { LAST = MT_NEAR_OCTAVE / 2 - 1 };
     double near = locality->time[LAST], counted = 0;
     for (size_t bin = 0; bin <= LAST; bin++)
-        counted += totals->near_time[bin];
+        counted += (double)totals->near_time[bin];
     for (size_t bin = 0; counted > 0 && bin <= LAST; bin++)
-        locality->time[bin] = near * totals->near_time[bin] / counted;
+        locality->time[bin] = near * (double)totals->near_time[bin] / counted;
     double far = MT_MAX(0, locality->accesses - locality->beyond - near);
-    locality->spatial = (counted > 0 ? near * totals->near_spatial / counted : 0) +
-                        far * totals->far_spatial / MT_MAX(totals->far_seen, 1U);
+    locality->spatial = (counted > 0 ? near * (double)totals->near_spatial / counted : 0) +
+                        far * (double)totals->far_spatial / (double)MT_MAX(totals->far_seen, 1U);
 }
 
 static void report_window_pairs(struct work *work, struct items items, const struct mt_cell *reuser)
@@ -212,7 +212,7 @@ static void estimate_cell(struct work *work, struct items items)
     size_t number = (uint16_t)(*items.first >> CELL_SHIFT);
     const struct mt_cell *cell = mt_cell_at(&work->evidence->cells, number);
     const struct mt_cell_totals *totals = &work->evidence->totals[number];
-    struct mt_locality locality = {.windows = totals->windows};
+    struct mt_locality locality = {.windows = (double)totals->seen / (1 << MT_NEAR_OCTAVE)};
     mt_variants bins[MT_REUSE_BINS + 1] = {0};
     gather(work, &work->cell, items, OUTCOME);
     distribute(work, number, bins, locality.time);

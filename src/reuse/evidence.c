@@ -26,6 +26,7 @@ bool mt_evidence_open(struct mt_evidence *evidence, uint32_t size)
 void mt_evidence_clear(struct mt_evidence *evidence)
 {
     memset(evidence->totals, 0, evidence->cells.table.count * sizeof *evidence->totals);
+    memset(evidence->recent, 0, sizeof evidence->recent);
     mt_cells_clear(&evidence->cells);
     mt_table_clear(&evidence->outcomes);
     mt_table_clear(&evidence->pairs);
@@ -50,7 +51,7 @@ struct mt_outcome_row *mt_evidence_row(struct mt_evidence *evidence, uint16_t ce
     key.bin = (uint16_t)bin;
     struct mt_outcome_row *row = mt_table_get(&evidence->outcomes, &key);
     evidence->dropped += !row;
-    return evidence->totals[cell].latest = row;
+    return row;
 }
 
 void mt_evidence_add_pair(struct mt_evidence *evidence, uint16_t use, uint16_t reuse,

@@ -14,15 +14,15 @@ enum {
     MT_OCTAVES = 44,
     MT_SURVIVED = MT_REUSE_BINS, /* in place of a bin: the time is of a later octave */
     MT_WATCH_SAMPLES = 32,
+    MT_RECENT_OUTCOMES = 2048,
 };
 
 /* Weights are numbers of accesses of the whole run, kept apart by the group of their window. */
 struct mt_cell_totals {
     double accesses[MT_REPLICATES];
-    double near_time[MT_NEAR_OCTAVE / 2], near_spatial;
-    double windows;
-    uint32_t far_seen, far_spatial;
-    struct mt_outcome_row *latest; /* saves a search */
+    /* Plain counts: of its accesses in near stages, their reuses, and the reuses of later stages.
+     */
+    uint64_t seen, near_time[MT_NEAR_OCTAVE / 2], near_spatial, far_seen, far_spatial;
 };
 
 struct mt_outcome_row {
@@ -66,7 +66,8 @@ struct mt_evidence {
     struct mt_watch *watches; /* a uniform sample of those offered */
     uint32_t watch_count, most_watches;
     uint64_t watches_offered;
-    uint64_t dropped; /* outcomes that found their table full */
+    struct mt_outcome_row *recent[MT_RECENT_OUTCOMES]; /* saves most searches */
+    uint64_t dropped;                                  /* outcomes that found their table full */
 };
 
 /* Set cells.find_object in a zeroed struct first. `size` is the most cells; each takes about 600
@@ -83,9 +84,11 @@ static MT_ALWAYS_INLINE void mt_evidence_add(struct mt_evidence *evidence, uint1
                                              unsigned octave, unsigned bin, unsigned group,
                                              double weight)
 {
-    struct mt_outcome_row *row = evidence->totals[cell].latest;
-    if (!row || row->octave != octave || row->bin != bin)
-        row = mt_evidence_row(evidence, cell, octave, bin);
+    struct mt_outcome_row **recent =
+        &evidence->recent[(cell * 13U + octave * 613 + bin) % MT_RECENT_OUTCOMES];
+    struct mt_outcome_row *row = *recent;
+    if (!row || row->cell != cell || row->octave != octave || row->bin != bin)
+        row = *recent = mt_evidence_row(evidence, cell, octave, bin);
     if (row) {
         row->seen++;
         row->weights[group] += weight;

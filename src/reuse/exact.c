@@ -2,10 +2,12 @@
 
 #include "base/pages.h"
 #include "reuse/cpu.h"
+#include "reuse/follow.h"
 
 enum {
     MOST_CELLS = 65535,
     MOST_PAIRS = 1 << 18,
+    SOON_TIME_BINS = 4, /* most reuses come sooner, and take one count in place of three */
     /* Patterns need only a sample: this many accesses in a row, then a gap that grows to a limit.
      */
     VOTES = 1024,
@@ -18,6 +20,8 @@ struct pair {
 };
 
 struct mt_exact_tally {
+    uint64_t soon[2 * SOON_TIME_BINS + 1][SOON_TIME_BINS]
+                 [2]; /* by distance, time and whether spatial */
     uint64_t reuse[MT_REUSE_BINS], time[MT_TIME_BINS], first, spatial;
     struct pair *latest_pair;
 };
@@ -55,57 +59,50 @@ void mt_exact_free(struct mt_exact *exact)
     mt_pages_put(exact->tallies, TALLY_BYTES);
 }
 
-static MT_ALWAYS_INLINE void count_pair(struct mt_exact *exact, const struct mt_line *line,
-                                        uint16_t cell, unsigned bin)
+static void count_pair(struct mt_exact *exact, const struct mt_use *use, unsigned bin)
 {
-    struct pair **pair = &exact->tallies[cell].latest_pair;
-    if (!*pair || (*pair)->use != line->user)
-        *pair = mt_table_get(&exact->pairs, &(struct pair){.use = line->user, .reuse = cell});
+    struct pair **pair = &exact->tallies[use->cell].latest_pair;
+    if (!*pair || (*pair)->use != use->user)
+        *pair = mt_table_get(&exact->pairs, &(struct pair){.use = use->user, .reuse = use->cell});
     if (*pair) {
         (*pair)->reuses++;
         (*pair)->bin_sum += bin;
     }
 }
 
+static MT_ALWAYS_INLINE void count_use(struct mt_exact *exact, struct mt_exact_tally *tally,
+                                       const struct mt_use *use)
+{
+    unsigned bin = mt_bit_length(use->distance);
+    unsigned time_bin = (unsigned)(63 ^ __builtin_clzll(mt_use_time(use) | 1)) / 2;
+    if (MT_LIKELY(time_bin < SOON_TIME_BINS && use->distance != MT_STACK_FIRST_USE)) {
+        tally->soon[bin][time_bin][mt_use_spatial(use)]++;
+    } else if (use->distance == MT_STACK_FIRST_USE) {
+        tally->first++;
+    } else {
+        tally->reuse[bin]++;
+        tally->time[MT_MIN(time_bin, MT_TIME_BINS - 1U)]++;
+        tally->spatial += mt_use_spatial(use);
+        if (bin >= MT_FAR_BIN)
+            count_pair(exact, use, bin);
+    }
+}
+
 static MT_ALWAYS_INLINE void feed(struct mt_exact *exact, const mt_entry *entries, size_t count)
 {
-    struct mt_stack_top top = exact->stack.top;
     struct mt_exact_tally *tallies = exact->tallies;
-    uint64_t now = exact->position;
-    for (const mt_entry *end = entries + count; entries < end; entries++, now++) {
-        mt_entry entry = *entries;
-        const struct mt_site_cell *site = mt_cells_of(&exact->cells, entry);
-        struct mt_line *line = mt_stack_find(&exact->stack, entry);
-        if (MT_UNLIKELY(!line)) {
-            exact->dropped++;
-            continue;
-        }
-        uint16_t cell = site->cell;
-        struct mt_exact_tally *tally = &tallies[cell];
-        uint32_t distance = mt_stack_use(&exact->stack, &top, line);
-        unsigned bin = mt_bit_length(distance);
-        uint64_t elapsed = now - line->when;
-        if (MT_UNLIKELY(distance >= MT_FAR_LINES)) {
-            mt_cells_evict(&exact->cells, line);
-            line->fetcher = cell;
-            line->used = 0;
-            if (distance != MT_STACK_FIRST_USE)
-                count_pair(exact, line, cell, bin);
-        }
-        if (MT_UNLIKELY(distance == MT_STACK_FIRST_USE)) {
-            tally->first++;
-        } else {
-            tally->reuse[bin]++;
-            tally->time[MT_MIN((unsigned)(63 ^ __builtin_clzll(elapsed)) / 2, MT_TIME_BINS - 1U)]++;
-            tally->spatial += (uint8_t)line->last != (uint8_t)entry;
-        }
-        line->last = entry;
-        line->when = now;
-        line->user = cell;
-        line->used |= site->bytes << entry % MT_LINE_BYTES;
+    struct mt_use uses[MT_FOLLOWED_AT_ONCE];
+    while (count) {
+        struct mt_block block = {entries, NULL, MT_MIN(count, MT_LENGTH(uses)), exact->position, 0};
+        size_t done = mt_follow(&exact->cells, &exact->stack, block, uses);
+        for (const struct mt_use *use = uses; use < uses + done; use++)
+            count_use(exact, &tallies[use->cell], use);
+        bool dropped = done < block.count;
+        exact->dropped += dropped;
+        exact->position += done + dropped;
+        entries += done + dropped;
+        count -= done + dropped;
     }
-    exact->stack.top = top;
-    exact->position = now;
 }
 
 MT_FOR_AVX2 static void feed_with_avx2(struct mt_exact *exact, const mt_entry *entries,
@@ -128,18 +125,33 @@ void mt_exact_feed(struct mt_exact *exact, const mt_entry *entries, size_t count
         feed(exact, entries, count);
 }
 
+static struct mt_locality locality_of(const struct mt_exact_tally *tally)
+{
+    struct mt_locality locality = {.beyond = (double)tally->first,
+                                   .spatial = (double)tally->spatial};
+    for (size_t bin = 0; bin < MT_REUSE_BINS; bin++)
+        locality.reuse[bin] = (double)tally->reuse[bin];
+    for (size_t bin = 0; bin < MT_TIME_BINS; bin++)
+        locality.time[bin] = (double)tally->time[bin];
+    for (size_t bin = 0; bin < MT_LENGTH(tally->soon); bin++)
+        for (size_t time_bin = 0; time_bin < SOON_TIME_BINS; time_bin++) {
+            const uint64_t *counts = tally->soon[bin][time_bin];
+            locality.reuse[bin] += (double)(counts[0] + counts[1]);
+            locality.time[time_bin] += (double)(counts[0] + counts[1]);
+            locality.spatial += (double)counts[1];
+        }
+    locality.accesses = locality.beyond;
+    for (size_t bin = 0; bin < MT_REUSE_BINS; bin++)
+        locality.accesses += locality.reuse[bin];
+    locality.exact = locality.accesses;
+    return locality;
+}
+
 void mt_exact_findings(const struct mt_exact *exact, const struct mt_findings *findings)
 {
     for (size_t number = 1; number < exact->cells.table.count; number++) {
-        const struct mt_exact_tally *tally = &exact->tallies[number];
         const struct mt_cell *cell = mt_cell_at(&exact->cells, number);
-        struct mt_locality locality = {.spatial = (double)tally->spatial};
-        locality.accesses = locality.beyond = (double)tally->first;
-        for (size_t bin = 0; bin < MT_REUSE_BINS; bin++)
-            locality.accesses += locality.reuse[bin] = (double)tally->reuse[bin];
-        for (size_t bin = 0; bin < MT_TIME_BINS; bin++)
-            locality.time[bin] = (double)tally->time[bin];
-        locality.exact = locality.accesses;
+        struct mt_locality locality = locality_of(&exact->tallies[number]);
         mt_cell_describe(cell, &locality);
         if (locality.accesses > 0)
             findings->cell(findings->self, cell, &locality);

@@ -31,7 +31,7 @@ static size_t slot_count(const struct mt_stack *stack)
 }
 
 /* The slot of the entry's line, or the empty one where it belongs. */
-static uint32_t *slot_for(const struct mt_stack *stack, mt_entry entry)
+static MT_ALWAYS_INLINE uint32_t *slot_for(const struct mt_stack *stack, mt_entry entry)
 {
     for (size_t at = mt_stack_home(stack, entry);; at = (at + 1) & (slot_count(stack) - 1))
         if (!stack->slots[at] || !((stack->lines[stack->slots[at]].last ^ entry) & MT_LINE_MASK))
@@ -69,8 +69,8 @@ static bool resize(struct mt_stack *stack, unsigned bits)
     return true;
 }
 
-/* Sets up the bits and counts for lines that hold the stamps from FIRST_STAMP on, without gaps. */
-static void lay_out_stamps(struct mt_stack *stack)
+/* Sets up the bits and counts for lines that hold the stamps from FIRST_STAMP up to `next`. */
+static void lay_out_stamps(struct mt_stack *stack, uint32_t next)
 {
     stack->stamp_limit = (uint32_t)stamps_for(slot_count(stack) / 2);
     size_t words = stack->stamp_limit / 64;
@@ -82,8 +82,7 @@ static void lay_out_stamps(struct mt_stack *stack)
     }
     memset(stack->words, 0, (size_t)((char *)counts - (char *)stack->words));
 
-    uint32_t next = FIRST_STAMP + stack->count;
-    stack->top = (struct mt_stack_top){.older = stack->count >= 64 ? UINT64_MAX : 0,
+    stack->top = (struct mt_stack_top){.older = next >= FIRST_STAMP + 64 ? UINT64_MAX : 0,
                                        .newer = (UINT64_C(1) << next % 64) - 1,
                                        .stamp = next};
     for (size_t word = FIRST_STAMP / 64; word + 1 < next / 64; word++) {
@@ -102,9 +101,10 @@ static void renumber(struct mt_stack *stack, size_t word_count)
     }
     for (struct mt_line *line = stack->lines + 1; line <= stack->lines + stack->count; line++) {
         uint64_t earlier = stack->words[line->stamp / 64] & ((UINT64_C(1) << line->stamp % 64) - 1);
-        line->stamp = before[line->stamp / 64] + (uint32_t)__builtin_popcountll(earlier);
+        if (line->stamp)
+            line->stamp = before[line->stamp / 64] + (uint32_t)__builtin_popcountll(earlier);
     }
-    lay_out_stamps(stack);
+    lay_out_stamps(stack, total);
 }
 
 void mt_stack_close_word(struct mt_stack *stack)
@@ -122,15 +122,15 @@ void mt_stack_close_word(struct mt_stack *stack)
     top->newer = 0;
 }
 
-struct mt_line *mt_stack_search(struct mt_stack *stack, mt_entry entry)
+uint32_t mt_stack_search(struct mt_stack *stack, mt_entry entry)
 {
     uint32_t *slot = slot_for(stack, entry);
     if (!*slot) {
         if (stack->count == (stack->limit ? stack->limit : MT_STACK_MOST_LINES))
-            return NULL;
+            return 0;
         if (stack->count == slot_count(stack) / 2) {
             if (!resize(stack, 65 - stack->slot_shift))
-                return NULL;
+                return 0;
             slot = slot_for(stack, entry);
         }
         *slot = ++stack->count;
@@ -140,7 +140,7 @@ struct mt_line *mt_stack_search(struct mt_stack *stack, mt_entry entry)
     uint32_t *home = &stack->slots[mt_stack_home(stack, entry)], index = *slot;
     *slot = *home;
     *home = index;
-    return &stack->lines[index];
+    return index;
 }
 
 uint32_t mt_stack_depth(const struct mt_stack *stack, const struct mt_line *line)
@@ -183,7 +183,7 @@ bool mt_stack_clear(struct mt_stack *stack)
     stack->count = 0;
     if (!resize(stack, FIRST_SLOT_BITS))
         return false;
-    lay_out_stamps(stack);
+    lay_out_stamps(stack, FIRST_STAMP);
     return true;
 }
 

@@ -47,8 +47,9 @@ struct mt_stack {
 bool mt_stack_clear(struct mt_stack *stack);
 void mt_stack_free(struct mt_stack *stack);
 
-/* The line of `entry`, added if it is new. NULL at the limit or without memory. */
-struct mt_line *mt_stack_search(struct mt_stack *stack, mt_entry entry);
+/* The index of the entry's line, added if it is new; 0 at the limit or without memory. Until it is
+ * used, a new line counts in no distance. */
+uint32_t mt_stack_search(struct mt_stack *stack, mt_entry entry);
 
 /* The distance that the line would have if it were used now. */
 uint32_t mt_stack_depth(const struct mt_stack *stack, const struct mt_line *line);
@@ -67,14 +68,20 @@ static MT_ALWAYS_INLINE size_t mt_stack_home(const struct mt_stack *stack, mt_en
     return (entry & MT_LINE_MASK) * (factor >> MT_LINE_BITS) >> stack->slot_shift;
 }
 
-/* mt_stack_search, quicker. A new line must be used before the next is found. */
-static MT_ALWAYS_INLINE struct mt_line *mt_stack_find(struct mt_stack *stack, mt_entry entry)
+/* mt_stack_search, quicker. */
+static MT_ALWAYS_INLINE uint32_t mt_stack_index(struct mt_stack *stack, mt_entry entry)
 {
     uint32_t index = stack->slots[mt_stack_home(stack, entry)];
-    struct mt_line *line = &stack->lines[index];
-    return MT_LIKELY(index && !((line->last ^ entry) & MT_LINE_MASK))
-               ? line
+    return MT_LIKELY(index && !((stack->lines[index].last ^ entry) & MT_LINE_MASK))
+               ? index
                : mt_stack_search(stack, entry);
+}
+
+/* The same as a pointer, or NULL. */
+static MT_ALWAYS_INLINE struct mt_line *mt_stack_find(struct mt_stack *stack, mt_entry entry)
+{
+    uint32_t index = mt_stack_index(stack, entry);
+    return index ? &stack->lines[index] : NULL;
 }
 
 /* Adds `amount` to the counts of all that precedes `word`, and returns the word's own. */
@@ -94,7 +101,7 @@ static MT_ALWAYS_INLINE uint32_t mt_stack_adjust(struct mt_stack *stack, size_t 
 }
 
 /* Makes the line the latest, and returns its distance or MT_STACK_FIRST_USE. `top` is the stack's,
- * or a copy that is written back before any call other than this and mt_stack_find. */
+ * or a copy that is written back before any call other than this. */
 static MT_ALWAYS_INLINE uint32_t mt_stack_use(struct mt_stack *stack, struct mt_stack_top *top,
                                               struct mt_line *line)
 {

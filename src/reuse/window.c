@@ -1,11 +1,12 @@
 #include "reuse/window.h"
 
 #include "reuse/cpu.h"
+#include "reuse/follow.h"
 
 enum {
     WARM_UP = 1 << MT_NEAR_OCTAVE,
     LAST_FULL_STAGE = MT_NEAR_OCTAVE + 1, /* later ones halve the lines followed, */
-    USUAL_SHIFT = 6,                      /* down to this, */
+    USUAL_SHIFT = 4,                      /* down to this, */
     ENOUGH_LINES = 1024,                  /* and further if there are more than these */
     MOST_LINES = 8192,
     COUNTED_PER_STAGE = 64,
@@ -45,7 +46,7 @@ static void halve_lines(struct mt_window *window)
 }
 
 /* Reservoir sampling. */
-static void note_cold(struct mt_window *window, uint16_t cell)
+static MT_ALWAYS_INLINE void note_cold(struct mt_window *window, uint16_t cell)
 {
     uint64_t seen = window->cold_seen++;
     uint64_t at =
@@ -68,88 +69,68 @@ static void close_stage(struct mt_window *window, unsigned stage)
     window->cold_accesses = 0;
 }
 
-static MT_ALWAYS_INLINE void note_near(struct mt_window *window, uint16_t cell, uint64_t time,
-                                       bool spatial, double weight)
+static MT_ALWAYS_INLINE void note_near(struct mt_window *window, const struct mt_use *use,
+                                       uint64_t time, double weight)
 {
-    struct mt_cell_totals *totals = &window->evidence->totals[cell];
+    struct mt_cell_totals *totals = &window->evidence->totals[use->cell];
     totals->accesses[window->group] += weight;
-    totals->windows += 1.0 / WARM_UP;
+    totals->seen++;
     if (time < WARM_UP) {
-        totals->near_time[(mt_bit_length(time) - 1) / 2] += weight;
-        totals->near_spatial += spatial ? weight : 0;
+        totals->near_time[(mt_bit_length(time) - 1) / 2]++;
+        totals->near_spatial += mt_use_spatial(use);
     }
 }
 
 /* Adds a reuse whose time is of the stage's octave. */
-static MT_ALWAYS_INLINE void note_reuse(struct mt_window *window, const struct mt_line *line,
-                                        uint16_t cell, unsigned stage, uint64_t distance,
-                                        bool spatial, double weight)
+static MT_ALWAYS_INLINE void note_reuse(struct mt_window *window, const struct mt_use *use,
+                                        unsigned stage, double weight)
 {
     struct mt_evidence *evidence = window->evidence;
     unsigned shift = window->sieve.shift;
+    uint64_t distance = (uint64_t)use->distance << shift;
     if (shift) /* spread over the distances that look alike; none can exceed the time */
-        distance = MT_MIN(distance + (mt_random(&window->random) >> (64 - shift)),
-                          (UINT64_C(1) << stage) - 1);
+        distance =
+            MT_MIN(distance + (mt_random(&window->random) >> (64 - shift)), mt_use_time(use) - 1);
     unsigned bin = MT_MIN(mt_bit_length(distance), MT_REUSE_BINS - 1U);
-    mt_evidence_add(evidence, cell, stage, bin, window->group, weight);
+    mt_evidence_add(evidence, use->cell, stage, bin, window->group, weight);
     if (stage > MT_NEAR_OCTAVE) {
-        evidence->totals[cell].far_seen++;
-        evidence->totals[cell].far_spatial += spatial;
+        evidence->totals[use->cell].far_seen++;
+        evidence->totals[use->cell].far_spatial += mt_use_spatial(use);
     }
     if (bin >= MT_FAR_BIN)
-        mt_evidence_add_pair(evidence, line->user, cell, stage, bin, weight);
+        mt_evidence_add_pair(evidence, use->user, use->cell, stage, bin, weight);
 }
 
-/* `weight` is that of an access when every line is followed. */
-static MT_ALWAYS_INLINE void follow(struct mt_window *window, mt_entry entry, uint64_t position,
-                                    unsigned stage, double weight)
+static MT_ALWAYS_INLINE void note_uses(struct mt_window *window, const struct mt_use *uses,
+                                       size_t count, unsigned stage)
 {
-    struct mt_stack *stack = &window->stack;
-    struct mt_cells *cells = &window->evidence->cells;
-    struct mt_line *line = mt_stack_find(stack, entry);
-    if (MT_UNLIKELY(!line))
-        return;
-    const struct mt_site_cell *site = mt_cells_of(cells, entry);
-    unsigned shift = window->sieve.shift;
-    uint32_t depth = mt_stack_use(stack, &stack->top, line);
-    bool first = depth == MT_STACK_FIRST_USE, spatial = (uint8_t)line->last != (uint8_t)entry;
-    uint64_t time = first ? UINT64_MAX : position - line->when;
-    /* A line's first use in the window is a known miss once that many others have been used. */
-    uint64_t distance = (uint64_t)(first ? stack->count - 1 : depth) << shift;
-    if (stage == MT_NEAR_OCTAVE)
-        note_near(window, site->cell, time, spatial, weight);
-    if (stage == MT_NEAR_OCTAVE || (stage && time >> (stage - 1))) {
-        weight *= (double)(UINT64_C(1) << shift);
+    bool near = stage == MT_NEAR_OCTAVE;
+    double weight = window->accesses * (near ? 1 : window->rarity) *
+                    (double)(UINT64_C(1) << window->sieve.shift) / (double)(UINT64_C(1) << stage);
+    for (const struct mt_use *use = uses; use < uses + count; use++) {
+        uint64_t time = use->distance == MT_STACK_FIRST_USE ? UINT64_MAX : mt_use_time(use);
+        if (near)
+            note_near(window, use, time, weight);
         if (time >> stage) {
-            mt_evidence_add(window->evidence, site->cell, stage, MT_SURVIVED, window->group,
-                            weight);
-            note_cold(window, site->cell);
-        } else {
-            note_reuse(window, line, site->cell, stage, distance, spatial, weight);
+            mt_evidence_add(window->evidence, use->cell, stage, MT_SURVIVED, window->group, weight);
+            note_cold(window, use->cell);
+        } else if (near || time >> (stage - 1)) {
+            note_reuse(window, use, stage, weight);
         }
     }
-    if (distance >= MT_FAR_LINES) {
-        mt_cells_evict(cells, line);
-        line->fetcher = site->cell;
-        line->used = 0;
-    }
-    line->last = entry;
-    line->when = position;
-    line->user = site->cell;
-    line->used |= site->bytes << entry % MT_LINE_BYTES;
 }
 
 static MT_ALWAYS_INLINE void feed_stage(struct mt_window *window, const mt_entry *entries,
                                         size_t count, unsigned stage)
 {
-    double weight = window->accesses / (double)(UINT64_C(1) << stage) *
-                    (stage > MT_NEAR_OCTAVE ? window->rarity : 1);
+    struct mt_use uses[MT_FOLLOWED_AT_ONCE];
     size_t kept = mt_sieve_pick(&window->sieve, entries, count, window->picked);
-    for (const uint16_t *index = window->picked; index < window->picked + kept; index++) {
-        if (MT_UNLIKELY(window->stack.count == MOST_LINES))
-            halve_lines(window);
-        if (mt_sieve_keeps(&window->sieve, entries[*index]))
-            follow(window, entries[*index], window->position + *index, stage, weight);
+    for (size_t at = 0; at < kept; at += MT_LENGTH(uses)) {
+        struct mt_block block = {entries, window->picked + at, MT_MIN(kept - at, MT_LENGTH(uses)),
+                                 window->position, window->sieve.shift};
+        size_t done = mt_follow(&window->evidence->cells, &window->stack, block, uses);
+        if (stage)
+            note_uses(window, uses, done, stage);
     }
 }
 
@@ -180,6 +161,8 @@ void mt_window_feed(struct mt_window *window, const mt_entry *entries, size_t co
         size_t part = MT_MIN(MT_MIN(count, end - window->position), (size_t)MT_SIEVE_BATCH);
         if (stage == MT_NEAR_OCTAVE)
             mt_cells_vote(&window->evidence->cells, entries, part, window->position > WARM_UP);
+        if (window->stack.count > MOST_LINES - MT_SIEVE_BATCH)
+            halve_lines(window);
         if (MT_HAS_AVX2)
             feed_stage_with_avx2(window, entries, part, stage);
         else
