@@ -1,6 +1,6 @@
 /* A cell's accesses pass through the octaves in order, and each takes its share of those left.
- * Where a cell has little evidence for an octave, it borrows from windows on the same object, then
- * from watches on that object, then from the whole thread. What no octave takes is `beyond`. */
+ * Where a cell has little evidence for an octave, it borrows from the windows and watches on the same
+ * object; and only where those have none, from the whole thread. What no octave takes is `beyond`. */
 #include "reuse/estimate.h"
 
 #include "base/pages.h"
@@ -8,7 +8,10 @@
 #include "reuse/footprint.h"
 #include "reuse/hazards.h"
 
+#include <math.h>
 #include <string.h>
+
+static const double OBJECT_STRENGTH = 6;
 
 /* Sorted, these bring all that is known of an object together: its watches, then cell by cell. */
 enum item_kind { WATCH, OUTCOME, PAIR, CELL };
@@ -20,6 +23,7 @@ struct work {
     size_t cell_count, item_count;
     uint64_t *items;
     struct mt_survival *survivals; /* by cell */
+    float *densities;
     uint8_t *watch_bins;
     struct mt_hazards thread_watched, thread, object_watched, object, cell;
     double far[MT_OCTAVES];      /* the cell's far reuses */
@@ -115,7 +119,7 @@ static void distribute(struct work *work, size_t cell, mt_variants bins[MT_REUSE
         left[variant] = 1;
     for (unsigned octave = MT_NEAR_OCTAVE; octave < MT_OCTAVES; octave++) {
         struct mt_hazard *hazard = &work->cell.octaves[octave];
-        mt_hazard_settle(hazard, &work->object.octaves[octave]);
+        mt_hazard_settle(hazard, &work->object.octaves[octave], OBJECT_STRENGTH);
         memcpy(reaching, left, sizeof reaching);
         work->far[octave] = 0;
         MT_EACH_BIN(bin, hazard) {
@@ -231,9 +235,9 @@ static void estimate_cell(struct work *work, struct items items)
 static void estimate_object(struct work *work, struct items items)
 {
     gather(work, &work->object_watched, items, WATCH);
-    mt_hazards_settle(&work->object_watched, &work->thread);
+    mt_hazards_settle(&work->object_watched, &work->thread, 0);
     gather(work, &work->object, items, OUTCOME);
-    mt_hazards_settle(&work->object, &work->object_watched);
+    mt_hazards_settle(&work->object, &work->object_watched, INFINITY);
     memset(work->unpaired, 0, sizeof work->unpaired);
     for (struct items left = items; left.first < left.end;) {
         struct items cell = take_alike(&left, CELL_SHIFT);
@@ -248,9 +252,9 @@ static void estimate_thread(struct work *work)
 {
     struct items items = {work->items, work->items + work->item_count};
     gather(work, &work->thread_watched, items, WATCH);
-    mt_hazards_settle(&work->thread_watched, NULL);
+    mt_hazards_settle(&work->thread_watched, NULL, 0);
     gather(work, &work->thread, items, OUTCOME);
-    mt_hazards_settle(&work->thread, &work->thread_watched);
+    mt_hazards_settle(&work->thread, &work->thread_watched, INFINITY);
     while (items.first < items.end)
         estimate_object(work, take_alike(&items, OBJECT_SHIFT));
 }
@@ -261,7 +265,7 @@ bool mt_estimate_findings(const struct mt_evidence *evidence, const struct mt_fi
     size_t items =
         cells + evidence->most_watches + evidence->outcomes.limit + evidence->pairs.limit;
     size_t size = sizeof(struct work) + items * sizeof(uint64_t) +
-                  cells * sizeof(struct mt_survival) + evidence->most_watches;
+                  cells * sizeof(struct mt_survival) + evidence->most_watches * (sizeof(float) + 1);
     struct work *work = mt_pages_get(size);
     if (!work)
         return false;
@@ -269,15 +273,12 @@ bool mt_estimate_findings(const struct mt_evidence *evidence, const struct mt_fi
     work->cell_count = cells;
     work->items = (uint64_t *)(work + 1);
     work->survivals = (struct mt_survival *)(work->items + items);
-    work->watch_bins = (uint8_t *)(work->survivals + cells);
+    work->densities = (float *)(work->survivals + cells);
+    work->watch_bins = (uint8_t *)(work->densities + evidence->most_watches);
     list_items(work);
     /* Watches give times. Their distances follow from the times of all other accesses. */
     estimate_thread(work);
-    for (size_t i = 0; i < evidence->watch_count; i++) {
-        double distance = mt_watch_distance(&evidence->watches[i], work->survivals, cells);
-        work->watch_bins[i] =
-            (uint8_t)MT_MIN(mt_bit_length((uint64_t)MT_MIN(distance, 0x1p40)), MT_REUSE_BINS - 1U);
-    }
+    mt_watches_bin(evidence, work->survivals, cells, work->densities, work->watch_bins);
     work->findings = findings;
     estimate_thread(work);
     mt_pages_put(work, size);

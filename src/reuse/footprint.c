@@ -1,5 +1,10 @@
 #include "reuse/footprint.h"
 
+#include <math.h>
+
+/* For how many watches on the same object those on all others count. */
+static const double OTHER_OBJECTS = 2;
+
 /* The mean chance, over a sample's stretch, that its access has a still longer reuse time. */
 static double chance_of_new(const struct mt_watch_sample *sample, const struct mt_survival *cell,
                             unsigned own_octave)
@@ -23,7 +28,7 @@ static double chance_of_new(const struct mt_watch_sample *sample, const struct m
     return sum / base / (to - from);
 }
 
-double mt_watch_distance(const struct mt_watch *watch, const struct mt_survival *survivals,
+static double distance_of(const struct mt_watch *watch, const struct mt_survival *survivals,
                          size_t cell_count)
 {
     double chances = 0;
@@ -33,4 +38,41 @@ double mt_watch_distance(const struct mt_watch *watch, const struct mt_survival 
             chances += chance_of_new(&sample, &survivals[sample.cell], mt_time_octave(watch->time));
     }
     return watch->depth + watch->sampled * chances / MT_WATCH_SAMPLES;
+}
+
+/* One watch has few samples, but those with about the same time mostly have the same distance. This
+ * is the mean of their `densities`, which are the logarithms of distance over time. */
+static double smooth_density(const struct mt_evidence *evidence, const float *densities,
+                             size_t count, const struct mt_watch *watch)
+{
+    uint16_t object = mt_cell_at(&evidence->cells, watch->cell)->object;
+    double sums[2] = {0}, counts[2] = {0};
+    for (size_t i = 0; i < count; i++) {
+        const struct mt_watch *other = &evidence->watches[i];
+        if (isnan(densities[i]) || other->time > 1.6 * watch->time || watch->time > 1.6 * other->time)
+            continue;
+        bool same = mt_cell_at(&evidence->cells, other->cell)->object == object;
+        sums[same] += densities[i];
+        counts[same]++;
+    }
+    double share = counts[0] > OTHER_OBJECTS ? OTHER_OBJECTS / counts[0] : 1;
+    return (sums[1] + share * sums[0]) / MT_MAX(counts[1] + share * counts[0], 1);
+}
+
+void mt_watches_bin(const struct mt_evidence *evidence, const struct mt_survival *survivals,
+                    size_t cell_count, float *scratch, uint8_t *bins)
+{
+    size_t count = evidence->watch_count;
+    for (size_t i = 0; i < count; i++) {
+        const struct mt_watch *watch = &evidence->watches[i];
+        bool timed = watch->reused && mt_time_octave(watch->time) >= watch->first_octave;
+        scratch[i] = timed ? (float)log2((1 + distance_of(watch, survivals, cell_count)) / watch->time) : NAN;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const struct mt_watch *watch = &evidence->watches[i];
+        if (isnan(scratch[i]))
+            continue;
+        double distance = log2(MT_MAX(watch->time, 1)) + smooth_density(evidence, scratch, count, watch);
+        bins[i] = (uint8_t)MT_MIN(MT_MAX(distance + 1, 0), MT_REUSE_BINS - 1);
+    }
 }

@@ -11,8 +11,9 @@ struct mt_survival {
     float after[MT_OCTAVES];
 };
 
-/* `survivals` has `cell_count` entries. */
-double mt_watch_distance(const struct mt_watch *watch, const struct mt_survival *survivals,
-                         size_t cell_count);
+/* Gives each reused watch the bin of its distance. `survivals` has `cell_count` entries; `scratch`
+ * and `bins` have one for each watch that the evidence can hold. */
+void mt_watches_bin(const struct mt_evidence *evidence, const struct mt_survival *survivals,
+                    size_t cell_count, float *scratch, uint8_t *bins);
 
 #endif

@@ -43,19 +43,21 @@ void mt_hazards_add(struct mt_hazards *hazards, unsigned octave, unsigned bin, d
     }
 }
 
-void mt_hazard_settle(struct mt_hazard *hazard, const struct mt_hazard *wider)
+void mt_hazard_settle(struct mt_hazard *hazard, const struct mt_hazard *wider, double most)
 {
+    double strength = wider ? MT_MIN(wider->seen, most) : 0;
     mt_variants own, borrowed;
     for (size_t variant = 0; variant < MT_VARIANTS; variant++) {
         double weight = hazard->weight[variant];
         bool known = weight > 0, helped = wider && wider->weight[variant] > 0;
-        borrowed[variant] = !helped ? 0 : known ? 1 / (hazard->seen + 1) : 1;
+        borrowed[variant] = !helped ? 0 : known ? strength / MT_MAX(hazard->seen + strength, 1) : 1;
         own[variant] = known ? (1 - borrowed[variant]) / weight : 0;
         hazard->weight[variant] = known || helped;
     }
     MT_EACH_BIN(bin, hazard)
         for (size_t variant = 0; variant < MT_VARIANTS; variant++)
             hazard->chances[bin][variant] *= own[variant];
+    hazard->seen += strength;
     if (!wider)
         return;
     MT_EACH_BIN(bin, wider) {
@@ -65,8 +67,8 @@ void mt_hazard_settle(struct mt_hazard *hazard, const struct mt_hazard *wider)
     }
 }
 
-void mt_hazards_settle(struct mt_hazards *hazards, const struct mt_hazards *wider)
+void mt_hazards_settle(struct mt_hazards *hazards, const struct mt_hazards *wider, double most)
 {
     for (size_t octave = MT_NEAR_OCTAVE; octave < MT_OCTAVES; octave++)
-        mt_hazard_settle(&hazards->octaves[octave], wider ? &wider->octaves[octave] : NULL);
+        mt_hazard_settle(&hazards->octaves[octave], wider ? &wider->octaves[octave] : NULL, most);
 }

@@ -8,6 +8,7 @@
 #include <time.h>
 
 static const double BLIND_NS = 40000; /* a trap's delay varies by a good part of this */
+static const double TRAP_COST = 0.6; /* in ticks, which also have a timer to set */
 static const double OUTSIDE_MEMORY_TICKS = 16;
 
 uint64_t mt_thread_cpu_ns(void)
@@ -99,6 +100,6 @@ bool mt_sampler_trapped(struct mt_sampler *sampler, const siginfo_t *info, uintp
     mt_watches_hit(&sampler->watches, slot, mt_access_clock_read(sampler, cpu_ns),
                    sampler->thread->depth ? 0 : mt_loadmap_place(pc - 1));
     double handling = 1e9 * mt_clock_seconds_per_tick() * (double)(mt_clock_ticks() - began);
-    mt_sampling_spend(sampler, handling + (double)sampler->tick.cost_ns);
+    mt_sampling_spend(sampler, handling + TRAP_COST * (double)sampler->tick.cost_ns);
     return true;
 }

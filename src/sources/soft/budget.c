@@ -1,6 +1,7 @@
 #include "sources/soft/budget.h"
 
 static const double AIM = 2.0 / 3, FIRST_GUESS_NS = 40000, MEMORY_TICKS = 32;
+static const double USUAL_DEBT = 0.12; /* of what is earned between two of the longest windows */
 
 static double tier_period(unsigned tier)
 {
@@ -46,20 +47,18 @@ unsigned mt_tier_of(uint64_t instant)
 
 double mt_budget_allowance(const struct mt_budget *budget, unsigned tier)
 {
-    /* The longer tiers share what the shortest windows leave, and get at least a third. */
-    double spare = MT_MAX(budget->income - budget->usual, budget->income / 3);
-    return tier ? MT_MAX(spare, 0) / (MT_TIERS - 1) * tier_period(tier) / budget->stride : 0;
+    /* The longer tiers share what the shortest windows leave, but get at least a quarter. Savings
+     * and debts are spread over the next period of the longest. */
+    double spare = budget->income - budget->usual + budget->balance * budget->stride / tier_period(MT_TIERS - 1);
+    spare = MT_MAX(MT_MAX(spare, budget->income / 4), 0);
+    return tier ? spare / (MT_TIERS - 1) * tier_period(tier) / budget->stride : 0;
 }
 
-int mt_budget_grant(const struct mt_budget *budget, unsigned tier)
+bool mt_budget_grants(const struct mt_budget *budget, unsigned tier)
 {
-    /* Debt is allowed for up to what the tiers of a whole period cost, since they come in lumps. */
-    double credit = budget->balance + mt_budget_allowance(budget, MT_TIERS - 1);
-    if (credit < 0 || budget->income <= 0)
-        return -1;
-    while (tier && credit < mt_budget_allowance(budget, tier) / 2)
-        tier--;
-    return (int)tier;
+    /* Costs come in lumps, so some debt is normal. Past it, the commonest windows go first. */
+    double debt = -budget->balance * budget->stride / (budget->income * tier_period(MT_TIERS - 1));
+    return budget->income > 0 && debt < USUAL_DEBT * (1 + tier / 2.0);
 }
 
 double mt_budget_rarity(const struct mt_budget *budget, double ns)

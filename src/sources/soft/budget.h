@@ -28,8 +28,8 @@ void mt_budget_observe(struct mt_budget *budget, double ns);
 
 unsigned mt_tier_of(uint64_t instant);
 
-/* The highest tier up to `tier` that can be paid for now, or -1 if not even the shortest window. */
-int mt_budget_grant(const struct mt_budget *budget, unsigned tier);
+/* Whether a window of the tier can be paid for now. */
+bool mt_budget_grants(const struct mt_budget *budget, unsigned tier);
 
 /* What a window of the tier may add beyond the shortest. */
 double mt_budget_allowance(const struct mt_budget *budget, unsigned tier);

@@ -1,41 +1,58 @@
 #include "sources/soft/rate.h"
 
-static const double SHORTEST_NS = 2500, WARM_UP_NS = 6000, CLOCK_GRAIN_NS = 100;
-static const double FEWEST_ACCESSES = 256;
+enum { COLD, STEADYING, LATEST };
+
+static const double COLD_NS = 30000, STEADYING_NS = 70000, LATEST_NS = 15000;
+static const double CLOCK_GRAIN_NS = 100, FEWEST_ACCESSES = 128;
+
+struct mt_rate mt_rate_start(bool steady)
+{
+    return (struct mt_rate){.parts = {[COLD].wanted_ns = COLD_NS,
+                                      [STEADYING].wanted_ns = steady ? STEADYING_NS : 0,
+                                      [LATEST].wanted_ns = LATEST_NS}};
+}
 
 void mt_rate_add(struct mt_rate *rate, double accesses, double ns)
 {
-    bool long_enough = ns >= SHORTEST_NS;
-    struct mt_rate_sum *sum = long_enough && rate->warm ? &rate->steady : &rate->rough;
-    sum->accesses += accesses;
-    sum->ns += ns;
-    rate->warm |= long_enough;
-    if (long_enough || accesses >= FEWEST_ACCESSES)
+    if (rate->part == MT_RATE_PARTS)
+        return;
+    rate->parts[rate->part].accesses += accesses;
+    rate->parts[rate->part].ns += ns;
+    if (accesses >= FEWEST_ACCESSES)
         rate->guess = accesses / MT_MAX(ns, CLOCK_GRAIN_NS);
+    while (rate->part < MT_RATE_PARTS &&
+           rate->parts[rate->part].ns >= rate->parts[rate->part].wanted_ns * 2 / 3)
+        rate->part++;
 }
 
 uint64_t mt_rate_next(const struct mt_rate *rate, double random)
 {
-    double left = rate->wanted_ns - rate->steady.ns;
-    if (left < rate->wanted_ns / 3 || rate->rough.ns > 2 * rate->wanted_ns)
+    if (rate->part == MT_RATE_PARTS)
         return 0;
+    double left = rate->parts[rate->part].wanted_ns - rate->parts[rate->part].ns;
     /* A fixed number could end at the same place in the program's loops every time. */
-    double accesses = rate->guess * (rate->warm ? left : WARM_UP_NS);
-    return (uint64_t)(MT_MAX(accesses, FEWEST_ACCESSES) * (1 + random / 2));
+    return (uint64_t)(MT_MAX(rate->guess * left, FEWEST_ACCESSES) * (1 + random / 2));
 }
 
-void mt_rate_discount(struct mt_rate *rate, double ns)
+static double over_parts(const struct mt_rate *rate, unsigned first, unsigned last)
 {
-    if (ns > rate->steady.ns / 8)
-        *rate = (struct mt_rate){.wanted_ns = rate->wanted_ns, .guess = rate->guess};
-}
-
-double mt_rate_value(const struct mt_rate *rate)
-{
-    struct mt_rate_sum sum = rate->steady;
-    if (sum.ns < rate->wanted_ns / 3) {
-        sum.accesses += rate->rough.accesses;
-        sum.ns += rate->rough.ns;
+    double accesses = 0, ns = 0;
+    for (unsigned part = first; part <= last; part++) {
+        accesses += rate->parts[part].accesses;
+        ns += rate->parts[part].ns;
     }
-    return sum.accesses / MT_MAX(sum.ns, CLOCK_GRAIN_NS);
+    return accesses / MT_MAX(ns, CLOCK_GRAIN_NS);
+}
+
+double mt_rate_latest(const struct mt_rate *rate)
+{
+    return over_parts(rate, rate->part == MT_RATE_PARTS ? LATEST : COLD, LATEST);
+}
+
+double mt_rate_mean(const struct mt_rate *rate)
+{
+    /* A part that is much slower than the next was interrupted, or was of another phase. */
+    double latest = mt_rate_latest(rate);
+    bool alike = rate->part == MT_RATE_PARTS && over_parts(rate, STEADYING, STEADYING) > latest * 2 / 3;
+    return alike ? over_parts(rate, STEADYING, LATEST) : latest;
 }

@@ -1,31 +1,30 @@
-/* Measures how many accesses a thread makes in a nanosecond, from stretches of counting code. */
+/* Measures how many accesses a thread makes in a nanosecond, from stretches of counting code. They
+ * add up to three parts: one that is left out, since it meets cold caches; an optional one that
+ * steadies the mean; and a short one that ends where the window will begin. */
 #ifndef MT_SOURCES_SOFT_RATE_H
 #define MT_SOURCES_SOFT_RATE_H
 
 #include "base/compiler.h"
 
+enum { MT_RATE_PARTS = 3 };
+
 struct mt_rate {
-    double wanted_ns;
+    unsigned part;
     double guess; /* from the latest stretch */
-    bool warm;    /* the first long stretch, which meets cold caches, has been left out */
-    struct mt_rate_sum {
-        double accesses, ns;
-    } steady, rough; /* of long stretches, and of the rest */
+    struct mt_rate_part {
+        double wanted_ns, ns, accesses;
+    } parts[MT_RATE_PARTS];
 };
 
-static inline struct mt_rate mt_rate_start(double wanted_ns)
-{
-    return (struct mt_rate){.wanted_ns = wanted_ns};
-}
+struct mt_rate mt_rate_start(bool steady);
 
 void mt_rate_add(struct mt_rate *rate, double accesses, double ns);
 
 /* For how many accesses to count next, given a random number in [0, 1); 0 if there is enough. */
 uint64_t mt_rate_next(const struct mt_rate *rate, double random);
 
-/* The thread was off its CPU for `ns`. If that matters, the measurement starts again. */
-void mt_rate_discount(struct mt_rate *rate, double ns);
-
-double mt_rate_value(const struct mt_rate *rate);
+/* The rate at the end, which weights the window; and the mean, which times what follows. */
+double mt_rate_latest(const struct mt_rate *rate);
+double mt_rate_mean(const struct mt_rate *rate);
 
 #endif

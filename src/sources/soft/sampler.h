@@ -38,10 +38,10 @@ struct mt_sampling {
     unsigned tier;
     enum mt_trace_mode mode;
     struct mt_rate rate;
-    unsigned retries;
+    bool overdue; /* it was still counting at the next tick */
     struct mt_trace_meter first, latest; /* at the start of this phase, and of this stretch */
     uint64_t phase_began;                /* mt_clock_ticks */
-    uint64_t cpu_ns, phase_cpu_ns;
+    uint64_t cpu_ns; /* at its start */
     double ns_per_tick;
     double counting_cost, shortest_cost; /* what it had added when each of those ended */
     double native_ns;                    /* that it stands for */

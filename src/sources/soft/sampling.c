@@ -6,16 +6,15 @@
 #include "base/clock.h"
 #include "core/session.h"
 
-/* A long window's rate also times its watch, so it is measured with more care. */
-static const double SHORT_COUNT_NS = 40000, LONG_COUNT_NS = 200000, DEAREST_COUNT_NS = 1000000;
+static const double DEAREST_COUNT_NS = 1000000; /* if there is much new code to translate */
 static const double DETOUR_NS = 0.14;
 /* Bounds on what recording adds to an access, for when the rate changes within a window. */
 static const double LEAST_ADDED_NS = 0.15, MOST_ADDED_NS = 3;
 /* Tracing a loop that waits for memory adds next to nothing, but the window must still end. */
 static const double WALL_SHARE = 0.02;
 /* With MEMTRACE_PERIOD there is no budget; windows are as long as the default one makes them. */
-static const double USUAL_INCOME_NS = 175000;
-enum { MOST_PAUSES = 12, MOST_RETRIES = 2, FIRST_LISTED_TIER = 2 };
+static const double USUAL_INCOME_NS = 120000;
+enum { MOST_PAUSES = 12, FIRST_LISTED_TIER = 2 };
 
 static double ns_of(const struct mt_sampling *sampling, uint64_t ticks)
 {
@@ -42,12 +41,11 @@ void mt_sampling_spend(struct mt_sampler *sampler, double ns)
     sampler->counts.added_ns += ns;
 }
 
-static void start_phase(struct mt_sampler *sampler, uint64_t cpu_ns)
+static void start_phase(struct mt_sampler *sampler)
 {
     struct mt_sampling *sampling = &sampler->sampling;
     sampling->first = sampling->latest = *mt_tracer_meter(sampler->tracer);
     sampling->phase_began = mt_clock_ticks();
-    sampling->phase_cpu_ns = cpu_ns;
 }
 
 static void begin_window(struct mt_sampler *sampler, unsigned tier, uint64_t cpu_ns)
@@ -55,7 +53,7 @@ static void begin_window(struct mt_sampler *sampler, unsigned tier, uint64_t cpu
     struct mt_sampler_counts *counts = &sampler->counts;
     sampler->sampling =
         (struct mt_sampling){.tier = tier,
-                             .rate = mt_rate_start(tier ? LONG_COUNT_NS : SHORT_COUNT_NS),
+                             .rate = mt_rate_start(tier > 0),
                              .native_ns = sampler->clock.unweighted_ns,
                              .cpu_ns = cpu_ns,
                              .ns_per_tick = 1e9 * mt_clock_seconds_per_tick()};
@@ -63,7 +61,7 @@ static void begin_window(struct mt_sampler *sampler, unsigned tier, uint64_t cpu
     if (tier >= FIRST_LISTED_TIER)
         counts->starts[counts->start_count++ % MT_WINDOW_STARTS] =
             mt_clock_ns() - mt_session.identity.epoch_ns;
-    start_phase(sampler, cpu_ns);
+    start_phase(sampler);
     mt_sampler_begin(sampler, sampler->tick.instant);
 }
 
@@ -72,11 +70,12 @@ static int choose_tier(struct mt_sampler *sampler)
 {
     const struct mt_access_clock *clock = &sampler->clock;
     if (is_budgeted()) {
-        int tier = mt_budget_grant(&sampler->budget, mt_tier_of(sampler->tick.instant));
-        sampler->counts.unpaid += tier < 0;
-        return tier;
+        unsigned tier = mt_tier_of(sampler->tick.instant);
+        bool granted = mt_budget_grants(&sampler->budget, tier);
+        sampler->counts.unpaid += !granted;
+        return granted ? (int)tier : -1;
     }
-    sampler->budget.income = USUAL_INCOME_NS;
+    sampler->budget = (struct mt_budget){.stride = 1, .income = USUAL_INCOME_NS};
     bool due =
         !(clock->rate > 0) || clock->accesses - clock->at_last_window >= (double)mt_settings.period;
     return due ? (int)mt_tier_of(sampler->counts.windows + 1) : -1;
@@ -93,7 +92,7 @@ void mt_sampling_tick(struct mt_sampler *sampler, const struct mt_tick *tick)
         if (tier >= 0)
             begin_window(sampler, (unsigned)tier, cpu_ns);
     } else if (!sampler->sampling.recording) {
-        sampler->sampling.retries = MOST_RETRIES + 1; /* it has counted for long enough */
+        sampler->sampling.overdue = true;
     }
     mt_sampling_spend(sampler,
                       1e9 * mt_clock_seconds_per_tick() * (double)(mt_clock_ticks() - tick->began));
@@ -127,17 +126,9 @@ static uint64_t count_on(struct mt_sampler *sampler)
         mt_rate_add(&sampling->rate, (double)(meter->counted - before->counted),
                     MT_MAX(ns - detours, ns / 3));
     sampling->latest = *meter;
-    if (meter->pauses - sampling->first.pauses > MOST_PAUSES || sampling->retries > MOST_RETRIES ||
+    if (meter->pauses - sampling->first.pauses > MOST_PAUSES || sampling->overdue ||
         phase_cost(sampler) > DEAREST_COUNT_NS + sampler->budget.income)
         return 0;
-    uint64_t more = mt_rate_next(&sampling->rate, mt_random_unit(&sampler->random));
-    if (more || sampling->retries++ == MOST_RETRIES || meter->pauses != sampling->first.pauses)
-        return more;
-    uint64_t cpu_ns = mt_thread_cpu_ns(), now = mt_clock_ticks();
-    mt_rate_discount(&sampling->rate, ns_of(sampling, now - sampling->phase_began) -
-                                          (double)(cpu_ns - sampling->phase_cpu_ns));
-    sampling->phase_began = now;
-    sampling->phase_cpu_ns = cpu_ns;
     return mt_rate_next(&sampling->rate, mt_random_unit(&sampler->random));
 }
 
@@ -146,16 +137,16 @@ static bool start_recording(struct mt_sampler *sampler)
     struct mt_sampling *sampling = &sampler->sampling;
     struct mt_access_clock *clock = &sampler->clock;
     double counted = (double)(mt_tracer_meter(sampler->tracer)->counted - sampling->first.counted);
-    clock->rate = mt_rate_value(&sampling->rate);
+    clock->rate = mt_rate_mean(&sampling->rate);
     clock->accesses += counted;
     sampling->counting_cost = phase_cost(sampler);
     sampling->recording = true;
     sampling->mode = mt_sampler_start_recording(sampler);
-    start_phase(sampler, 0);
+    start_phase(sampler);
     sampling->first.own = mt_tracer_own(sampler->tracer);
     uint64_t seed = mt_random(&sampler->random);
     return mt_window_begin(&sampler->window, &sampler->evidence,
-                           counted + clock->rate * sampling->native_ns,
+                           counted + mt_rate_latest(&sampling->rate) * sampling->native_ns,
                            sampler->counts.by_tier[sampling->tier]++ + sampling->tier, seed);
 }
 
