@@ -13,13 +13,20 @@ static void put(struct cursor *cursor, char c)
         *cursor->at++ = c;
 }
 
-static void put_number(struct cursor *cursor, uint64_t value, unsigned base, int width, char fill)
+static void put_number(struct cursor *cursor, uint64_t value, bool negative, unsigned base,
+                       int width, char fill)
 {
     char digits[24];
     int count = 0;
     do
         digits[count++] = "0123456789abcdef"[value % base];
     while (value /= base);
+    if (negative && fill == '0') {
+        put(cursor, '-');
+        width--;
+    } else if (negative) {
+        digits[count++] = '-';
+    }
     for (; width > count; width--)
         put(cursor, fill);
     while (count)
@@ -49,13 +56,12 @@ size_t mt_format_list(char *to, size_t size, const char *format, va_list argumen
                 put(&cursor, *text);
         } else if (*format == 'd') {
             long value = wide ? va_arg(arguments, long) : (long)va_arg(arguments, int);
-            if (value < 0)
-                put(&cursor, '-');
-            put_number(&cursor, value < 0 ? -(uint64_t)value : (uint64_t)value, 10, width, fill);
+            put_number(&cursor, value < 0 ? -(uint64_t)value : (uint64_t)value, value < 0, 10,
+                       width, fill);
         } else {
             uint64_t value =
                 wide ? va_arg(arguments, uint64_t) : (uint64_t)va_arg(arguments, unsigned);
-            put_number(&cursor, value, *format == 'x' ? 16 : 10, width, fill);
+            put_number(&cursor, value, false, *format == 'x' ? 16 : 10, width, fill);
         }
     }
     *cursor.at = '\0';

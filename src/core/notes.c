@@ -51,9 +51,12 @@ DEFINE_RECORDER(mt_warn_job, mt_session.identity.rank == 0)
 
 void mt_note_add(struct mt_profile *profile, uint64_t times, const char *text)
 {
-    if (times)
-        MT_PROFILE_ADD(profile, note, .text = mt_profile_text(profile, text), .ranks = 1,
-                       .first_rank = (uint64_t)mt_session.identity.rank, .times = times);
+    if (!times)
+        return;
+    mt_text key = mt_profile_text(profile, text);
+    MT_PROFILE_ADD(profile, note, .text = key,
+                   .ranks = !MT_PROFILE_FIND(profile, note, .text = key),
+                   .first_rank = (uint64_t)mt_session.identity.rank, .times = times);
 }
 
 static void collect(struct mt_profile *profile)

@@ -1,14 +1,13 @@
 /* The clock that counts a thread's accesses, and the watches that it times. */
 #include "sources/soft/sampler.h"
 
-#include "base/clock.h"
 #include "core/objects.h"
 #include "core/regions.h"
 
 #include <time.h>
 
 static const double BLIND_NS = 40000; /* a trap's delay varies by a good part of this */
-static const double TRAP_COST = 0.6; /* in ticks, which also have a timer to set */
+static const double TRAP_COST = 0.6;  /* in ticks, which also have a timer to set */
 static const double OUTSIDE_MEMORY_TICKS = 16;
 
 uint64_t mt_thread_cpu_ns(void)
@@ -91,7 +90,7 @@ bool mt_sampler_trapped(struct mt_sampler *sampler, const siginfo_t *info, uintp
     struct mt_watch_slot *slot = mt_watches_sender(&sampler->watches, info);
     if (!slot)
         return false;
-    uint64_t began = mt_clock_ticks(), cpu_ns = mt_thread_cpu_ns();
+    uint64_t cpu_ns = mt_thread_cpu_ns();
     if (!mt_sampler_wanted(sampler)) {
         mt_watches_drop(slot);
         return true;
@@ -99,7 +98,7 @@ bool mt_sampler_trapped(struct mt_sampler *sampler, const siginfo_t *info, uintp
     /* The trap comes after the instruction, whose last byte serves as its place. */
     mt_watches_hit(&sampler->watches, slot, mt_access_clock_read(sampler, cpu_ns),
                    sampler->thread->depth ? 0 : mt_loadmap_place(pc - 1));
-    double handling = 1e9 * mt_clock_seconds_per_tick() * (double)(mt_clock_ticks() - began);
+    double handling = (double)(mt_thread_cpu_ns() - cpu_ns);
     mt_sampling_spend(sampler, handling + TRAP_COST * (double)sampler->tick.cost_ns);
     return true;
 }

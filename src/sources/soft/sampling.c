@@ -6,7 +6,8 @@
 #include "base/clock.h"
 #include "core/session.h"
 
-static const double DEAREST_COUNT_NS = 1000000; /* if there is much new code to translate */
+static const double DEAREST_COUNT_NS = 1000000;   /* if there is much new code to translate */
+static const double LONGEST_HANDLING_NS = 200000; /* any more was a wait for the CPU */
 static const double DETOUR_NS = 0.14;
 /* Bounds on what recording adds to an access, for when the rate changes within a window. */
 static const double LEAST_ADDED_NS = 0.15, MOST_ADDED_NS = 3;
@@ -51,12 +52,11 @@ static void start_phase(struct mt_sampler *sampler)
 static void begin_window(struct mt_sampler *sampler, unsigned tier, uint64_t cpu_ns)
 {
     struct mt_sampler_counts *counts = &sampler->counts;
-    sampler->sampling =
-        (struct mt_sampling){.tier = tier,
-                             .rate = mt_rate_start(tier > 0),
-                             .native_ns = sampler->clock.unweighted_ns,
-                             .cpu_ns = cpu_ns,
-                             .ns_per_tick = 1e9 * mt_clock_seconds_per_tick()};
+    sampler->sampling = (struct mt_sampling){.tier = tier,
+                                             .rate = mt_rate_start(tier > 0),
+                                             .native_ns = sampler->clock.unweighted_ns,
+                                             .cpu_ns = cpu_ns,
+                                             .ns_per_tick = 1e9 * mt_clock_seconds_per_tick()};
     sampler->clock.unweighted_ns = 0;
     if (tier >= FIRST_LISTED_TIER)
         counts->starts[counts->start_count++ % MT_WINDOW_STARTS] =
@@ -85,8 +85,9 @@ void mt_sampling_tick(struct mt_sampler *sampler, const struct mt_tick *tick)
 {
     sampler->tick = *tick;
     mt_budget_earn(&sampler->budget, tick);
+    double handling = 1e9 * mt_clock_seconds_per_tick() * (double)(mt_clock_ticks() - tick->began);
+    uint64_t cpu_ns = mt_thread_cpu_ns();
     if (!mt_tracer_active(sampler->tracer)) {
-        uint64_t cpu_ns = mt_thread_cpu_ns();
         mt_access_clock_advance(sampler, cpu_ns);
         int tier = sampler->thread->depth ? -1 : choose_tier(sampler);
         if (tier >= 0)
@@ -94,8 +95,7 @@ void mt_sampling_tick(struct mt_sampler *sampler, const struct mt_tick *tick)
     } else if (!sampler->sampling.recording) {
         sampler->sampling.overdue = true;
     }
-    mt_sampling_spend(sampler,
-                      1e9 * mt_clock_seconds_per_tick() * (double)(mt_clock_ticks() - tick->began));
+    mt_sampling_spend(sampler, MT_MIN(handling, LONGEST_HANDLING_NS));
 }
 
 /* What this phase has added to the thread's time. */
