@@ -61,11 +61,13 @@ const struct mt_transport *mt_source_transport(void)
     return NULL;
 }
 
-__attribute__((weak)) void mt_source_offer_watch(struct mt_thread *thread, uintptr_t pc,
+#ifndef HAVE_ZYDIS
+void mt_source_offer_watch(struct mt_thread *thread, uintptr_t pc,
                                                  uintptr_t address, double accesses)
 {
     (void)thread, (void)pc, (void)address, (void)accesses;
 }
+#endif
 
 static void explain_fallback(void)
 {

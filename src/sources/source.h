@@ -14,8 +14,10 @@ enum mt_source mt_source_in_use(void);
 enum { MT_TRANSPORT_BATCH = 8192 };
 
 /* The way in which addresses get from the tracer's code to the analysis, when the code executes
- * `ptwrite` for each in place of a store. All signal-safe, and called on the traced thread. */
+ * `ptwrite` for each in place of a store. Signal-safe, and called on the traced thread. */
 struct mt_transport {
+    /* Not signal-safe: for a window that opens before every module has had its thread_start. */
+    void (*prepare)(struct mt_thread *thread);
     bool (*open)(struct mt_thread *thread); /* before each window; false: use stores for it */
     void (*close)(struct mt_thread *thread);
     /* Writes the entries of up to `most` accesses made since the last call, and returns how many.

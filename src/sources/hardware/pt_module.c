@@ -130,7 +130,7 @@ static void close_window(struct mt_thread *thread)
         thread_stop(thread);
 }
 
-const struct mt_transport mt_pt_transport = {open_window, close_window, fetch};
+const struct mt_transport mt_pt_transport = {thread_start, open_window, close_window, fetch};
 
 static void reset(void)
 {
