@@ -39,7 +39,7 @@ static struct mt_verdict verify_reuse(const struct mt_profile *profile, struct m
         if (is_chase(profile, row->module, row->object) && row->locality.accesses > seen.accesses)
             seen = row->locality;
     /* The first round comes back to lines that were cleared in another order. */
-    double loads = (double)(chase.lines * chase.rounds), reuses = loads - (double)chase.lines;
+    double loads = (double)chase.loads, reuses = loads - (double)chase.lines;
     double at_distance = seen.reuse[mt_bit_length(chase.lines - 1)];
     if (seen.accesses != loads)
         return verdict(false, "it counted %.0f loads of the array, not %.0f", seen.accesses, loads);
@@ -88,7 +88,7 @@ static void choose_settings(enum mt_source source)
             unsetenv(row->name);
     }
     if (source == MT_SOURCE_LDLAT)
-        setenv("MEMTRACE_LATENCY_PERIOD", "20011", true);
+        setenv("MEMTRACE_LATENCY_PERIOD", "5003", true);
     else
         setenv("MEMTRACE_PERIOD", "0", true);
 }

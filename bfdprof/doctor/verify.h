@@ -8,7 +8,7 @@
 /* Walks 64-byte lines on the heap, each once a round and always in one order, with loads that wait
  * for each other and that no prefetcher can foresee. */
 struct mt_chase {
-    uint64_t lines, rounds;
+    uint64_t lines, loads;
 };
 
 /* The one for a source: short where every access is traced, and far larger than caches for ldlat.

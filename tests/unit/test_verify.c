@@ -21,7 +21,7 @@ static void begin_profile(const char *source)
 static bool trace_passes(const char *source, double lost, int bin_error)
 {
     struct mt_chase chase = mt_chase_for(MT_SOURCE_PT_LOAD);
-    struct mt_locality loads = {.accesses = (double)(chase.lines * chase.rounds) - lost};
+    struct mt_locality loads = {.accesses = (double)chase.loads - lost};
     loads.reuse[mt_bit_length(chase.lines - 1) + bin_error] = loads.accesses;
     begin_profile(source);
     MT_PROFILE_ADD(&profile, memory, .module = program, .object = array, .locality = loads);
