@@ -19,10 +19,14 @@ static const char *const VERDICTS[] = {[MT_SAME] = "same",
 
 static struct mt_figure relative(const struct mt_change *change)
 {
+    if (change->verdict == MT_TOO_SHORT)
+        return mt_figure("-");
     if (change->before == change->after)
         return mt_figure("0%%");
     if (change->before == 0)
         return mt_figure("new");
+    if (change->after >= 10 * change->before)
+        return mt_figure("x %s", mt_count(change->after / change->before).text);
     return mt_figure("%+.1f%%", 100 * (change->after / change->before - 1));
 }
 

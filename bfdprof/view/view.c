@@ -80,6 +80,17 @@ mt_text mt_view_module(const struct mt_view *view, const char *path)
     return 0;
 }
 
+/* The name that the run itself saved, for a binary that is now missing or rebuilt; or NULL. */
+static const char *saved_function(struct mt_view *view, mt_text module, uint64_t offset)
+{
+    if (mt_binary_state(mt_view_binary(view, module)) < MT_BINARY_MISSING)
+        return NULL;
+    MT_EACH_ROW(row, view->profile, symbol)
+        if (row->module == module && offset - row->offset < row->size)
+            return mt_symbols_demangle(view->symbols, mt_profile_string(view->profile, row->name));
+    return NULL;
+}
+
 struct mt_place *mt_view_place(struct mt_view *view, mt_text module, uint64_t offset)
 {
     struct slot *slot = slot_for(&view->places, module, offset);
@@ -88,6 +99,8 @@ struct mt_place *mt_view_place(struct mt_view *view, mt_text module, uint64_t of
     struct mt_location location = {0};
     if (module)
         mt_binary_locate(mt_view_binary(view, module), offset, &location);
+    if (module && !location.function)
+        location.function = saved_function(view, module, offset);
     struct mt_place *place = slot->value = mt_allocate(1, sizeof *place);
     *place = (struct mt_place){.module = module, .offset = offset, .function = location.function};
     const char *holder = module ? mt_profile_string(view->profile, module) : "code in no file";

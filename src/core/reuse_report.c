@@ -1,8 +1,8 @@
 /* Writes reuse_profile.J, with function names from the modules' own symbol tables. */
-#include "base/elf_symbols.h"
 #include "base/flavour.h"
 #include "base/format.h"
 #include "base/settings.h"
+#include "core/function_names.h"
 #include "core/output.h"
 #include "core/session.h"
 #include "profile/reuse_profile.h"
@@ -48,31 +48,11 @@ static void drop_parameters(char *name)
     }
 }
 
-/* A binary may be rebuilt while a long job runs; its symbols would then give wrong names. */
-static bool is_rebuilt(const struct mt_elf_symbols *symbols, const char *build_id)
-{
-    enum { ID_AT = sizeof(Elf64_Nhdr) + sizeof "GNU" };
-    const Elf64_Shdr *note = mt_elf_section(symbols, ".note.gnu.build-id");
-    size_t size = strlen(build_id) / 2;
-    if (!note || note->sh_offset > symbols->file_size ||
-        ID_AT + size > symbols->file_size - note->sh_offset)
-        return false;
-    for (size_t i = 0; i < size; i++) {
-        char digits[3];
-        mt_format(digits, sizeof digits, "%02x", symbols->file[note->sh_offset + ID_AT + i]);
-        if (memcmp(digits, build_id + 2 * i, 2) != 0)
-            return true;
-    }
-    return false;
-}
-
 static void open_module(struct names *names, mt_text module)
 {
-    const struct mt_module_row *row = MT_PROFILE_FIND(names->profile, module, .module = module);
+
     mt_elf_symbols_close(&names->symbols);
-    mt_elf_symbols_open(&names->symbols, mt_profile_string(names->profile, module), STT_FUNC, 1);
-    if (row && is_rebuilt(&names->symbols, mt_profile_string(names->profile, row->build_id)))
-        names->symbols.count = 0;
+    mt_functions_open(&names->symbols, names->profile, module);
     names->module = module;
     names->named = NULL;
 }

@@ -18,11 +18,13 @@
 #include "profile/tables/objects.h"
 #include "profile/tables/paths.h"
 #include "profile/tables/sharing.h"
+#include "profile/tables/symbols.h"
 
 // clang-format off
 #define MT_TABLES(T)                                                                               \
     MT_JOB_TABLES(T) MT_MPI_TABLES(T) MT_MEMORY_TABLES(T) MT_OBJECT_TABLES(T)                      \
-    MT_SHARING_TABLES(T) MT_HARDWARE_TABLES(T) MT_COUNTER_TABLES(T) MT_PATH_TABLES(T)
+    MT_SHARING_TABLES(T) MT_HARDWARE_TABLES(T) MT_COUNTER_TABLES(T) MT_PATH_TABLES(T)          \
+    MT_SYMBOL_TABLES(T)
 
 #define MT_MEMBER(kind, name) mt_column_##kind name;
 #define MT_ARRAY_MEMBER(kind, name, count) mt_column_##kind name[count];

@@ -46,12 +46,12 @@ has_a_third() {
     memtrace report | grep 'Note: .*hot'
 }
 
-@test "a rebuilt binary gives a warning and no wrong lines; --search-path finds the old one" {
+@test "a rebuilt binary gives a warning, its old functions and no lines; --search-path finds the old one" {
     mkdir moved && mv hot moved
     $MPICC -O0 -g "$SOURCE" -o hot -L. -lhot
     run --separate-stderr -0 memtrace report
     # shellcheck disable=SC2154 # run sets it
-    [[ $stderr == *"hot was rebuilt"* && $output != *plain* ]]
+    [[ $stderr == *"hot was rebuilt"* && $output == *"%  plain"* && $output != *" in plain"* ]]
     memtrace report -I moved | grep "hot_lines.c:$(line_of plain) in plain"
 }
 
