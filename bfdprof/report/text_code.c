@@ -104,7 +104,7 @@ static void print_call_tree(const struct mt_page *page, struct table *table)
                         mt_share((double)branch->own_samples, total).text,
                         mt_view_name(table->view, "%*s%s%s%s", indents[branch->depth], "",
                                      branch->function, caller ? " < " : "", caller ? caller : ""));
-        caller = passed ? branch->function : NULL;
+        caller = passed && !mt_is_start_up(branch->function) ? branch->function : NULL;
     }
     if (table->grid.rows > 1)
         mt_page_heading(page, "Call paths, where they fork and end");

@@ -22,6 +22,11 @@ const char *mt_frame_function(struct mt_view *view, const struct mt_frame_row *f
                          : mt_view_name(view, "[unknown]");
 }
 
+bool mt_is_start_up(const char *function)
+{
+    return strstr(function, "__libc_start");
+}
+
 static void add_path(struct mt_view *view, struct mt_table *nodes, const struct mt_frame_row *row)
 {
     const struct mt_frame_row *frames[MT_DEEPEST_PATH];

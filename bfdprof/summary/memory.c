@@ -47,7 +47,7 @@ const char *mt_call_path_text(struct mt_view *view, mt_text path, int most)
         if (*module != ' ')
             break;
         struct mt_spot spot = mt_spot_at(view, mt_view_module(view, module + 1), offset - 1);
-        if (strstr(spot.function, "__libc_start")) /* what calls main */
+        if (mt_is_start_up(spot.function))
             break;
         text = mt_view_name(view, "%s%s%s", text, depth ? " < " : "", mt_spot_text(view, &spot));
     }

@@ -42,6 +42,9 @@ static bool is_notable(const struct mt_view *view, const char *module)
             accesses += function->cost.memory.accesses;
         }
     }
+    /* Time without any accesses is spent inside MPI, whose lines are not the user's concern. */
+    if (accesses == 0 && view->total.memory.accesses > 0)
+        return false;
     return samples > NOTABLE_SHARE * (double)view->total.samples ||
            accesses > NOTABLE_SHARE * view->total.memory.accesses;
 }

@@ -93,6 +93,9 @@ const char *mt_call_path_text(struct mt_view *view, mt_text path, int most);
 
 const char *mt_frame_function(struct mt_view *view, const struct mt_frame_row *frame);
 
+/* Whether it is the C library's code that calls main. */
+bool mt_is_start_up(const char *function);
+
 /* The parts of mt_summary_open. */
 void mt_sum_call_tree(struct mt_summary *summary);
 void mt_sum_calls(struct mt_summary *summary);

@@ -35,7 +35,7 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
-    long steps = argc > 1 ? strtol(argv[1], NULL, 10) : 1000;
+    long steps = argc > 1 ? strtol(argv[1], NULL, 10) : 500;
 
     /* Two copies of the band, each with a row above and below for the neighbours' edges. */
     row *plate = malloc(2 * (ROWS + 2) * sizeof *plate);
