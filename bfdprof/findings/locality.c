@@ -13,7 +13,7 @@ enum fault { STRIDE, GATHER, FUSE, TILE, NO_FAULT };
 
 /* A stride is wasteful if this many of its accesses miss the first cache, and this little of what
  * they fetch is used. */
-static const double STRIDE_MISSES = 0.2, STRIDE_USED = 0.4;
+static const double STRIDE_MISSES = 0.2, STRIDE_USED = 0.45;
 enum { LEAST_STRIDE = 16 };
 /* The least miss ratios that matter: in the first cache, whose misses are cheap, and past it. */
 static const double NEAR_MISSES = 0.25, FAR_MISSES = 0.025, GATHER_MISSES = 0.1;
@@ -150,15 +150,16 @@ static bool wastes_lines(const struct inquiry *inquiry, const struct mt_place *p
            memory->used_bytes <= STRIDE_USED * MT_LINE_BYTES * memory->fetched_lines;
 }
 
-/* An unrolled loop has instructions that always miss beside others that never do, so the rules on
- * streams judge the whole of the line's use of the object. */
+/* A stencil or an unrolled loop has instructions that always miss beside others that never do, so
+ * the rules also judge the whole of the line's use of the object. */
 static enum fault diagnose(const struct inquiry *inquiry, const struct mt_place *place,
                            const struct use *use, const struct mt_cache_row **cache)
 {
     const struct mt_locality *memory = &place->cost->memory;
     enum mt_pattern pattern = mt_locality_pattern(memory);
     *cache = inquiry->first;
-    if (pattern == MT_PATTERN_STRIDED && wastes_lines(inquiry, place, memory))
+    if (pattern == MT_PATTERN_STRIDED &&
+        (wastes_lines(inquiry, place, memory) || wastes_lines(inquiry, place, &use->memory)))
         return STRIDE;
     *cache = inquiry->second;
     if (pattern == MT_PATTERN_INDIRECT)

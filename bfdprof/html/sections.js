@@ -75,11 +75,19 @@ function header() {
   );
 }
 
+function objectKindText(name) {
+  const texts = { heap: "the array allocated at ", static: "the variable ", stack: "the " };
+  return texts[data.objects.find((object) => object.name === name)?.kind] ?? "";
+}
+
 function findingCard(finding) {
   const where = finding.function && [
     finding.file && [html("code", {}, lineText(finding)), " in "],
     entryLink("Function", data.functions, finding.function),
-    finding.object && [", on ", entryLink("Object", data.objects, finding.object)],
+    finding.object && [
+      `, on ${objectKindText(finding.object)}`,
+      entryLink("Object", data.objects, finding.object),
+    ],
   ];
   return html(
     "article",

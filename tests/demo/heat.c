@@ -14,11 +14,12 @@ __attribute__((noinline)) static void relax(row *restrict next, row *restrict no
 #ifndef REPAIRED
     for (int j = 1; j < COLUMNS - 1; j++)
         for (int i = 1; i <= ROWS; i++)
+            next[i][j] = (now[i - 1][j] + now[i + 1][j] + now[i][j - 1] + now[i][j + 1]) / 4;
 #else
     for (int i = 1; i <= ROWS; i++)
         for (int j = 1; j < COLUMNS - 1; j++)
-#endif
             next[i][j] = (now[i - 1][j] + now[i + 1][j] + now[i][j - 1] + now[i][j + 1]) / 4;
+#endif
 }
 
 static void exchange_edges(row *plate, int above, int below)

@@ -54,7 +54,7 @@ load common
 @test "the demo shows its fault, and diff confirms the repair" {
     needs ZYDIS
     MEMTRACE_PERIOD=0 run -0 timeout 120 "$SRCDIR/tests/demo/run" 3
-    [[ $output == *"A stride wastes most of each cache line"*"heat.c:21 in relax"* ]]
+    [[ $output == *"A stride wastes most of each cache line"*"heat.c:17 in relax"* ]]
     profile 2 MEMTRACE_PERIOD=0 "$(build demo/heat.c -DREPAIRED)" 3
     report_holds 'all(.findings[]; .kind != "stride")'
     memtrace diff demo . | grep -E 'L1 miss ratio .* lower +relax$'

@@ -57,6 +57,19 @@ TEST(a_stride_is_a_fault_if_it_misses_and_wastes_lines)
     expect_of_loop(64, made_up_locality(MT_PATTERN_STRIDED, 1, 16 * MIB, 1), "");
 }
 
+TEST(the_other_loads_of_a_stencil_share_its_diagnosis)
+{
+    start_job(1);
+    make_up_loop(&profile, "loop", 100, 8192,
+                 made_up_locality(MT_PATTERN_STRIDED, 1, 100 * KIB, 0.125));
+    mt_text loop = mt_profile_text(&profile, "loop");
+    MT_PROFILE_ADD(&profile, stride, loop, 102, 8192, 1e9);
+    MT_PROFILE_ADD(&profile, memory, .module = loop, .offset = 102,
+                   .object = mt_profile_text(&profile, "array"),
+                   .locality = made_up_locality(MT_PATTERN_STRIDED, 1, 100 * KIB, 0.5));
+    expect("stride 100");
+}
+
 TEST(a_working_set_is_a_fault_only_just_past_a_cache)
 {
     expect_of_loop(8, stream(1.5 * MIB), "tile 60");
@@ -181,6 +194,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_stride_is_a_fault_if_it_misses_and_wastes_lines),
+        cmocka_unit_test(the_other_loads_of_a_stencil_share_its_diagnosis),
         cmocka_unit_test(a_working_set_is_a_fault_only_just_past_a_cache),
         cmocka_unit_test(a_gather_is_a_fault_if_it_misses),
         cmocka_unit_test(few_windows_make_a_finding_tentative_and_hardly_any_drop_it),
