@@ -55,6 +55,16 @@ static struct request read_request(int argc, char **argv)
     return request;
 }
 
+/* A diff needs only functions, so a rebuilt binary matters only if the run saved no names. */
+static struct mt_summary *load(const char *path, const char *search_path)
+{
+    struct mt_summary *summary = mt_summary_open(mt_view_load(path, search_path));
+    if (!MT_ROW_COUNT(summary->profile, symbol))
+        for (size_t i = 0; i < summary->binary_problems.count; i++)
+            mt_remark("%s", summary->binary_problems.items[i]);
+    return summary;
+}
+
 static void warn_if_unlike(const struct mt_summary *before, const struct mt_summary *after)
 {
     if (before->ranks.count != after->ranks.count)
@@ -67,8 +77,8 @@ static void warn_if_unlike(const struct mt_summary *before, const struct mt_summ
 static int run(int argc, char **argv)
 {
     struct request request = read_request(argc, argv);
-    struct mt_summary *before = mt_summary_load(argv[optind], request.search_path);
-    struct mt_summary *after = mt_summary_load(argv[optind + 1], request.search_path);
+    struct mt_summary *before = load(argv[optind], request.search_path);
+    struct mt_summary *after = load(argv[optind + 1], request.search_path);
     struct mt_comparison comparison = mt_compare(before, after, (double)request.threshold / 100);
     struct mt_page page = {stdout, mt_wants_colour(stdout), request.rows};
     warn_if_unlike(before, after);

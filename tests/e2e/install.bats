@@ -12,7 +12,7 @@ setup_file() {
 @test "a staged installation profiles a program with its own library" {
     "$PREFIX/bin/memtrace" run cat /proc/self/maps | grep -F "$PREFIX/lib/libmemtrace.so.1"
     "$PREFIX/bin/memtrace" report --html report.html
-    ls "$PREFIX"/share/{man/man1/memtrace.1,doc/memtrace/docs/reports.md}
+    ls "$PREFIX"/share/{man/man1/memtrace.1,doc/memtrace/docs/tutorial.md}
     readelf -d "$PREFIX/lib/libmpitrace.so" | grep -F 'soname: [libmpitrace.so.1]'
 }
 

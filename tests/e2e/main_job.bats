@@ -55,7 +55,8 @@ load common
     needs ZYDIS
     MEMTRACE_PERIOD=0 run -0 timeout 120 "$SRCDIR/tests/demo/run" 3
     [[ $output == *"A stride wastes most of each cache line"*"heat.c:17 in relax"* ]]
-    profile 2 MEMTRACE_PERIOD=0 "$(build demo/heat.c -DREPAIRED)" 3
+    $MPICC -O2 -g -DREPAIRED demo/heat.c -o demo/heat
+    profile 2 MEMTRACE_PERIOD=0 demo/heat 3
     report_holds 'all(.findings[]; .kind != "stride")'
     memtrace diff demo . | grep -E 'L1 miss ratio .* lower +relax$'
 }
