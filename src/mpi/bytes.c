@@ -14,8 +14,11 @@ uint64_t mt_mpi_size(int64_t count, MPI_Datatype type)
 
 uint64_t mt_mpi_arrived(const MPI_Status *status)
 {
-    MPI_Count bytes = 0;
-    PMPI_Get_elements_x(status, MPI_BYTE, &bytes);
+    int few = 0;
+    PMPI_Get_count(status, MPI_BYTE, &few); /* the quicker way, good for up to 2 GiB */
+    MPI_Count bytes = few;
+    if (few == MPI_UNDEFINED)
+        PMPI_Get_elements_x(status, MPI_BYTE, &bytes);
     return bytes > 0 ? (uint64_t)bytes : 0;
 }
 

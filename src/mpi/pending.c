@@ -78,10 +78,11 @@ struct mt_pending *mt_pending_add(uint64_t handle)
         number = ++store->used;
     else
         return NULL;
-    static const struct node empty;
     struct node *node = &store->nodes[number];
-    *node = empty;
+    node->next = 0;
     node->entry.handle = handle;
+    node->entry.replaced = 0;
+    node->entry.persistent = node->entry.awaited = false;
     node->entry.born = next_serial();
     *link_to(handle) = number;
     change_count(1);

@@ -27,7 +27,8 @@ extern _Atomic uint32_t mt_pending_count;
 /* MPI has given `handle` to a new request: sets aside whatever had it before. */
 void mt_pending_replace(uint64_t handle);
 
-/* The same, and adds a zeroed entry for the new request. NULL at the limit or without memory. */
+/* The same, and adds an entry for the new request, whose `transfer` and `receipt` are the caller's
+ * to fill. NULL at the limit or without memory. */
 struct mt_pending *mt_pending_add(uint64_t handle);
 
 /* The entry that had `handle` when mt_pending_serial was `serial`, or NULL. Any change to the set

@@ -10,6 +10,7 @@
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static bool locking = true;
+static _Atomic bool cancelling; /* the application has cancelled some request */
 static _Atomic uint64_t untracked, abandoned;
 
 void mt_mpi_requests_start(bool concurrent)
@@ -137,14 +138,14 @@ static uint64_t settle(uint64_t handle, uint64_t serial, bool freed, struct mt_m
     return capacity;
 }
 
-/* A read has no source, and cannot be cancelled: those parts of its status are undefined. */
 static void credit(struct mt_mpi_call *call, const struct mt_mpi_receipt *receipt,
                    uint64_t capacity, const MPI_Status *status, bool failed)
 {
     int cancelled = 0;
     if (!receipt->counted)
         return;
-    if (!failed && !mt_mpi_is_io(receipt->key.routine))
+    /* In the status of a read, the flag is undefined. */
+    if (!failed && cancelling && !mt_mpi_is_io(receipt->key.routine))
         PMPI_Test_cancelled(status, &cancelled);
     uint64_t bytes = failed || cancelled ? 0 : mt_mpi_arrived(status);
     int source = failed || cancelled ? MT_MPI_NOBODY : mt_mpi_rank_or_nobody(status->MPI_SOURCE);
@@ -179,6 +180,11 @@ void mt_mpi_split_read_began(struct mt_mpi_call *call, MPI_File file)
 void mt_mpi_split_read_ended(struct mt_mpi_call *call, MPI_File file, const void *status)
 {
     complete(call, split_read_handle(file), mt_pending_serial, status, 0, MPI_SUCCESS);
+}
+
+void mt_mpi_cancelling(void)
+{
+    cancelling = true;
 }
 
 void mt_mpi_freeing(struct mt_mpi_call *call, const void *request)

@@ -15,7 +15,8 @@ void mt_mpi_started(struct mt_mpi_call *call, int64_t count, const void *request
 void mt_mpi_split_read_began(struct mt_mpi_call *call, MPI_File file);
 void mt_mpi_split_read_ended(struct mt_mpi_call *call, MPI_File file, const void *status);
 
-/* Ahead of MPI_Request_free. */
+/* Ahead of MPI_Cancel, and of MPI_Request_free. */
+void mt_mpi_cancelling(void);
 void mt_mpi_freeing(struct mt_mpi_call *call, const void *request);
 
 enum { MT_MPI_FEW_REQUESTS = 16 };

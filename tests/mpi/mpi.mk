@@ -9,3 +9,6 @@ endif
 .PHONY: check-mpi5
 check-mpi5:
 	@CC='$(CC)' $(srcdir)/tests/mpi/check-conda $(CURDIR)/mpi5 openmpi=5 mpich=5
+
+obj/tests/bench/merge: obj/tests/bench/merge.o obj/libtools.a
+	$(call step,LD) $(CC) -pthread $(CFLAGS) $(LDFLAGS) $^ $(TOOL_LIBS) -o $@

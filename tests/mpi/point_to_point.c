@@ -1,5 +1,11 @@
 /* Every way to send, receive and complete, with messages shorter than their buffers. 2 ranks. */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
 #include "expect.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum { MANY = 40, TAG = 5 };
 
@@ -128,16 +134,31 @@ static void persistent(void)
         CALL(0, MPI_Request_free, &requests[i]);
 }
 
-/* 3 GiB that take no memory: nobody touches them. */
+/* A message of over 2 GiB, to a buffer in which the same few pages are mapped again and again. */
+static void huge_message(MPI_Datatype mebibyte)
+{
+    enum { MEBIBYTES = 2049, PIECE = 1 << 20 };
+    char *bytes =
+        mmap(NULL, (size_t)MEBIBYTES * PIECE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    int fd = memfd_create("piece", 0);
+    CHECK(bytes != MAP_FAILED && ftruncate(fd, PIECE) == 0);
+    for (size_t i = 0; i < MEBIBYTES; i++)
+        CHECK(mmap(bytes + i * PIECE, PIECE, PROT_READ | PROT_WRITE,
+                   MAP_SHARED | MAP_FIXED | MAP_POPULATE, fd, 0) != MAP_FAILED);
+    if (rank == 0)
+        CALL(2049LL << 20, MPI_Ssend, bytes, MEBIBYTES, mebibyte, peer, TAG, WORLD);
+    else
+        CALL(2049LL << 20, MPI_Recv, bytes, MEBIBYTES, mebibyte, peer, TAG, WORLD,
+             MPI_STATUS_IGNORE);
+}
+
 static void huge(void)
 {
     MPI_Datatype mebibyte;
     CALL(0, MPI_Type_contiguous, 1 << 20, MPI_BYTE, &mebibyte);
     CALL(0, MPI_Type_commit, &mebibyte);
-    void *bytes = malloc(3UL << 30);
-    CALL(3LL << 30, MPI_Bcast, bytes, 3 << 10, mebibyte, 0, MPI_COMM_SELF);
+    huge_message(mebibyte);
     CALL(0, MPI_Type_free, &mebibyte);
-    free(bytes);
 }
 
 static void mpi_4(void)

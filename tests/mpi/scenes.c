@@ -1,6 +1,8 @@
 /* Short MPI programs, chosen by the argument. Our own functions are found at run time, so that the
  * library can be preloaded. */
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #include <dlfcn.h>
 #include <memtrace.h>
 #include <mpi.h>
