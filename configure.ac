@@ -57,7 +57,7 @@ mt_row "MPI profile" "on ($MPICC)"
 
 MT_FEATURE([fortran], [FORTRAN], [Fortran wrappers and module], [gfortran and MPI's mpif90], [
   AC_MSG_CHECKING([whether $MPIFC builds MPI programs])
-  printf 'use mpi\ncall MPI_Finalize(i)\nend\n' >conftest.f90
+  printf 'call MPI_Finalize(i)\nend\n' >conftest.f90
   AS_IF([$MPIFC conftest.f90 -o conftest >&AS_MESSAGE_LOG_FD 2>&1], [mt_found=yes])
   AC_MSG_RESULT([$mt_found])])
 MT_FEATURE([zydis], [ZYDIS], [memory tracer], [an x86-64 CPU and libzydis-dev 4], [

@@ -27,5 +27,6 @@ void *mt_mpi_next_resolve(struct mt_mpi_next *next)
         _exit(127);
     }
     errno = saved;
-    return next->function = function;
+    next->function = function;
+    return function;
 }

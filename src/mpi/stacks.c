@@ -44,7 +44,7 @@ static uint32_t number_of(const uintptr_t *addresses)
 
 static void add_stack(const struct mt_mpi_call *call, struct mt_mpi_receipt *receipt)
 {
-    uintptr_t addresses[MT_DEEPEST_CALLPATH];
+    uintptr_t addresses[MT_DEEPEST_CALLPATH] = {0};
     mt_mpi_callers(call, addresses, depth);
     receipt->key.stack = number_of(addresses);
 }

@@ -40,7 +40,7 @@ struct mt_mpi_sums mt_mpi_sum(mt_mpi_grouping *grouping, const void *argument)
             grouping(tally, &sums, argument);
     }
     sums.items = (struct mt_mpi_sum *)sums.table.rows;
-    for (size_t i = 0; i < sums.table.count; i++)
+    for (size_t i = 0; sums.items && i < sums.table.count; i++)
         if (sums.items[i].calls > 0 || sums.items[i].bytes)
             sums.items[sums.count++] = sums.items[i];
     mt_sort(sums.items, sums.count, sizeof *sums.items, in_report_order);

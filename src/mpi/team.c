@@ -1,6 +1,7 @@
 #include "mpi/team.h"
 
 #include "base/clock.h"
+#include "base/log.h"
 #include "mpi/tree.h"
 
 #include <time.h>
@@ -9,9 +10,11 @@ enum { TAG, LARGEST_MESSAGE = 1 << 30 };
 
 struct mt_team mt_team;
 
-/* Each nap is a small part of the wait so far, which bounds the delay that it adds. */
-static bool await(MPI_Request *request)
+/* Each nap is a small part of the wait so far, which bounds the delay that it adds. A very long
+ * wait prints `hint`, unless that is NULL. */
+static bool await(MPI_Request *request, const char *hint)
 {
+    static const uint64_t HINT_NS = UINT64_C(30000000000);
     enum { SPIN_NS = 100000, LONGEST_NAP_NS = 2000000 };
     uint64_t began = mt_clock_ns();
     for (int done = 0;;) {
@@ -22,6 +25,10 @@ static bool await(MPI_Request *request)
         if (done)
             return true;
         uint64_t waited = mt_clock_ns() - began;
+        if (hint && waited > HINT_NS) {
+            mt_log("%s", hint);
+            hint = NULL;
+        }
         if (waited > SPIN_NS)
             nanosleep(&(struct timespec){.tv_nsec = (long)MT_MIN(waited / 16, LONGEST_NAP_NS)},
                       NULL);
@@ -31,10 +38,14 @@ static bool await(MPI_Request *request)
 bool mt_team_form(int rank, int size)
 {
     MPI_Request request;
+    const char *hint = rank == 0 || rank == size - 1
+                           ? "still waiting for other ranks in MPI_Init; if some do not have the "
+                             "library, set MEMTRACE_GATHER=no"
+                           : NULL;
     mt_team.rank = rank;
     mt_team.size = size;
-    mt_team.formed =
-        PMPI_Comm_idup(MPI_COMM_WORLD, &mt_team.comm, &request) == MPI_SUCCESS && await(&request);
+    mt_team.formed = PMPI_Comm_idup(MPI_COMM_WORLD, &mt_team.comm, &request) == MPI_SUCCESS &&
+                     await(&request, hint);
     if (mt_team.formed)
         PMPI_Comm_set_errhandler(mt_team.comm, MPI_ERRORS_RETURN);
     return mt_team.formed;
@@ -50,14 +61,14 @@ void mt_team_send(int to, const void *bytes, size_t size)
 {
     MPI_Request request;
     if (PMPI_Isend(bytes, (int)size, MPI_BYTE, to, TAG, mt_team.comm, &request) == MPI_SUCCESS)
-        await(&request);
+        await(&request, NULL);
 }
 
 void mt_team_receive(int from, void *bytes, size_t size)
 {
     MPI_Request request;
     if (PMPI_Irecv(bytes, (int)size, MPI_BYTE, from, TAG, mt_team.comm, &request) == MPI_SUCCESS)
-        await(&request);
+        await(&request, NULL);
 }
 
 void mt_team_broadcast(void *bytes, size_t size)

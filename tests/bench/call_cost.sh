@@ -8,7 +8,7 @@ $MPICC -O2 -g "$SRCDIR/tests/bench/call_cost.c" -o call_cost
 # measure LABEL CALLS COMMAND...
 measure() {
     mkdir run
-    (cd run && timeout 600 "$MPIRUN" -np 1 "${@:3}" ../call_cost "$2" 2>&1 || true) |
+    { env -C run timeout 600 "$MPIRUN" -np 1 "${@:3}" ../call_cost "$2" 2>&1 || true; } |
         awk -v label="$1" '$1 == "cost" { found = 1
                  printf "%-52s %8.0f ns %7.2f %9.0f ns\n", label, $2, $2 / $4, $3 }
              END { if (!found) printf "%-52s   failed\n", label }'

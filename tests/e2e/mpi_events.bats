@@ -79,6 +79,7 @@ END
 
 @test "calls of threads that overlap get tracks of their own" {
     profile 1 TRACE_ALL_EVENTS=yes TRACE_BUFFER_SIZE=500000 "$(build mpi/threads.c)"
+    # shellcheck disable=SC2016
     timeline_holds 'length > 10000 and (group_by(.tid) | all(sort_by(.ts) as $track |
         all(range(1; $track | length); $track[.].ts + 0.002 >= $track[. - 1].ts + $track[. - 1].dur)))'
 }

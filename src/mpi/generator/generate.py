@@ -1,6 +1,7 @@
 """Writes a wrapper for every C and Fortran function of the installed MPI."""
 import argparse
 import re
+import sys
 from pathlib import Path
 from typing import Callable, Dict, List, NamedTuple, Optional, Tuple, Union
 
@@ -194,6 +195,9 @@ def main() -> None:
     rules = parse_rules((source / "wrappers.rules").read_text())
     prototypes = installed.read_prototypes(options.mpicc, source / "api.h")
     in_c, in_fortran = installed.c_symbols(options.mpicc), installed.fortran_symbols(options.mpifc)
+    if "PMPI_Init" not in in_c:
+        sys.exit(f"programs built by {options.mpicc} load no shared MPI library; "
+                 "if it has one, add its folder to LD_LIBRARY_PATH")
     exported = {**in_fortran, **in_c}
     c_functions = [prototype for name, prototype in prototypes.items()
                    if name in exported and exported[name].is_function and not name.isupper()]

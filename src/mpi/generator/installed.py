@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Dict, List, NamedTuple, Optional, Sequence
 
 C_PROBE = "#include <mpi.h>\nint main(void) { return PMPI_Finalize(); }\n"
-FORTRAN_PROBE = "use mpi\ncall MPI_Finalize(i)\nend\n"
+FORTRAN_PROBE = "call MPI_Finalize(i)\nend\n"
 TYPE_WORDS = {"void", "char", "int", "long", "unsigned", "double", "const"}
 
 

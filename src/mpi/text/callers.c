@@ -86,7 +86,7 @@ static void print_site(FILE *stream, const struct caller *caller, double tick)
     mt_place place = caller->run.first->key.caller;
     fprintf(stream, " \ncommunication time = %.3f sec, call site address = 0x%08lx\n",
             (double)caller->ticks * tick, mt_place_offset(place));
-    fprintf(stream, "  filename = %s\n", MT_PRINTABLE(mt_loadmap_path(mt_place_module(place))));
+    fprintf(stream, "  in %s\n", MT_PRINTABLE(mt_loadmap_path(mt_place_module(place))));
     print_routines(stream, caller->run, tick);
 }
 
