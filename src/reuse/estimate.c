@@ -1,111 +1,79 @@
-/* A cell's accesses pass through the octaves in order, and each takes its share of those left.
- * Where a cell has little evidence for an octave, it borrows from the windows and watches on the same
- * object; and only where those have none, from the whole thread. What no octave takes is `beyond`. */
+/* A cell's accesses pass through the octaves in order, and each takes its share of those left. What
+ * none takes is `beyond`. Where a cell has little evidence for an octave, it borrows from cells of
+ * like pattern on the same object; where those have none, from such cells on any object; and last
+ * from the whole thread. */
 #include "reuse/estimate.h"
 
 #include "base/pages.h"
-#include "base/sort.h"
 #include "reuse/footprint.h"
 #include "reuse/hazards.h"
+#include "reuse/pairs.h"
 
 #include <math.h>
 #include <string.h>
 
-static const double OBJECT_STRENGTH = 6;
-
-/* Sorted, these bring all that is known of an object together: its watches, then cell by cell. */
-enum item_kind { WATCH, OUTCOME, PAIR, CELL };
-enum { OBJECT_SHIFT = 48, CELL_SHIFT = 32, KIND_SHIFT = 28 };
+static const double OBJECT_STRENGTH = 6; /* for how many of a cell's own observations it counts */
+static const double HEAVIEST_WATCH = 4;  /* times the typical weight */
 
 struct work {
     const struct mt_evidence *evidence;
     const struct mt_findings *findings; /* NULL in the first pass, which finds only survivals */
-    size_t cell_count, item_count;
-    uint64_t *items;
-    struct mt_survival *survivals; /* by cell */
-    float *densities;
+    struct mt_survival *survivals;      /* by cell */
+    float *densities;                   /* these two by watch */
     uint8_t *watch_bins;
-    struct mt_hazards thread_watched, thread, object_watched, object, cell;
+    struct mt_hazards thread, pattern, object, cell, watched;
     double far[MT_OCTAVES];      /* the cell's far reuses */
     double unpaired[MT_OCTAVES]; /* those of the object's for which no window saw a pair */
 };
 
-struct items {
-    const uint64_t *first, *end;
-};
-
-static size_t index_of(uint64_t item)
-{
-    return item % (1 << KIND_SHIFT);
-}
-
-static enum item_kind kind_of(uint64_t item)
-{
-    return (uint32_t)item >> KIND_SHIFT;
-}
-
-/* Takes the items that agree with the first in the bits from `shift` up. */
-static struct items take_alike(struct items *items, unsigned shift)
-{
-    struct items alike = {items->first, items->first};
-    while (alike.end < items->end && *alike.end >> shift == *alike.first >> shift)
-        alike.end++;
-    items->first = alike.end;
-    return alike;
-}
-
-static void add_item(struct work *work, size_t cell, enum item_kind kind, size_t index)
-{
-    if (cell && cell < work->cell_count)
-        work->items[work->item_count++] =
-            (uint64_t)mt_cell_at(&work->evidence->cells, cell)->object << OBJECT_SHIFT |
-            (uint64_t)(kind == WATCH ? 0 : cell) << CELL_SHIFT | (uint64_t)kind << KIND_SHIFT |
-            index;
-}
-
-static void list_items(struct work *work)
-{
-    const struct mt_evidence *evidence = work->evidence;
-    for (size_t i = 0; i < work->cell_count; i++)
-        add_item(work, i, CELL, i);
-    for (size_t i = 0; i < evidence->watch_count; i++)
-        add_item(work, evidence->watches[i].cell, WATCH, i);
-    for (size_t i = 0; i < evidence->outcomes.count; i++)
-        add_item(work, ((struct mt_outcome_row *)mt_table_at(&evidence->outcomes, i))->cell,
-                 OUTCOME, i);
-    for (size_t i = 0; i < evidence->pairs.count; i++)
-        add_item(work, ((struct mt_pair_evidence *)mt_table_at(&evidence->pairs, i))->reuse, PAIR,
-                 i);
-    mt_sort(work->items, work->item_count, sizeof *work->items, mt_compare_integers);
-}
-
-static void add_watch(const struct work *work, struct mt_hazards *hazards, size_t index)
+static void add_watch(struct work *work, size_t index, double heaviest)
 {
     const struct mt_watch *watch = &work->evidence->watches[index];
     unsigned last = mt_time_octave(watch->time);
     double weights[MT_REPLICATES] = {0};
-    weights[watch->group % MT_REPLICATES] = watch->weight;
+    weights[watch->group % MT_REPLICATES] = MT_MIN(watch->weight, heaviest);
     for (unsigned octave = watch->first_octave; octave < last; octave++)
-        mt_hazards_add(hazards, octave, MT_SURVIVED, 1, weights);
-    /* A watch that is given up says nothing of its last octave, so that is done as an octave
-     * begins. */
-    if (watch->reused && last >= watch->first_octave)
-        mt_hazards_add(hazards, last, work->watch_bins[index], 1, weights);
+        mt_hazards_add(&work->watched, octave, MT_SURVIVED, 1, weights);
+    /* One that is given up says nothing of its last octave, so that is done as an octave begins. */
+    if (watch->reused)
+        mt_hazards_add(&work->watched, last, work->watch_bins[index], 1, weights);
 }
 
-static void gather(const struct work *work, struct mt_hazards *hazards, struct items items,
-                   enum item_kind kind)
+static bool bears_on(const struct work *work, const uint64_t *item, const struct mt_cell *cell)
+{
+    const struct mt_watch *watch = &work->evidence->watches[mt_item_index(item)];
+    return mt_time_octave(watch->time) >= watch->first_octave && watch->weight > 0 &&
+           (!cell || mt_watch_concerns(work->evidence, watch, cell->place));
+}
+
+/* Watches are few, so one from a short, fast phase must not outweigh all the others. */
+static void gather_watches(struct work *work, struct mt_items items, const struct mt_cell *cell)
+{
+    double logarithms = 0, count = 0;
+    mt_hazards_clear(&work->watched);
+    MT_EACH_ITEM(item, items, MT_ITEM_WATCH)
+        if (bears_on(work, item, cell)) {
+            logarithms += log2(work->evidence->watches[mt_item_index(item)].weight);
+            count++;
+        }
+    double heaviest = HEAVIEST_WATCH * exp2(logarithms / MT_MAX(count, 1));
+    MT_EACH_ITEM(item, items, MT_ITEM_WATCH)
+        if (bears_on(work, item, cell))
+            add_watch(work, mt_item_index(item), heaviest);
+}
+
+/* The hazards that follow from the windows among `items`, the watches just gathered, and `wider`.
+ */
+static void settle(struct work *work, struct mt_hazards *hazards, struct mt_items items,
+                   const struct mt_hazards *wider, double strength)
 {
     mt_hazards_clear(hazards);
-    for (const uint64_t *item = items.first; item < items.end; item++) {
-        if (kind_of(*item) == kind && kind == WATCH) {
-            add_watch(work, hazards, index_of(*item));
-        } else if (kind_of(*item) == kind) {
-            const struct mt_outcome_row *row =
-                mt_table_at(&work->evidence->outcomes, index_of(*item));
-            mt_hazards_add(hazards, row->octave, row->bin, (double)row->seen, row->weights);
-        }
+    MT_EACH_ITEM(item, items, MT_ITEM_OUTCOME) {
+        const struct mt_outcome_row *row = mt_outcome_at(work->evidence, mt_item_index(item));
+        mt_hazards_add(hazards, row->octave, row->bin, (double)row->seen, row->weights);
     }
+    mt_hazards_settle(&work->watched, wider, strength);
+    mt_hazards_settle(hazards, &work->watched, INFINITY);
 }
 
 /* Shares the accesses out over the bins, with those left in the last. */
@@ -118,8 +86,7 @@ static void distribute(struct work *work, size_t cell, mt_variants bins[MT_REUSE
     for (size_t variant = 0; variant < MT_VARIANTS; variant++)
         left[variant] = 1;
     for (unsigned octave = MT_NEAR_OCTAVE; octave < MT_OCTAVES; octave++) {
-        struct mt_hazard *hazard = &work->cell.octaves[octave];
-        mt_hazard_settle(hazard, &work->object.octaves[octave], OBJECT_STRENGTH);
+        const struct mt_hazard *hazard = &work->cell.octaves[octave];
         memcpy(reaching, left, sizeof reaching);
         work->far[octave] = 0;
         MT_EACH_BIN(bin, hazard) {
@@ -168,57 +135,15 @@ static void fill_times(struct mt_locality *locality, const struct mt_cell_totals
                         far * (double)totals->far_spatial / (double)MT_MAX(totals->far_seen, 1U);
 }
 
-static void report_window_pairs(struct work *work, struct items items, const struct mt_cell *reuser)
+static void estimate_cell(struct work *work, struct mt_items items, struct mt_items watches)
 {
-    const struct mt_evidence *evidence = work->evidence;
-    double weights[MT_OCTAVES] = {0};
-    for (int pass = 0; pass < 2; pass++)
-        for (const uint64_t *item = items.first; item < items.end; item++) {
-            if (kind_of(*item) != PAIR)
-                continue;
-            struct mt_pair_evidence pair =
-                *(struct mt_pair_evidence *)mt_table_at(&evidence->pairs, index_of(*item));
-            if (pass == 0)
-                weights[pair.octave % MT_OCTAVES] += pair.weight;
-            else if (weights[pair.octave % MT_OCTAVES] > 0 && pair.weight > 0)
-                work->findings->pair(work->findings->self, mt_cell_at(&evidence->cells, pair.use),
-                                     reuser->place,
-                                     work->far[pair.octave % MT_OCTAVES] * pair.weight /
-                                         weights[pair.octave % MT_OCTAVES],
-                                     pair.weighted_bins / pair.weight - 0.5);
-        }
-    for (size_t octave = MT_NEAR_OCTAVE; octave < MT_OCTAVES; octave++)
-        work->unpaired[octave] += weights[octave] > 0 ? 0 : work->far[octave];
-}
-
-static void report_watch_pairs(const struct work *work, struct items items)
-{
-    double weights[MT_OCTAVES] = {0};
-    for (int pass = 0; pass < 2; pass++)
-        for (const uint64_t *item = items.first; item < items.end && kind_of(*item) == WATCH;
-             item++) {
-            const struct mt_watch *watch = &work->evidence->watches[index_of(*item)];
-            unsigned octave = mt_time_octave(watch->time), bin = work->watch_bins[index_of(*item)];
-            if (!watch->reused || bin < MT_FAR_BIN || octave < watch->first_octave)
-                continue;
-            if (pass == 0)
-                weights[octave] += watch->weight;
-            else if (work->unpaired[octave] > 0 && weights[octave] > 0)
-                work->findings->pair(
-                    work->findings->self, mt_cell_at(&work->evidence->cells, watch->cell),
-                    watch->reuse_place, work->unpaired[octave] * watch->weight / weights[octave],
-                    bin - 0.5);
-        }
-}
-
-static void estimate_cell(struct work *work, struct items items)
-{
-    size_t number = (uint16_t)(*items.first >> CELL_SHIFT);
+    size_t number = (uint16_t)(*items.first >> MT_BY_CELL);
     const struct mt_cell *cell = mt_cell_at(&work->evidence->cells, number);
     const struct mt_cell_totals *totals = &work->evidence->totals[number];
     struct mt_locality locality = {.windows = (double)totals->seen / (1 << MT_NEAR_OCTAVE)};
     mt_variants bins[MT_REUSE_BINS + 1] = {0};
-    gather(work, &work->cell, items, OUTCOME);
+    gather_watches(work, watches, cell);
+    settle(work, &work->cell, items, &work->object, OBJECT_STRENGTH);
     distribute(work, number, bins, locality.time);
     locality.accesses = locality.beyond = bins[MT_REUSE_BINS][0];
     for (size_t bin = 0; bin < MT_REUSE_BINS; bin++)
@@ -229,58 +154,55 @@ static void estimate_cell(struct work *work, struct items items)
     fill_times(&locality, totals);
     mt_cell_describe(cell, &locality);
     work->findings->cell(work->findings->self, cell, &locality);
-    report_window_pairs(work, items, cell);
+    mt_pairs_from_windows(work->evidence, items, work->far, work->unpaired, work->findings);
 }
 
-static void estimate_object(struct work *work, struct items items)
+static void estimate_object(struct work *work, struct mt_items items)
 {
-    gather(work, &work->object_watched, items, WATCH);
-    mt_hazards_settle(&work->object_watched, &work->thread, 0);
-    gather(work, &work->object, items, OUTCOME);
-    mt_hazards_settle(&work->object, &work->object_watched, INFINITY);
+    gather_watches(work, items, NULL);
+    settle(work, &work->object, items, &work->pattern, 0);
     memset(work->unpaired, 0, sizeof work->unpaired);
-    for (struct items left = items; left.first < left.end;) {
-        struct items cell = take_alike(&left, CELL_SHIFT);
-        if (kind_of(*cell.first) != WATCH)
-            estimate_cell(work, cell);
-    }
+    bool watched = !(uint16_t)(*items.first >> MT_BY_CELL);
+    struct mt_items watches = watched ? mt_items_take(&items, MT_BY_CELL) : (struct mt_items){0};
+    while (items.first < items.end)
+        estimate_cell(work, mt_items_take(&items, MT_BY_CELL), watches);
     if (work->findings)
-        report_watch_pairs(work, items);
+        mt_pairs_from_watches(work->evidence, watches, work->watch_bins, work->unpaired,
+                              work->findings);
 }
 
-static void estimate_thread(struct work *work)
+static void estimate_thread(struct work *work, struct mt_items items)
 {
-    struct items items = {work->items, work->items + work->item_count};
-    gather(work, &work->thread_watched, items, WATCH);
-    mt_hazards_settle(&work->thread_watched, NULL, 0);
-    gather(work, &work->thread, items, OUTCOME);
-    mt_hazards_settle(&work->thread, &work->thread_watched, INFINITY);
-    while (items.first < items.end)
-        estimate_object(work, take_alike(&items, OBJECT_SHIFT));
+    gather_watches(work, items, NULL);
+    settle(work, &work->thread, items, NULL, 0);
+    while (items.first < items.end) {
+        struct mt_items alike = mt_items_take(&items, MT_BY_PATTERN);
+        gather_watches(work, alike, NULL);
+        settle(work, &work->pattern, alike, &work->thread, 0);
+        while (alike.first < alike.end)
+            estimate_object(work, mt_items_take(&alike, MT_BY_OBJECT));
+    }
 }
 
 bool mt_estimate_findings(const struct mt_evidence *evidence, const struct mt_findings *findings)
 {
-    size_t cells = evidence->cells.table.count;
-    size_t items =
-        cells + evidence->most_watches + evidence->outcomes.limit + evidence->pairs.limit;
-    size_t size = sizeof(struct work) + items * sizeof(uint64_t) +
+    size_t cells = evidence->cells.table.count, most_items = mt_items_limit(evidence);
+    size_t size = sizeof(struct work) + most_items * sizeof(uint64_t) +
                   cells * sizeof(struct mt_survival) + evidence->most_watches * (sizeof(float) + 1);
     struct work *work = mt_pages_get(size);
     if (!work)
         return false;
+    uint64_t *storage = (uint64_t *)(work + 1);
     work->evidence = evidence;
-    work->cell_count = cells;
-    work->items = (uint64_t *)(work + 1);
-    work->survivals = (struct mt_survival *)(work->items + items);
+    work->survivals = (struct mt_survival *)(storage + most_items);
     work->densities = (float *)(work->survivals + cells);
     work->watch_bins = (uint8_t *)(work->densities + evidence->most_watches);
-    list_items(work);
+    struct mt_items items = mt_items_list(evidence, cells, storage);
     /* Watches give times. Their distances follow from the times of all other accesses. */
-    estimate_thread(work);
+    estimate_thread(work, items);
     mt_watches_bin(evidence, work->survivals, cells, work->densities, work->watch_bins);
     work->findings = findings;
-    estimate_thread(work);
+    estimate_thread(work, items);
     mt_pages_put(work, size);
     return true;
 }

@@ -76,6 +76,18 @@ bool mt_evidence_open(struct mt_evidence *evidence, uint32_t size);
 void mt_evidence_clear(struct mt_evidence *evidence);
 void mt_evidence_free(struct mt_evidence *evidence);
 
+static inline const struct mt_outcome_row *mt_outcome_at(const struct mt_evidence *evidence,
+                                                         size_t index)
+{
+    return mt_table_at(&evidence->outcomes, index);
+}
+
+static inline const struct mt_pair_evidence *mt_pair_at(const struct mt_evidence *evidence,
+                                                        size_t index)
+{
+    return mt_table_at(&evidence->pairs, index);
+}
+
 /* The slow part of mt_evidence_add. */
 struct mt_outcome_row *mt_evidence_row(struct mt_evidence *evidence, uint16_t cell, unsigned octave,
                                        unsigned bin);

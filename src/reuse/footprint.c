@@ -1,9 +1,8 @@
 #include "reuse/footprint.h"
 
-#include <math.h>
-
 /* For how many watches on the same object those on all others count. */
 static const double OTHER_OBJECTS = 2;
+static const double SAME_TIME = 1.6, OUTLYING = 3; /* ratios */
 
 /* The mean chance, over a sample's stretch, that its access has a still longer reuse time. */
 static double chance_of_new(const struct mt_watch_sample *sample, const struct mt_survival *cell,
@@ -29,7 +28,7 @@ static double chance_of_new(const struct mt_watch_sample *sample, const struct m
 }
 
 static double distance_of(const struct mt_watch *watch, const struct mt_survival *survivals,
-                         size_t cell_count)
+                          size_t cell_count)
 {
     double chances = 0;
     for (size_t i = 0; watch->sampled > 0 && i < MT_WATCH_SAMPLES; i++) {
@@ -40,23 +39,45 @@ static double distance_of(const struct mt_watch *watch, const struct mt_survival
     return watch->depth + watch->sampled * chances / MT_WATCH_SAMPLES;
 }
 
-/* One watch has few samples, but those with about the same time mostly have the same distance. This
- * is the mean of their `densities`, which are the logarithms of distance over time. */
-static double smooth_density(const struct mt_evidence *evidence, const float *densities,
-                             size_t count, const struct mt_watch *watch)
+/* The watches whose time is about that of one. `densities` are distance over time, or 0. */
+struct peers {
+    const struct mt_evidence *evidence;
+    const float *densities;
+    size_t count;
+    const struct mt_watch *watch;
+};
+
+/* The mean of their densities, each brought within the bounds. */
+static double mean_density(const struct peers *peers, double least, double most)
 {
-    uint16_t object = mt_cell_at(&evidence->cells, watch->cell)->object;
-    double sums[2] = {0}, counts[2] = {0};
-    for (size_t i = 0; i < count; i++) {
-        const struct mt_watch *other = &evidence->watches[i];
-        if (isnan(densities[i]) || other->time > 1.6 * watch->time || watch->time > 1.6 * other->time)
+    const struct mt_cells *cells = &peers->evidence->cells;
+    double sums[2] = {0}, counts[2] = {0}, time = peers->watch->time;
+    for (size_t i = 0; i < peers->count; i++) {
+        const struct mt_watch *other = &peers->evidence->watches[i];
+        if (!(peers->densities[i] > 0) || other->time > SAME_TIME * time || time > SAME_TIME * other->time)
             continue;
-        bool same = mt_cell_at(&evidence->cells, other->cell)->object == object;
-        sums[same] += densities[i];
+        bool same = mt_cell_at(cells, other->cell)->object == mt_cell_at(cells, peers->watch->cell)->object;
+        sums[same] += MT_MAX(MT_MIN(peers->densities[i], most), least);
         counts[same]++;
     }
     double share = counts[0] > OTHER_OBJECTS ? OTHER_OBJECTS / counts[0] : 1;
     return (sums[1] + share * sums[0]) / MT_MAX(counts[1] + share * counts[0], 1);
+}
+
+/* One watch has few samples, and those may be of a short phase that is taken for a long one. Its
+ * peers mostly have the same distance, so this is their mean, with outliers brought in. */
+static double typical_density(const struct peers *peers, double own)
+{
+    enum { MOST_STEPS = 12 };
+    /* Within narrow bounds the mean lies towards the median, so this walks there. */
+    double middle = own;
+    for (int step = 0; step < MOST_STEPS; step++) {
+        double pull = mean_density(peers, middle / 1.01, middle * 1.01) / middle;
+        if (pull > 0.997 && pull < 1.003)
+            break;
+        middle *= pull > 1 ? 1.6 : 1 / 1.6;
+    }
+    return mean_density(peers, middle / OUTLYING, middle * OUTLYING);
 }
 
 void mt_watches_bin(const struct mt_evidence *evidence, const struct mt_survival *survivals,
@@ -66,13 +87,15 @@ void mt_watches_bin(const struct mt_evidence *evidence, const struct mt_survival
     for (size_t i = 0; i < count; i++) {
         const struct mt_watch *watch = &evidence->watches[i];
         bool timed = watch->reused && mt_time_octave(watch->time) >= watch->first_octave;
-        scratch[i] = timed ? (float)log2((1 + distance_of(watch, survivals, cell_count)) / watch->time) : NAN;
+        scratch[i] =
+            timed ? (float)((1 + distance_of(watch, survivals, cell_count)) / watch->time) : 0;
     }
     for (size_t i = 0; i < count; i++) {
         const struct mt_watch *watch = &evidence->watches[i];
-        if (isnan(scratch[i]))
+        if (!(scratch[i] > 0))
             continue;
-        double distance = log2(MT_MAX(watch->time, 1)) + smooth_density(evidence, scratch, count, watch);
-        bins[i] = (uint8_t)MT_MIN(MT_MAX(distance + 1, 0), MT_REUSE_BINS - 1);
+        double distance = watch->time * typical_density(&(struct peers){evidence, scratch, count, watch}, scratch[i]);
+        bins[i] =
+            (uint8_t)MT_MIN(mt_bit_length((uint64_t)MT_MIN(distance, 0x1p40)), MT_REUSE_BINS - 1U);
     }
 }

@@ -43,7 +43,7 @@ void mt_hazards_add(struct mt_hazards *hazards, unsigned octave, unsigned bin, d
     }
 }
 
-void mt_hazard_settle(struct mt_hazard *hazard, const struct mt_hazard *wider, double most)
+static void settle(struct mt_hazard *hazard, const struct mt_hazard *wider, double most)
 {
     double strength = wider ? MT_MIN(wider->seen, most) : 0;
     mt_variants own, borrowed;
@@ -70,5 +70,5 @@ void mt_hazard_settle(struct mt_hazard *hazard, const struct mt_hazard *wider, d
 void mt_hazards_settle(struct mt_hazards *hazards, const struct mt_hazards *wider, double most)
 {
     for (size_t octave = MT_NEAR_OCTAVE; octave < MT_OCTAVES; octave++)
-        mt_hazard_settle(&hazards->octaves[octave], wider ? &wider->octaves[octave] : NULL, most);
+        settle(&hazards->octaves[octave], wider ? &wider->octaves[octave] : NULL, most);
 }

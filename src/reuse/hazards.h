@@ -26,9 +26,8 @@ void mt_hazards_clear(struct mt_hazards *hazards);
 void mt_hazards_add(struct mt_hazards *hazards, unsigned octave, unsigned bin, double seen,
                     const double weights[MT_REPLICATES]);
 
-/* Turns the weights into chances. The settled `wider` hazard, if given, decides where there is no
- * evidence, and elsewhere counts for as many observations as it has seen, up to `most`. */
-void mt_hazard_settle(struct mt_hazard *hazard, const struct mt_hazard *wider, double most);
+/* Turns the weights into chances. The settled `wider` hazards, if given, decide where there is no
+ * evidence, and elsewhere count for as many observations as they have seen, up to `most`. */
 void mt_hazards_settle(struct mt_hazards *hazards, const struct mt_hazards *wider, double most);
 
 void mt_variants_from_groups(mt_variants variants, const double weights[MT_REPLICATES]);

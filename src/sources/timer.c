@@ -19,6 +19,7 @@
 enum {
     USUAL_PERIOD_NS = 10000000,
     CALIBRATION_PERIOD_NS = 300000,
+    SHORTEST_WAIT_NS = 200000, /* the alarm repeats until a tick sets it again */
     USUAL_COST_NS = 30000,
     DEAR_COST_NS = 55000,
     DEAREST_COST_NS = 160000,
@@ -49,12 +50,22 @@ static struct ticker *_Atomic calibrating;
 static _Atomic unsigned calibration_ticks;
 static void (*driver)(struct mt_thread *, const struct mt_tick *);
 
-static uint64_t plan_next(struct ticker *ticker)
+/* Returns how long it is until the first usable instant that is at least `least_ns` away. */
+static uint64_t plan_next(struct ticker *ticker, uint64_t least_ns)
 {
     uint64_t now = mt_clock_ns() - mt_session.identity.epoch_ns;
-    uint64_t next = mt_schedule_next(&schedule, now + schedule.period_ns / 4);
+    uint64_t next = mt_schedule_next(&schedule, now + least_ns);
     ticker->instant = MT_ROUND_UP(next, stride);
     return ticker->period_ns = mt_schedule_time(&schedule, ticker->instant) - now;
+}
+
+static void start_ticker(struct ticker *ticker)
+{
+    uint64_t wait = plan_next(ticker, SHORTEST_WAIT_NS);
+    /* A thread or a stretch of collection that is shorter than a period meets an instant only by
+     * chance, so the first tick stands for a whole one. */
+    ticker->period_ns = stride * schedule.period_ns;
+    mt_alarm_start(&ticker->alarm, wait);
 }
 
 static struct ticker *ticker_of(int tid)
@@ -79,7 +90,7 @@ static struct ticker *open_ticker(int tid)
             ticker->tid = tid;
             refusal = ticker->alarm.refusal;
             if (mt_session.collecting)
-                mt_alarm_start(&ticker->alarm, plan_next(ticker));
+                start_ticker(ticker);
         }
     }
     mt_unlock(&lock);
@@ -124,7 +135,7 @@ static void measure_cost(struct ticker *ticker)
         cost_ns = MT_MIN(gaps[TICKS / 2] * 3 / 2, (uint64_t)DEAREST_COST_NS);
     /* Under nested virtualisation an interrupt takes ten times as long as on a real CPU. */
     stride = cost_ns > DEAR_COST_NS ? 2 : 1;
-    mt_alarm_start(&ticker->alarm, plan_next(ticker));
+    start_ticker(ticker);
 }
 
 static void sample_older_thread(int tid)
@@ -186,7 +197,7 @@ static bool on_signal(struct mt_thread *thread, const siginfo_t *info, ucontext_
     }
     tick.instant = ticker->instant;
     tick.cpu_ns = ticker->period_ns;
-    mt_alarm_set(&ticker->alarm, plan_next(ticker));
+    mt_alarm_set(&ticker->alarm, plan_next(ticker, schedule.period_ns / 4));
     if (totals->generation != mt_session.generation)
         *totals = (struct totals){.ticker = ticker, .generation = mt_session.generation};
     totals->ticks++;
@@ -219,7 +230,7 @@ static void collecting(bool on)
     mt_lock(&lock);
     for (size_t i = 0; i < ticker_count; i++)
         if (tickers[i].tid && on)
-            mt_alarm_start(&tickers[i].alarm, plan_next(&tickers[i]));
+            start_ticker(&tickers[i]);
         else if (tickers[i].tid)
             mt_alarm_stop(&tickers[i].alarm);
     mt_unlock(&lock);

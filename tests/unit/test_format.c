@@ -24,7 +24,7 @@ TEST(numbers_come_out_as_from_printf)
         assert_like_printf("%d %u %x", (int)value, (unsigned)value, (unsigned)value);
         assert_like_printf("%ld %lu %zu %lx", (long)value, value, (size_t)value, value);
         assert_like_printf("%016lx %9u %02u", value, (unsigned)value, (unsigned)value % 100);
-        assert_like_printf("%06d %6d", (int)(value % 2000), (int)(value % 2000));
+        assert_like_printf("%06d %6d", (int)(value % 2000) - 999, (int)(value % 2000) - 999);
     }
     assert_like_printf("%d %ld %lu %x", INT_MIN, LONG_MIN, ULONG_MAX, 0);
 }

@@ -42,7 +42,8 @@ void mt_access_clock_advance(struct mt_sampler *sampler, uint64_t cpu_ns)
     struct mt_access_clock *clock = &sampler->clock;
     bool outside = !sampler->thread->depth;
     if (outside)
-        clock->unweighted_ns += elapsed_ns(clock, cpu_ns, (double)sampler->tick.cpu_ns);
+        clock->unweighted_ns += MT_MAX((double)sampler->tick.cpu_ns - clock->windowed_ns, 0);
+    clock->windowed_ns = 0;
     clock->accesses = mt_access_clock_read(sampler, cpu_ns);
     clock->cpu_ns = cpu_ns;
     clock->ticks++;

@@ -49,16 +49,27 @@ double mt_budget_allowance(const struct mt_budget *budget, unsigned tier)
 {
     /* The longer tiers share what the shortest windows leave, but get at least a quarter. Savings
      * and debts are spread over the next period of the longest. */
-    double spare = budget->income - budget->usual + budget->balance * budget->stride / tier_period(MT_TIERS - 1);
+    double spare = budget->income - budget->usual +
+                   budget->balance * budget->stride / tier_period(MT_TIERS - 1);
     spare = MT_MAX(MT_MAX(spare, budget->income / 4), 0);
     return tier ? spare / (MT_TIERS - 1) * tier_period(tier) / budget->stride : 0;
 }
 
+/* Costs come in lumps, so some debt is normal. This is its ratio to that. */
+static double debt(const struct mt_budget *budget)
+{
+    return -budget->balance * budget->stride /
+           (USUAL_DEBT * budget->income * tier_period(MT_TIERS - 1));
+}
+
 bool mt_budget_grants(const struct mt_budget *budget, unsigned tier)
 {
-    /* Costs come in lumps, so some debt is normal. Past it, the commonest windows go first. */
-    double debt = -budget->balance * budget->stride / (budget->income * tier_period(MT_TIERS - 1));
-    return budget->income > 0 && debt < USUAL_DEBT * (1 + tier / 2.0);
+    return budget->income > 0 && debt(budget) < 1.5 + tier / 2.0; /* the commonest go first */
+}
+
+bool mt_budget_grants_watch(const struct mt_budget *budget, unsigned tier)
+{
+    return tier > 1 || debt(budget) < (tier ? 1 : 0);
 }
 
 double mt_budget_rarity(const struct mt_budget *budget, double ns)

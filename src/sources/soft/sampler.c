@@ -192,10 +192,20 @@ static void stop(void)
     thread_stop(mt_thread_current);
 }
 
+static void stop_watching(struct mt_sampler *sampler)
+{
+    uint64_t mask = mt_signal_mask(SIG_BLOCK, UINT64_MAX);
+    for (size_t i = 0; i < MT_MOST_WATCHES; i++)
+        mt_watches_drop(&sampler->watches.slots[i]);
+    mt_signal_mask(SIG_SETMASK, mask);
+}
+
 static void collecting(bool on)
 {
     if (on)
         start_exact_window(mt_thread_current);
+    else if (opened(mt_thread_current))
+        stop_watching(opened(mt_thread_current));
 }
 
 static void reset(void)

@@ -28,6 +28,7 @@ struct mt_access_clock {
     double outside;       /* the recent share of ticks that found the thread outside MPI */
     uint64_t cpu_ns;      /* the thread's CPU clock when `accesses` was right */
     double unweighted_ns; /* outside windows and MPI, that no window stands for yet */
+    double windowed_ns;   /* of the time since the last tick, in a window */
     double at_last_window;
     uint64_t ticks;
 };
@@ -38,10 +39,10 @@ struct mt_sampling {
     unsigned tier;
     enum mt_trace_mode mode;
     struct mt_rate rate;
-    bool overdue; /* it was still counting at the next tick */
+    bool overdue;                        /* it was still counting at the next tick */
     struct mt_trace_meter first, latest; /* at the start of this phase, and of this stretch */
     uint64_t phase_began;                /* mt_clock_ticks */
-    uint64_t cpu_ns; /* at its start */
+    uint64_t cpu_ns;                     /* at its start */
     double ns_per_tick;
     double counting_cost, shortest_cost; /* what it had added when each of those ended */
     double native_ns;                    /* that it stands for */
@@ -62,6 +63,7 @@ struct mt_sampler {
     struct mt_exact exact;
 
     struct mt_tick tick; /* the latest */
+    uint64_t tick_cpu_ns;
     struct mt_budget budget;
     struct mt_access_clock clock;
     struct mt_sampling sampling;

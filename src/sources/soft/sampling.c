@@ -86,7 +86,7 @@ void mt_sampling_tick(struct mt_sampler *sampler, const struct mt_tick *tick)
     sampler->tick = *tick;
     mt_budget_earn(&sampler->budget, tick);
     double handling = 1e9 * mt_clock_seconds_per_tick() * (double)(mt_clock_ticks() - tick->began);
-    uint64_t cpu_ns = mt_thread_cpu_ns();
+    uint64_t cpu_ns = sampler->tick_cpu_ns = mt_thread_cpu_ns();
     if (!mt_tracer_active(sampler->tracer)) {
         mt_access_clock_advance(sampler, cpu_ns);
         int tier = sampler->thread->depth ? -1 : choose_tier(sampler);
@@ -192,7 +192,8 @@ static void pass_on_lines(struct mt_sampler *sampler)
     if (cold.octave)
         mt_timeline_add(&sampler->watches.timeline,
                         sampler->clock.accesses - (double)sampler->position, &cold);
-    if (sampler->sampling.tier && mt_window_candidate(&sampler->window, &candidate))
+    if (mt_budget_grants_watch(&sampler->budget, sampler->sampling.tier) &&
+        mt_window_candidate(&sampler->window, &candidate))
         mt_sampler_offer_watch(sampler, &candidate);
 }
 
@@ -207,6 +208,8 @@ bool mt_sampling_ended(struct mt_sampler *sampler)
     if (whole && mt_sampler_wanted(sampler))
         pass_on_lines(sampler);
     clock->cpu_ns = mt_thread_cpu_ns();
+    clock->windowed_ns =
+        mt_sampler_wanted(sampler) ? (double)(clock->cpu_ns - sampler->tick_cpu_ns) : 0;
     added += ns_of(sampling, mt_clock_ticks() - ending);
     /* Time during which the thread was off its CPU was not added by us. */
     mt_sampling_spend(sampler, MT_MIN(added, (double)(clock->cpu_ns - sampling->cpu_ns)));
