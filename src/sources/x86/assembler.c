@@ -136,7 +136,7 @@ void mt_emit_ptwrite(struct mt_assembler *code, unsigned from)
             MOD_REGISTER | 4 << 3 | (from & 7));
 }
 
-void mt_emit_padding(struct mt_assembler *code, unsigned alignment)
+void mt_emit_padding(struct mt_assembler *code, size_t bytes)
 {
     static const uint8_t nops[8][8] = {{0x90},
                                        {0x66, 0x90},
@@ -146,8 +146,8 @@ void mt_emit_padding(struct mt_assembler *code, unsigned alignment)
                                        {0x66, 0x0f, 0x1f, 0x44},
                                        {0x0f, 0x1f, 0x80},
                                        {0x0f, 0x1f, 0x84}};
-    while (code->offset % alignment) {
-        size_t size = MT_MIN(alignment - code->offset % alignment, MT_LENGTH(nops));
+    for (size_t size; bytes; bytes -= size) {
+        size = MT_MIN(bytes, MT_LENGTH(nops));
         mt_emit_bytes(code, nops[size - 1], size);
     }
 }

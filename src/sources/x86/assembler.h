@@ -42,7 +42,7 @@ void mt_emit_push(struct mt_assembler *code, unsigned from);
 void mt_emit_add(struct mt_assembler *code, unsigned to, int32_t amount);
 void mt_emit_compare(struct mt_assembler *code, unsigned left, struct mt_address right);
 void mt_emit_ptwrite(struct mt_assembler *code, unsigned from);
-void mt_emit_padding(struct mt_assembler *code, unsigned alignment);
+void mt_emit_padding(struct mt_assembler *code, size_t bytes);
 
 /* Stores a gather's index vector; and puts the bits of its mask into a general register. */
 void mt_emit_store_indices(struct mt_assembler *code, struct mt_address to,

@@ -11,7 +11,7 @@
 enum {
     STOLEN = MT_HELD_PAIR | MT_HELD_CURSOR,
     MOST_PENDING = 256, /* keeps a counting step within 32 bits */
-    LOOP_ALIGNMENT = 32,
+    FETCH_BLOCK = 64,
     /* What counting code costs beyond the original, in about half cycles. */
     DETOUR_EXIT = 6,
     DETOUR_LOOKUP = 20,
@@ -327,6 +327,21 @@ static void write_transfer(struct writer *writer, const struct mt_instruction *i
     }
 }
 
+/* A short loop is a good deal slower if it spans two fetch blocks. The count measures the
+ * original's speed, so its copy does that if the original does. */
+static void align_loop(struct writer *writer, unsigned head)
+{
+    const struct mt_plan *plan = writer->plan;
+    unsigned last = head;
+    while (plan->targets[last] != (int)head)
+        last++;
+    uintptr_t start = plan->instructions[head].pc,
+              end = mt_instruction_end(&plan->instructions[last]);
+    bool mimics = writer->mode == MT_TRACE_COUNT && start / FETCH_BLOCK != (end - 1) / FETCH_BLOCK;
+    if (end - start <= FETCH_BLOCK)
+        mt_emit_padding(writer->code, ((mimics ? start : 0) - writer->code->offset) % FETCH_BLOCK);
+}
+
 /* Returns whether the code after it can be reached from it. */
 static bool write_instruction(struct writer *writer, unsigned index)
 {
@@ -335,7 +350,7 @@ static bool write_instruction(struct writer *writer, unsigned index)
     if (writer->plan->joined[index] || writer->pending > MOST_PENDING)
         advance_cursor(writer, 0);
     if (writer->plan->loops[index])
-        mt_emit_padding(writer->code, LOOP_ALIGNMENT);
+        align_loop(writer, index);
     writer->starts[index] = writer->code->offset;
     unsigned recorded = record(writer, instruction);
     switch (instruction->kind) {
