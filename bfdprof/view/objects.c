@@ -18,11 +18,15 @@ struct path {
     size_t count;
 };
 
-/* Who calls each step, over all objects. */
+/* Over all objects: who calls a step, or how many steps a function has. */
 struct callers {
     uint64_t step;
-    uint64_t caller, several;
+    uint64_t caller, several, steps;
 };
+
+/* A wrapper may allocate a header and its data. A function with more steps has arrays of its own.
+ */
+enum { MOST_WRAPPER_STEPS = 2 };
 
 static bool matches(const char *text, const char *const *patterns)
 {
@@ -35,12 +39,15 @@ static bool matches(const char *text, const char *const *patterns)
 /* Language and MPI run-time code, and functions that exist only to stand in for malloc. */
 static bool is_allocator(const struct step *step)
 {
-    static const char *const modules[] = {"libc.so*",     "libstdc++*", "libc++*",
-                                          "libgfortran*", "libgomp*", "libmpi.so*", "libmpi_*", "libmpich*", "libmpifort*", "libopen-pal*", "mca_*", "libmca_*", "libmemtrace.so*",   NULL};
+    static const char *const modules[] = {
+        "libc.so*",        "libstdc++*", "libc++*",     "libgfortran*", "libgomp*", "libmpi.so*",
+        "libmpi_*",        "libmpich*",  "libmpifort*", "libopen-pal*", "mca_*",    "libmca_*",
+        "libmemtrace.so*", NULL};
     static const char *const files[] = {"/usr/include/*", "*/include/c++/*", NULL};
     static const char *const functions[] = {
-        "operator new*", "std::*",     "__gnu_cxx::*", "*alloc",     "*malloc*",      "*calloc*",
-        "*realloc*",     "*memalign*", "*allocator*",  "*Memory::*", "*alloc_align*", "*MPI_Alloc_mem*", "*MPI_Win_allocate*", NULL};
+        "operator new*", "std::*",          "__gnu_cxx::*",       "*alloc",      "*malloc*",
+        "*calloc*",      "*realloc*",       "*memalign*",         "*allocator*", "*Memory::*",
+        "*alloc_align*", "*MPI_Alloc_mem*", "*MPI_Win_allocate*", NULL};
     return matches(mt_base_name(step->module), modules) || matches(step->file, files) ||
            matches(step->function, functions);
 }
@@ -58,6 +65,13 @@ static uint64_t identity(struct mt_view *view, const struct step *step)
 {
     return (uintptr_t)(step->file ? mt_view_name(view, "%s:%u", step->file, step->line)
                                   : mt_view_name(view, "%s+%" PRIx64, step->module, step->offset));
+}
+
+static struct callers *function_of(struct mt_view *view, const struct step *step,
+                                   struct mt_table *callers)
+{
+    uint64_t key = (uintptr_t)mt_view_name(view, "%s()", step->function ? step->function : "");
+    return mt_checked(mt_table_get(callers, &key));
 }
 
 static void resolve_path(struct mt_view *view, const struct mt_object_row *row, struct path *path)
@@ -83,6 +97,8 @@ static void note_callers(struct mt_view *view, const struct path *path, struct m
     for (size_t i = 0; i + 1 < path->count; i++) {
         uint64_t step = identity(view, &path->steps[i]);
         uint64_t caller = identity(view, &path->steps[i + 1]);
+        if (!mt_table_find(callers, &step))
+            function_of(view, &path->steps[i], callers)->steps++;
         struct callers *known = mt_checked(mt_table_get(callers, &step));
         known->several |= known->caller && known->caller != caller;
         known->caller = caller;
@@ -90,12 +106,14 @@ static void note_callers(struct mt_view *view, const struct path *path, struct m
 }
 
 static const struct step *own_step(struct mt_view *view, const struct path *path,
-                                   const struct mt_table *callers)
+                                   struct mt_table *callers)
 {
     const struct step *step = path->steps;
     for (; step + 1 < path->steps + path->count; step++) {
         const struct callers *known = mt_table_find(callers, &(uint64_t){identity(view, step)});
-        if (!is_allocator(step) && !(may_be_wrapper(step) && known && known->several))
+        bool wraps = may_be_wrapper(step) && known && known->several &&
+                     function_of(view, step, callers)->steps <= MOST_WRAPPER_STEPS;
+        if (!is_allocator(step) && !wraps)
             break;
     }
     return step;
