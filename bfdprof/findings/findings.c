@@ -6,11 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const double LEAST_SHARE = 0.03;
-
 void mt_findings_offer(struct mt_findings *findings, const struct mt_finding *finding)
 {
-    if (!(finding->share >= LEAST_SHARE))
+    if (!(finding->share >= MT_LEAST_FINDING_SHARE))
         return;
     findings->items = mt_reallocate(findings->items, findings->count + 1, sizeof *finding);
     findings->items[findings->count] = *finding;

@@ -281,6 +281,17 @@ static void describe_tile(struct mt_view *view, const struct suspect *suspect,
         mt_bytes((double)suspect->cache->bytes / 2).text);
 }
 
+/* A fault in memcpy or a numerical library is mended where that is called. */
+static void name_caller(struct mt_view *view, struct mt_finding *finding)
+{
+    if (mt_source_line(view, finding->spot.file, finding->spot.line))
+        return;
+    struct mt_spot caller = mt_outside_caller(view, finding->spot.function);
+    if (mt_source_line(view, caller.file, caller.line))
+        finding->evidence = mt_view_name(view, "%s It is called from %s.", finding->evidence,
+                                         mt_spot_text(view, &caller));
+}
+
 /* Keeps a few misses from taking the blame for a loop that is busy with arithmetic. */
 static double most_cost_s(const struct inquiry *inquiry, const struct suspect *suspect)
 {
@@ -301,12 +312,15 @@ static void report_suspect(struct mt_findings *findings, const struct inquiry *i
                                  .object = suspect->use->object,
                                  .share = share,
                                  .tentative = mt_locality_accesses(shown(suspect)).too_short};
+    if (!(share >= MT_LEAST_FINDING_SHARE))
+        return;
     if (finding.tentative &&
         (shown(suspect)->windows < FEWEST_WINDOWS || share < LEAST_TENTATIVE_SHARE))
         return;
     if (!finding.tentative && !(suspect->memory.exact > 0))
         finding.share = fmin(share, most_cost_s(inquiry, suspect) / inquiry->view->total.cpu_s);
     describe[suspect->fault](inquiry->view, suspect, &finding);
+    name_caller(inquiry->view, &finding);
     mt_findings_offer(findings, &finding);
 }
 

@@ -4,6 +4,8 @@
 
 #include "bfdprof/findings/findings.h"
 
+#define MT_LEAST_FINDING_SHARE 0.03
+
 /* Keeps the finding if its share of the run is worth the user's attention. */
 void mt_findings_offer(struct mt_findings *findings, const struct mt_finding *finding);
 

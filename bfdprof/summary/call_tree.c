@@ -27,6 +27,20 @@ bool mt_is_start_up(const char *function)
     return strstr(function, "__libc_start");
 }
 
+struct mt_spot mt_outside_caller(struct mt_view *view, const char *function)
+{
+    const struct mt_frame_row *busiest = NULL, *frames[MT_DEEPEST_PATH];
+    MT_EACH_ROW(row, view->profile, frame)
+        if (row->samples > (busiest ? busiest->samples : 0) &&
+            mt_frame_function(view, row) == function)
+            busiest = row;
+    size_t count = mt_path_frames(view->profile, busiest, frames);
+    for (size_t i = 1; i < count && frames[i]->module; i++)
+        if (frames[i]->module != frames[0]->module)
+            return mt_spot_at(view, frames[i]->module, frames[i]->offset);
+    return (struct mt_spot){0};
+}
+
 static void add_path(struct mt_view *view, struct mt_table *nodes, const struct mt_frame_row *row)
 {
     const struct mt_frame_row *frames[MT_DEEPEST_PATH];

@@ -93,6 +93,9 @@ const char *mt_call_path_text(struct mt_view *view, mt_text path, int most);
 
 const char *mt_frame_function(struct mt_view *view, const struct mt_frame_row *frame);
 
+/* On the busiest path to `function`, the nearest call from another binary; or nowhere. */
+struct mt_spot mt_outside_caller(struct mt_view *view, const char *function);
+
 /* Whether it is the C library's code that calls main. */
 bool mt_is_start_up(const char *function);
 

@@ -46,6 +46,14 @@ try() {
     try gather 1 MEMTRACE_PERIOD=0
 }
 
+@test "a fault in a library without source is traced to the line that calls it" {
+    needs ZYDIS
+    $MPICC -O2 -shared -fPIC -DLIBRARY "$SRCDIR/tests/reports/column_sum.c" -o libsum.so
+    MEMTRACE_PERIOD=0 memtrace run "$(build reports/column_sum.c -L"$PWD" -Wl,-rpath,"$PWD" -lsum)"
+    report_holds '.findings[0] | .kind == "stride" and .function == "sum_columns" and
+                  (.evidence | test("called from column_sum.c:[0-9]+ in main"))'
+}
+
 @test "false sharing" {
     needs ZYDIS
     memtrace doctor | grep -qE 'watchpoints +yes' || skip "no watchpoints here"
