@@ -4,7 +4,8 @@
 #include "base/format.h"
 #include "base/lock.h"
 #include "base/random.h"
-#include "core/module.h"
+#include "core/notes.h"
+#include "core/session.h"
 
 #include <elf.h>
 #include <errno.h>
@@ -38,6 +39,10 @@ static struct snapshot {
     uint64_t inodes[MOST_RANGES];
 } snapshots[2];
 static _Atomic unsigned edition, read_in_generation;
+
+/* Calls of dlclose in progress: on all threads, and on this one. */
+static _Atomic unsigned unloading;
+static MT_THREAD_LOCAL volatile unsigned unloading_here;
 
 /* The index of the first range that ends after `address`, or the count. */
 static size_t first_after(const struct snapshot *snapshot, uintptr_t address)
@@ -147,9 +152,9 @@ static void identify(int memory, uint64_t image, const char *path, struct mt_cod
     range->module = mt_table_index(&modules, module) + 1;
 }
 
-static void read_snapshot(char *text, const struct snapshot *old, struct snapshot *fresh)
+static void read_snapshot(char *text, int memory, const struct snapshot *old,
+                          struct snapshot *fresh)
 {
-    int memory = (int)syscall(SYS_openat, AT_FDCWD, "/proc/self/mem", O_RDONLY | O_CLOEXEC);
     struct mapping image = {0};
     fresh->count = 0;
     for (char *line; (line = strsep(&text, "\n")) && *line && fresh->count < MOST_RANGES;) {
@@ -175,8 +180,25 @@ static void read_snapshot(char *text, const struct snapshot *old, struct snapsho
         fresh->inodes[fresh->count] = mapping.inode;
         fresh->ranges[fresh->count++] = range;
     }
-    if (memory >= 0)
-        syscall(SYS_close, memory);
+}
+
+/* Returns 0 or an errno value. /proc/self is empty once the main thread has ended. */
+static int publish_snapshot(struct mt_buffer *text)
+{
+    unsigned generation = mt_loadmap_generation;
+    int memory = (int)syscall(SYS_openat, AT_FDCWD, "/proc/thread-self/mem", O_RDONLY | O_CLOEXEC);
+    if (memory < 0)
+        return errno;
+    int error = mt_file_read("/proc/thread-self/maps", text);
+    if (!error) {
+        read_snapshot((char *)text->bytes, memory,
+                      generation == read_in_generation ? &snapshots[edition % 2] : NULL,
+                      &snapshots[(edition + 1) % 2]);
+        edition++;
+        read_in_generation = generation;
+    }
+    syscall(SYS_close, memory);
+    return error;
 }
 
 static void refresh(void)
@@ -184,25 +206,31 @@ static void refresh(void)
     int saved = errno;
     struct mt_buffer text = {0};
     mt_lock(&lock);
-    unsigned generation = mt_loadmap_generation;
-    if (mt_file_read("/proc/self/maps", &text) == 0) {
-        read_snapshot((char *)text.bytes,
-                      generation == read_in_generation ? &snapshots[edition % 2] : NULL,
-                      &snapshots[(edition + 1) % 2]);
-        edition++;
-        read_in_generation = generation;
-    }
+    int error = publish_snapshot(&text);
     mt_unlock(&lock);
     mt_buffer_free(&text);
+    if (error)
+        mt_note(
+            "the process's map could not be read from /proc (%s), so some code has no place and "
+            "was not traced",
+            mt_error_text(error));
     errno = saved;
+}
+
+static bool find_current(uintptr_t address, struct mt_code_range *range)
+{
+    if (read_in_generation != mt_loadmap_generation || !find_overlap(address, 1, range))
+        return false;
+    range->immutable &= unloading == unloading_here;
+    return true;
 }
 
 bool mt_loadmap_range(uintptr_t address, struct mt_code_range *range)
 {
-    if (read_in_generation == mt_loadmap_generation && find_overlap(address, 1, range))
+    if (find_current(address, range))
         return true;
     refresh();
-    return read_in_generation == mt_loadmap_generation && find_overlap(address, 1, range);
+    return find_current(address, range);
 }
 
 mt_place mt_loadmap_place(uintptr_t address)
@@ -228,8 +256,33 @@ mt_text mt_place_export(struct mt_profile *profile, mt_place place)
     return path;
 }
 
+static void forget_code(void)
+{
+    mt_loadmap_generation++;
+    if (mt_session_is_ours()) /* a forked child has none of the code caches */
+        MT_NOTIFY(code_changed, ());
+}
+
+void mt_loadmap_unloading_begins(void)
+{
+    unloading++;
+    unloading_here++;
+    forget_code();
+}
+
+void mt_loadmap_unloading_ends(void)
+{
+    forget_code();
+    unloading_here--;
+    unloading--;
+}
+
 void mt_loadmap_changed(uintptr_t low, size_t size)
 {
+    if (lock.holder) { /* the snapshot that is being read may be from before the change */
+        mt_lock(&lock);
+        mt_unlock(&lock);
+    }
     /* Ranges without a module hold generated code, which nothing remembers; but a library may be
      * loaded where they were, so they too make the map stale. */
     struct mt_code_range range;
@@ -239,10 +292,8 @@ void mt_loadmap_changed(uintptr_t low, size_t size)
         any = true;
         known_code |= range.module != 0;
     }
-    if (known_code) {
-        mt_loadmap_generation++;
-        MT_NOTIFY(code_changed, ());
-    } else if (any) {
+    if (known_code)
+        forget_code();
+    else if (any)
         read_in_generation = mt_loadmap_generation - 1;
-    }
 }

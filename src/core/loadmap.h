@@ -49,6 +49,11 @@ mt_text mt_place_export(struct mt_profile *profile, mt_place place);
  * there, the load map is read afresh and the modules get `code_changed`. Otherwise it is quick. */
 void mt_loadmap_changed(uintptr_t low, size_t size);
 
+/* Around dlclose. Meanwhile no code is `immutable` to other threads, which could load another
+ * library at the same address and run it before dlclose has returned. */
+void mt_loadmap_unloading_begins(void);
+void mt_loadmap_unloading_ends(void);
+
 /* Changes with every `code_changed`. */
 extern _Atomic unsigned mt_loadmap_generation;
 

@@ -1,16 +1,26 @@
-/* The definitions that our interposed functions stand in front of. */
+/* The definitions that our interposed functions stand in front of. All are looked up when the
+ * library is loaded: later, dlsym could be called by a signal handler, wait for a dlopen that is
+ * waiting for us, or clear the application's dlerror. */
 #ifndef MT_CORE_NEXT_H
 #define MT_CORE_NEXT_H
 
-#include <dlfcn.h>
+#include "core/module.h"
 
-/* The next definition of the function `name`, looked up at the first use of this expression. */
+struct mt_interposed {
+    const char *name;
+    void *_Atomic next;
+};
+
+/* For calls from constructors that run before ours. */
+void *mt_interposed_look_up(struct mt_interposed *function);
+
+/* The next definition of the function `name`. */
 #define MT_NEXT(name)                                                                              \
     ({                                                                                             \
-        static __typeof__(name) *_Atomic next_definition;                                          \
-        if (!next_definition)                                                                      \
-            next_definition = (__typeof__(name) *)dlsym(RTLD_NEXT, #name);                         \
-        next_definition;                                                                           \
+        static struct mt_interposed interposed                                                     \
+            __attribute__((used, section("mt_interposed"), aligned(8), MT_UNPADDED)) = {#name, 0}; \
+        void *definition = interposed.next;                                                        \
+        (__typeof__(name) *)(definition ? definition : mt_interposed_look_up(&interposed));        \
     })
 
 #endif

@@ -3,20 +3,19 @@
 #include "base/format.h"
 #include "base/lock.h"
 #include "base/log.h"
-#include "base/settings.h"
 #include "core/output.h"
 #include "core/session.h"
+#include "core/signals.h"
 #include "profile/codec.h"
 
 #include <errno.h>
-#include <time.h>
 #include <unistd.h>
 
 static struct mt_lock lock;
 static struct mt_draft draft;
 static char saved_path[PATH_MAX]; /* empty until one is saved */
 static enum mt_ending saved_ending = MT_ENDING_RUNNING;
-static bool warned, saver_started;
+static bool warned;
 
 static int write_part(enum mt_ending ending)
 {
@@ -43,11 +42,9 @@ static int write_part(enum mt_ending ending)
     return error;
 }
 
-void mt_part_save(enum mt_ending ending)
+static void save(void *argument)
 {
-    if (!mt_session_is_ours())
-        return;
-    int saved = errno;
+    enum mt_ending ending = *(const enum mt_ending *)argument;
     mt_lock(&lock);
     /* The first cause is the one to report: MPI_Abort, say, goes on to exit. */
     if (saved_ending == MT_ENDING_RUNNING) {
@@ -57,6 +54,13 @@ void mt_part_save(enum mt_ending ending)
             MT_NOTIFY(cut_short, ());
     }
     mt_unlock(&lock);
+}
+
+void mt_part_save(enum mt_ending ending)
+{
+    int saved = errno;
+    if (mt_session_is_ours())
+        mt_signals_call(save, &ending);
     errno = saved;
 }
 
@@ -75,23 +79,13 @@ void mt_part_discard(void)
     remove_part(MT_ENDING_NORMAL);
 }
 
-static void *save_periodically(void *unused)
-{
-    double seconds = mt_settings.save_interval;
-    struct timespec interval = {(time_t)seconds, (long)(1e9 * (seconds - (double)(time_t)seconds))};
-    for (;;) {
-        nanosleep(&interval, NULL);
-        if (mt_session.running)
-            mt_part_save(MT_ENDING_RUNNING);
-    }
-    return unused;
-}
-
 static void start(void)
 {
+    static int process;
+    if (process != getpid()) /* that part is the parent's */
+        *saved_path = '\0';
+    process = getpid();
     remove_part(MT_ENDING_RUNNING);
-    if (mt_settings.save_interval > 0 && !saver_started)
-        saver_started = mt_thread_start_own(save_periodically);
 }
 
 MT_MODULE(parts) = {.start = start};

@@ -1,10 +1,13 @@
 /* Sessions of programs without MPI, and what happens to any session at exit. */
+#include "base/pages.h"
 #include "base/settings.h"
+#include "core/copies.h"
 #include "core/parts.h"
 #include "core/session.h"
 
 #include <errno.h>
 #include <stdlib.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 static void begin(bool warn)
@@ -49,8 +52,30 @@ void mt_serial_finish(void)
 __attribute__((constructor)) static void begin_if_asked(void)
 {
     const char *asked = getenv("MEMTRACE_RUN_PID");
-    if (asked && strtol(asked, NULL, 10) == getpid())
+    if (asked && strtol(asked, NULL, 10) == getpid() && mt_copy_is_first())
         begin(false);
+}
+
+static void finish_serial(void)
+{
+    mt_settings_load(true);
+    mt_serial_finish();
+}
+
+/* Any thread or coroutine may call exit, however little stack it has left. */
+static void call_with_room(void (*function)(void))
+{
+    enum { STACK_BYTES = 8 << 20 };
+    static ucontext_t caller, callee;
+    void *stack = mt_pages_get(STACK_BYTES);
+    if (!stack || getcontext(&callee) != 0) {
+        function();
+        return;
+    }
+    callee.uc_stack = (stack_t){.ss_sp = stack, .ss_size = STACK_BYTES};
+    callee.uc_link = &caller;
+    makecontext(&callee, function, 0);
+    swapcontext(&caller, &callee);
 }
 
 /* This runs after the application's own exit handlers, one of which may call MPI_Finalize. */
@@ -60,11 +85,9 @@ __attribute__((destructor)) static void finish_at_exit(void)
     if (!thread || !mt_session_is_ours())
         return;
     mt_thread_enter(thread);
-    if (mt_session.identity.uses_mpi) {
+    if (mt_session.identity.uses_mpi)
         mt_part_save(MT_ENDING_EXIT);
-    } else {
-        mt_settings_load(true);
-        mt_serial_finish();
-    }
+    else
+        call_with_room(finish_serial);
     mt_thread_leave(thread);
 }

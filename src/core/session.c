@@ -87,7 +87,7 @@ void mt_session_begin(const struct mt_identity *identity)
         reset();
     mt_process_describe();
     mt_signals_start();
-    mt_signals_thread_start(thread, thread->blocks_signal);
+    mt_signals_thread_start(thread, mt_signals_believed_blocked(thread));
     mt_session.running = true;
     switch_collecting(true);
     MT_NOTIFY(start, ());

@@ -16,6 +16,16 @@ void mt_signals_start(void);
 void mt_signals_thread_start(struct mt_thread *thread, bool blocks_signal);
 void mt_signals_thread_stop(struct mt_thread *thread);
 
+/* Whether the application believes that the calling thread has MT_SIGNAL blocked. */
+bool mt_signals_believed_blocked(const struct mt_thread *thread);
+
+/* Calls function(argument) with all signals blocked, on our signal stack if the thread has one:
+ * the application's may be a small one. */
+void mt_signals_call(void (*function)(void *), void *argument);
+
+/* Whether `address` is on the thread's signal stack. */
+bool mt_signals_stack_holds(const struct mt_thread *thread, uintptr_t address);
+
 /* The top of the thread's signal stack, which is free whenever all signals are blocked outside a
  * handler. NULL if it has none, as on other CPUs than x86-64 and with a shadow stack. */
 void *mt_signals_stack_top(const struct mt_thread *thread);

@@ -31,6 +31,7 @@ static void end_thread(void *record)
     mt_thread_current = NULL;
     thread->pause = thread->resume = NULL;
     thread->depth = thread->context = 0;
+    thread->handle = 0;
     thread->tid = 0;
     mt_signal_mask(SIG_SETMASK, mask);
 }
@@ -66,6 +67,8 @@ struct mt_thread *mt_thread_adopt(void)
     uint64_t mask = mt_signal_mask(SIG_BLOCK, UINT64_MAX);
     if (!mt_thread_current) {
         mt_thread_current = claim_record((int)syscall(SYS_gettid));
+        if (mt_thread_current)
+            mt_thread_current->handle = pthread_self();
         if (have_end_key)
             pthread_setspecific(end_key, mt_thread_current);
     }
@@ -100,19 +103,19 @@ void mt_threads_forget_parent(void)
 static void *run_own(void *run)
 {
     excluded = true;
+    pthread_setname_np(pthread_self(), "memtrace");
     return ((void *(*)(void *))run)(NULL);
 }
 
 bool mt_thread_start_own(void *(*run)(void *))
 {
+    enum { SETXID_SIGNAL = 33 }; /* setuid and its kind wait until every thread has taken it */
     pthread_t thread;
     __typeof__(pthread_create) *create = MT_NEXT(pthread_create);
-    uint64_t mask = mt_signal_mask(SIG_BLOCK, UINT64_MAX);
+    uint64_t mask = mt_signal_mask(SIG_SETMASK, ~mt_signal_bit(SETXID_SIGNAL));
     bool started = create && create(&thread, NULL, run_own, (void *)run) == 0;
     mt_signal_mask(SIG_SETMASK, mask);
-    if (started) {
-        pthread_setname_np(thread, "memtrace");
+    if (started)
         pthread_detach(thread);
-    }
     return started;
 }

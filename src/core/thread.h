@@ -5,6 +5,7 @@
 
 #include "base/compiler.h"
 
+#include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 
@@ -42,11 +43,14 @@ struct mt_thread {
     struct mt_thread *next;
     unsigned index;  /* 0 is the first thread that the library met */
     _Atomic int tid; /* 0 while the record is free */
+    pthread_t handle;
 
-    void *signal_stack;    /* ours */
-    stack_t own_stack;     /* what the application believes its alternate stack to be */
-    bool signal_stack_set; /* the kernel has ours */
-    bool blocks_signal;    /* the application believes that it has MT_SIGNAL blocked */
+    void *signal_stack;       /* ours */
+    stack_t own_stack;        /* what the application believes its alternate stack to be */
+    bool signal_stack_set;    /* the kernel has ours */
+    bool blocks_signal[2];    /* the application believes that it has MT_SIGNAL blocked */
+    bool guards_stack;        /* MT_SIGNAL is blocked only to keep ticks off `own_stack` */
+    _Atomic bool owed_signal; /* the application sent this thread MT_SIGNAL */
 };
 
 extern MT_THREAD_LOCAL struct mt_thread *mt_thread_current;

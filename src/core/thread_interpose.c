@@ -37,7 +37,7 @@ MT_EXPORT int pthread_create(pthread_t *handle, const pthread_attr_t *attributes
     struct launch *launch = thread ? mt_pages_get(sizeof *launch) : NULL;
     if (!launch)
         return MT_NEXT(pthread_create)(handle, attributes, routine, argument);
-    *launch = (struct launch){routine, argument, thread->blocks_signal};
+    *launch = (struct launch){routine, argument, mt_signals_believed_blocked(thread)};
     mt_thread_enter(thread);
     int error = MT_NEXT(pthread_create)(handle, attributes, start_thread, launch);
     if (error)

@@ -9,29 +9,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static __typeof__(mmap) *next_mmap(void)
-{
-    return MT_NEXT(mmap);
-}
-
-static __typeof__(munmap) *next_munmap(void)
-{
-    return MT_NEXT(munmap);
-}
-
-static __typeof__(mremap) *next_mremap(void)
-{
-    return MT_NEXT(mremap);
-}
-
-/* These three may be called from signal handlers, where dlsym may not. */
-__attribute__((constructor(102))) static void look_up(void)
-{
-    next_mmap();
-    next_munmap();
-    next_mremap();
-}
-
 static size_t whole_pages(size_t size)
 {
     return MT_ROUND_UP(size, (size_t)getpagesize());
@@ -67,7 +44,7 @@ MT_REPLACEABLE void *mmap(void *wanted, size_t size, int protection, int flags, 
 {
     if (flags & MAP_FIXED)
         mt_heap_remove_range(wanted, whole_pages(size));
-    void *low = next_mmap()(wanted, size, protection, flags, fd, offset);
+    void *low = MT_NEXT(mmap)(wanted, size, protection, flags, fd, offset);
     if (low == MAP_FAILED)
         return low;
     if (flags & MAP_FIXED)
@@ -81,7 +58,7 @@ MT_REPLACEABLE __typeof__(mmap64) mmap64 __attribute__((alias("mmap")));
 MT_REPLACEABLE int munmap(void *low, size_t size)
 {
     mt_heap_remove_range(low, whole_pages(size));
-    int result = next_munmap()(low, size);
+    int result = MT_NEXT(munmap)(low, size);
     if (result == 0)
         note_gone(low, size);
     return result;
@@ -96,7 +73,7 @@ MT_REPLACEABLE void *mremap(void *old, size_t old_size, size_t size, int flags, 
     mt_heap_remove_range(old, whole_pages(old_size));
     if (flags & MREMAP_FIXED)
         mt_heap_remove_range(wanted, whole_pages(size));
-    void *low = next_mremap()(old, old_size, size, flags, wanted);
+    void *low = MT_NEXT(mremap)(old, old_size, size, flags, wanted);
     if (low == MAP_FAILED)
         return low;
     note_gone(old, old_size);

@@ -24,7 +24,7 @@ bool mt_signal_is_fatal(int signal)
                                 SIGPIPE, SIGALRM, SIGTERM, SIGXCPU, SIGXFSZ};
     for (size_t i = 0; i < MT_LENGTH(fatal); i++)
         if (fatal[i] == signal)
-            return true;
+            return owner != 1; /* the first process of a container ignores what it is sent */
     return false;
 }
 
@@ -35,7 +35,7 @@ static int install(int signal, const struct mt_action *action)
     struct mt_action front = {
         .handler = mt_signals_front,
         .flags = model.flags | SA_SIGINFO | (mt_stacks_movable() ? SA_ONSTACK : 0) |
-                 (signal == MT_SIGNAL ? SA_RESTART : 0) |
+                 (signal == MT_SIGNAL && !handled ? SA_RESTART : 0) |
                  (action->flags & (SA_RESTART | SA_ONSTACK | SA_NOCLDSTOP | SA_NOCLDWAIT)),
         .restorer = model.restorer,
         .mask = UINT64_MAX};
@@ -79,13 +79,11 @@ int mt_action_exchange(int signal, const struct mt_action *fresh, struct mt_acti
     return result;
 }
 
-void mt_action_withdraw(int signal)
+static void withdraw(int signal)
 {
     struct mt_action action;
-    if (signal != SIGKILL && signal != SIGSTOP && read_action(signal, &action) == 0 &&
-        action.handler != MT_IGNORING_HANDLER &&
-        (action.handler != MT_DEFAULT_HANDLER || mt_signal_is_fatal(signal) || signal == MT_SIGNAL))
-        kernel_action(signal, &action, NULL);
+    if (kernel_action(signal, NULL, &action) == 0 && action.handler == mt_signals_front)
+        kernel_action(signal, &wanted[signal], NULL);
 }
 
 void mt_action_adopt(int signal)
@@ -131,6 +129,6 @@ void mt_actions_start(void)
 void mt_actions_stop(void)
 {
     for (int signal = 1; owner && signal < SIGNALS; signal++)
-        mt_action_withdraw(signal);
+        withdraw(signal);
     owner = 0;
 }

@@ -8,10 +8,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
-
 enum { CANCEL_SIGNAL = 32, SMALLEST_STACK = 2048 };
-#define STACK_AUTODISARM (1U << 31)
 
 MT_EXPORT int sigaction(int signal, const struct sigaction *action, struct sigaction *old)
 {
@@ -33,29 +30,6 @@ MT_EXPORT int sigaction(int signal, const struct sigaction *action, struct sigac
     return 0;
 }
 
-/* The older interfaces call the kernel from inside the C library. We step aside while they do. */
-#define STEP_ASIDE(result, name, argument_type)                                                    \
-    MT_EXPORT result name(int number, argument_type argument)                                      \
-    {                                                                                              \
-        if (!mt_actions_active())                                                                  \
-            return MT_NEXT(name)(number, argument);                                                \
-        int error = errno;                                                                         \
-        mt_action_withdraw(number);                                                                \
-        errno = error;                                                                             \
-        result previous = MT_NEXT(name)(number, argument);                                         \
-        error = errno;                                                                             \
-        mt_action_adopt(number);                                                                   \
-        errno = error;                                                                             \
-        return previous;                                                                           \
-    }
-sighandler_t bsd_signal(int number, sighandler_t handler);
-STEP_ASIDE(sighandler_t, signal, sighandler_t)
-STEP_ASIDE(sighandler_t, bsd_signal, sighandler_t)
-STEP_ASIDE(sighandler_t, sysv_signal, sighandler_t)
-STEP_ASIDE(sighandler_t, __sysv_signal, sighandler_t)
-STEP_ASIDE(sighandler_t, sigset, sighandler_t)
-STEP_ASIDE(int, siginterrupt, int)
-
 MT_EXPORT int sigaltstack(const stack_t *stack, stack_t *old)
 {
     struct mt_thread *thread = mt_thread_current;
@@ -65,7 +39,7 @@ MT_EXPORT int sigaltstack(const stack_t *stack, stack_t *old)
     if (mt_stack_holds(&previous, (uintptr_t)__builtin_frame_address(0)))
         previous.ss_flags |= SS_ONSTACK;
     if (stack) {
-        unsigned mode = (unsigned)stack->ss_flags & ~STACK_AUTODISARM;
+        unsigned mode = (unsigned)stack->ss_flags & ~MT_STACK_AUTODISARM;
         int error = previous.ss_flags & SS_ONSTACK                          ? EPERM
                     : mode != 0 && mode != SS_ONSTACK && mode != SS_DISABLE ? EINVAL
                     : mode != SS_DISABLE && stack->ss_size < SMALLEST_STACK ? ENOMEM
@@ -117,14 +91,4 @@ MT_EXPORT int pthread_cancel(pthread_t target)
         mt_thread_leave(thread);
     }
     return MT_NEXT(pthread_cancel)(target);
-}
-
-/* Handlers call these, and must not be the first to look them up. */
-__attribute__((constructor)) static void look_up_early(void)
-{
-    int saved = errno;
-    sigaction(0, NULL, NULL);
-    signal(0, SIG_DFL);
-    __sysv_signal(0, SIG_DFL);
-    errno = saved;
 }

@@ -71,34 +71,50 @@ static uintptr_t interrupted_sp(const struct delivery *delivery)
 static void place_frame(struct delivery *delivery, const stack_t *registered, bool wants_own_stack)
 {
     enum { RED_ZONE = 128 };
-    const stack_t *own = has_our_stack(delivery) ? &delivery->thread->own_stack : registered;
+    stack_t own = has_our_stack(delivery) ? delivery->thread->own_stack : *registered;
     uintptr_t sp = interrupted_sp(delivery), frame = (uintptr_t)delivery->context;
     bool switched = mt_stack_holds(registered, frame) && !mt_stack_holds(registered, sp);
-    if (wants_own_stack && own->ss_size && !mt_stack_holds(own, sp)) {
-        if (!mt_stack_holds(own, frame))
-            mt_frame_move((uintptr_t)own->ss_sp + own->ss_size, &delivery->info,
-                          &delivery->context);
+    bool disarms = (unsigned)own.ss_flags & MT_STACK_AUTODISARM;
+    delivery->context->uc_stack = own;
+    if (disarms && has_our_stack(delivery))
+        delivery->thread->own_stack = (stack_t){.ss_flags = SS_DISABLE};
+    if (wants_own_stack && own.ss_size && !mt_stack_holds(&own, sp)) {
+        if (!mt_stack_holds(&own, frame))
+            mt_frame_move((uintptr_t)own.ss_sp + own.ss_size, &delivery->info, &delivery->context);
         /* A fortified longjmp asks the kernel whether it is leaving a signal stack. Our ticks would
-         * now land on that stack, which may be small. */
-        if (has_our_stack(delivery))
-            mt_stacks_register(own);
-        delivery->mask |= mt_signal_bit(MT_SIGNAL);
+         * now land on that stack, which may be small; mt_mask_accept keeps them off. */
+        if (has_our_stack(delivery) && !disarms)
+            mt_stacks_register(&own);
     } else if (switched) {
         mt_frame_move(sp - RED_ZONE, &delivery->info, &delivery->context);
     }
 }
 #endif
 
+/* The mask of the wait that this signal ends, if any. It may also arrive just before the wait. */
+static const sigset_t *ended_wait(const struct delivery *delivery)
+{
+#if defined(__x86_64__)
+    if (delivery->context->uc_mcontext.gregs[REG_RAX] != -EINTR)
+        return NULL;
+#else
+    (void)delivery;
+#endif
+    return mt_waiting_mask;
+}
+
 static void plan_handler(struct delivery *delivery, const struct mt_action *action,
                          const stack_t *registered)
 {
     int signal = delivery->info->si_signo;
-    const sigset_t *base = mt_waiting_mask ? mt_waiting_mask : &delivery->context->uc_sigmask;
-    uint64_t ours = mt_signal_bit(MT_SIGNAL);
-    mt_waiting_mask = NULL;
+    uint64_t *interrupted = mt_mask_of(&delivery->context->uc_sigmask);
+    const sigset_t *wait = ended_wait(delivery);
+    if (wait)
+        mt_waiting_mask = NULL;
+    if (has_our_stack(delivery))
+        *interrupted = mt_mask_shown(delivery->thread, *interrupted);
     delivery->handler = action->handler;
-    delivery->mask = ((*mt_mask_of(base) | action->mask) & ~ours) |
-                     (*mt_mask_of(&delivery->context->uc_sigmask) & ours) |
+    delivery->mask = (wait ? *mt_mask_of(wait) : *interrupted) | action->mask |
                      (action->flags & SA_NODEFER ? 0 : mt_signal_bit(signal));
     /* A batch system sends SIGKILL soon after, whatever the handler does. */
     if (signal == SIGTERM && mt_session.running)
@@ -109,6 +125,24 @@ static void plan_handler(struct delivery *delivery, const struct mt_action *acti
 #else
     (void)registered;
 #endif
+    if (has_our_stack(delivery))
+        delivery->mask =
+            mt_mask_accept(delivery->thread, delivery->mask, (uintptr_t)delivery->context);
+}
+
+/* Keeps the application's own MT_SIGNAL pending if it believes it blocked: now it really is. */
+static bool hold_back(const struct delivery *delivery)
+{
+    uint64_t ours = mt_signal_bit(MT_SIGNAL), *mask = mt_mask_of(&delivery->context->uc_sigmask);
+    if (delivery->info->si_signo != MT_SIGNAL || !delivery->thread || ended_wait(delivery) ||
+        !(mt_mask_shown(delivery->thread, *mask) & ours))
+        return false;
+    *mask |= ours;
+    if (delivery->info->si_code == SI_TKILL)
+        mt_signal_owe(delivery->thread);
+    else
+        send_again(delivery->info, false);
+    return true;
 }
 
 static void show_native_context(const struct delivery *delivery)
@@ -139,13 +173,7 @@ static void decide(void *argument)
     if (thread)
         show_native_context(delivery);
 
-    if (is_ours(delivery)) {
-        /* Nothing more to do. */
-    } else if (signal == MT_SIGNAL && thread && thread->blocks_signal && !mt_waiting_mask) {
-        /* The application's own, which it believes blocked: now it must really be. */
-        *mt_mask_of(&delivery->context->uc_sigmask) |= mt_signal_bit(signal);
-        send_again(delivery->info, delivery->info->si_code == SI_TKILL);
-    } else {
+    if ((!is_ours(delivery) || mt_signal_repay(thread, delivery->info)) && !hold_back(delivery)) {
         struct mt_action action = mt_action_take(signal);
         if (action.handler == MT_DEFAULT_HANDLER && signal != MT_SIGNAL) {
             if (mt_signal_is_fatal(signal))
@@ -161,17 +189,30 @@ static void decide(void *argument)
         MT_NOTIFY(after_handler, (thread, delivery->context));
 }
 
+/* The handler saw the application's mask and stack in its context, and may have changed them. It
+ * may also have switched contexts, and be returning on another thread. */
+static void take_context_back(const struct delivery *delivery)
+{
+#if defined(__x86_64__)
+    struct mt_thread *thread = delivery->thread;
+    uint64_t *mask = mt_mask_of(&delivery->context->uc_sigmask);
+    thread->own_stack = delivery->context->uc_stack;
+    thread->own_stack.ss_flags &= ~SS_ONSTACK;
+    *mask = mt_mask_accept(thread, *mask, interrupted_sp(delivery));
+    if (!thread->guards_stack)
+        reclaim_stack(delivery);
+#else
+    (void)delivery;
+#endif
+}
+
 static void finish(void *argument)
 {
     const struct delivery *delivery = argument;
-    if (!mt_session_is_ours()) { /* the handler forked, and this is the child */
-        if (delivery->context->uc_stack.ss_sp == delivery->thread->signal_stack)
-            delivery->context->uc_stack = delivery->thread->own_stack;
+    if (!mt_session_is_ours()) /* the handler forked, and this is the child */
         return;
-    }
-    if (has_our_stack(delivery) &&
-        delivery->context->uc_stack.ss_sp == delivery->thread->signal_stack)
-        reclaim_stack(delivery);
+    if (has_our_stack(delivery))
+        take_context_back(delivery);
     MT_NOTIFY(after_handler, (delivery->thread, delivery->context));
 }
 

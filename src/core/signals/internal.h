@@ -36,8 +36,7 @@ void mt_actions_stop(void);
 /* Reads the application's action into `old`, and sets it to `fresh`; either may be NULL. Returns 0,
  * or -1 with errno. */
 int mt_action_exchange(int signal, const struct mt_action *fresh, struct mt_action *old);
-/* Gives the kernel the application's own action; and takes over whatever the kernel has. */
-void mt_action_withdraw(int signal);
+/* Takes over whatever action the kernel has. */
 void mt_action_adopt(int signal);
 /* The action for one delivery, which resets a one-shot handler. */
 struct mt_action mt_action_take(int signal);
@@ -50,7 +49,20 @@ mt_handler mt_signals_front;
 /* The mask that sigsuspend or one of its kind has put in place on this thread, or NULL. */
 extern MT_THREAD_LOCAL const sigset_t *mt_waiting_mask;
 
+/* sharing.c */
+
+/* What the application is to be told of the thread's `real` mask. */
+uint64_t mt_mask_shown(const struct mt_thread *thread, uint64_t real);
+/* Notes the mask that it wants for code that runs on that stack, and returns the real one. */
+uint64_t mt_mask_accept(struct mt_thread *thread, uint64_t wanted, uintptr_t stack_pointer);
+/* Sends the thread the application's MT_SIGNAL, as pthread_kill would. It arrives as one of ours,
+ * which mt_signal_repay then turns into the application's, returning true. */
+int mt_signal_owe(struct mt_thread *thread);
+bool mt_signal_repay(struct mt_thread *thread, siginfo_t *info);
+
 /* stacks.c */
+
+#define MT_STACK_AUTODISARM (1U << 31)
 
 /* Whether handlers can be moved from stack to stack here. If not, we have no signal stack. */
 bool mt_stacks_movable(void);

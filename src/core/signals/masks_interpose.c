@@ -1,9 +1,10 @@
-/* The functions that block signals and wait for them. MT_SIGNAL stays unblocked while the
- * application is told what it asked for, and it never receives one of ours. */
+/* The functions that block signals, send them and wait for them. MT_SIGNAL stays unblocked while
+ * the application is told what it asked for, and it never receives one of ours. */
 #undef _FORTIFY_SOURCE /* it would define ppoll */
 #include "core/signals/internal.h"
 
 #include "core/next.h"
+#include "core/session.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -14,23 +15,22 @@ static int change_mask(__typeof__(pthread_sigmask) *next, int how, const sigset_
                        sigset_t *old)
 {
     struct mt_thread *thread = mt_thread_current;
-    if (!thread || !thread->signal_stack_set)
+    if (!thread || !thread->signal_stack_set ||
+        (set && how != SIG_BLOCK && how != SIG_UNBLOCK && how != SIG_SETMASK))
         return next(how, set, old);
-    uint64_t ours = mt_signal_bit(MT_SIGNAL);
-    bool blocked = thread->blocks_signal, named = set && *mt_mask_of(set) & ours;
-    sigset_t copy;
-    if (named && how != SIG_UNBLOCK) {
-        copy = *set;
-        *mt_mask_of(&copy) &= ~ours;
-        set = &copy;
+    uint64_t before = mt_mask_shown(thread, mt_signal_mask(SIG_BLOCK, 0));
+    int result = 0;
+    if (set) {
+        uint64_t named = *mt_mask_of(set);
+        uint64_t wanted = how == SIG_SETMASK ? named
+                          : how == SIG_BLOCK ? before | named
+                                             : before & ~named;
+        sigset_t real = {0};
+        *mt_mask_of(&real) = mt_mask_accept(thread, wanted, (uintptr_t)__builtin_frame_address(0));
+        result = next(SIG_SETMASK, &real, NULL);
     }
-    if (set && how == SIG_SETMASK)
-        thread->blocks_signal = named;
-    else if (named && (how == SIG_BLOCK || how == SIG_UNBLOCK))
-        thread->blocks_signal = how == SIG_BLOCK;
-    int result = next(how, set, old);
-    if (result == 0 && old && blocked)
-        *mt_mask_of(old) |= ours;
+    if (old)
+        *mt_mask_of(old) = before;
     return result;
 }
 
@@ -51,7 +51,10 @@ MT_EXPORT int sigtimedwait(const sigset_t *set, siginfo_t *info, const struct ti
     /* One of ours can only have been pending already, so no time has passed. */
     do
         signal = MT_NEXT(sigtimedwait)(set, &received, timeout);
-    while (signal == MT_SIGNAL && mt_actions_active() && mt_signal_looks_ours(&received));
+    while (signal == MT_SIGNAL && mt_actions_active() && mt_signal_looks_ours(&received) &&
+           !mt_signal_repay(mt_thread_current, &received));
+    if (signal > 0 && received.si_code == SI_TKILL) /* as the C library reports it */
+        received.si_code = SI_USER;
     if (signal > 0 && info)
         *info = received;
     return signal;
@@ -72,6 +75,22 @@ MT_EXPORT int sigwait(const sigset_t *set, int *signal)
         return errno;
     *signal = received;
     return 0;
+}
+
+MT_EXPORT int pthread_kill(pthread_t target, int signal)
+{
+    if (signal == MT_SIGNAL && mt_actions_active() && mt_session_is_ours())
+        MT_EACH_THREAD(thread)
+            if (thread->tid && pthread_equal(thread->handle, target))
+                return mt_signal_owe(thread);
+    return MT_NEXT(pthread_kill)(target, signal);
+}
+
+MT_EXPORT int raise(int signal)
+{
+    if (signal != MT_SIGNAL)
+        return MT_NEXT(raise)(signal);
+    return pthread_kill(pthread_self(), signal) == 0 ? 0 : -1;
 }
 
 /* A handler that ends one of these waits inherits the wait's mask, which its context does not hold.
@@ -95,10 +114,3 @@ WAIT_WITH_MASK(pselect, (int count, fd_set *in, fd_set *out, fd_set *odd,
 WAIT_WITH_MASK(epoll_pwait, (int fd, struct epoll_event *events, int most, int timeout,
                              const sigset_t *mask), (fd, events, most, timeout, mask))
 // clang-format on
-
-/* Handlers call these, and must not be the first to look them up. */
-__attribute__((constructor)) static void look_up_early(void)
-{
-    sigprocmask(SIG_BLOCK, NULL, NULL);
-    pthread_sigmask(SIG_BLOCK, NULL, NULL);
-}

@@ -2,31 +2,36 @@
 
 #include <pthread.h>
 
-const char mt_signal_timer_tag;
-
-bool mt_signal_looks_ours(const siginfo_t *info)
-{
-    return info->si_signo == MT_SIGNAL &&
-           ((info->si_code >= POLL_IN && info->si_code <= POLL_HUP) ||
-            (info->si_code == SI_TIMER && info->si_value.sival_ptr == &mt_signal_timer_tag));
-}
-
 void mt_signals_thread_start(struct mt_thread *thread, bool blocks_signal)
 {
-    uint64_t ours = mt_signal_bit(MT_SIGNAL), mask = mt_signal_mask(SIG_BLOCK, UINT64_MAX);
+    uint64_t mask = mt_signal_mask(SIG_BLOCK, UINT64_MAX);
     if (mt_stacks_prepare(thread)) {
         stack_t stack = mt_stacks_ours(thread);
         mt_stacks_register(&stack);
     }
-    thread->blocks_signal = blocks_signal || mask & ours;
-    mt_signal_mask(SIG_SETMASK, mask & ~ours);
+    mask |= blocks_signal ? mt_signal_bit(MT_SIGNAL) : 0;
+    mt_signal_mask(SIG_SETMASK, mt_mask_accept(thread, mask, 0));
 }
 
 void mt_signals_thread_stop(struct mt_thread *thread)
 {
     if (thread->signal_stack_set)
         mt_stacks_register(&thread->own_stack);
-    thread->signal_stack_set = thread->blocks_signal = false;
+    thread->own_stack = (stack_t){.ss_flags = SS_DISABLE};
+    thread->signal_stack_set = thread->guards_stack = thread->owed_signal = false;
+    thread->blocks_signal[0] = thread->blocks_signal[1] = false;
+}
+
+bool mt_signals_believed_blocked(const struct mt_thread *thread)
+{
+    return mt_mask_shown(thread, mt_signal_mask(SIG_BLOCK, 0)) & mt_signal_bit(MT_SIGNAL);
+}
+
+void mt_signals_call(void (*function)(void *), void *argument)
+{
+    uint64_t mask = mt_signal_mask(SIG_BLOCK, UINT64_MAX);
+    mt_stacks_call(mt_thread_current, function, argument);
+    mt_signal_mask(SIG_SETMASK, mask);
 }
 
 static void withdraw_from_child(void)
@@ -35,8 +40,7 @@ static void withdraw_from_child(void)
     mt_actions_stop();
     if (!thread)
         return;
-    if (thread->blocks_signal)
-        mt_signal_mask(SIG_BLOCK, mt_signal_bit(MT_SIGNAL));
+    mt_signal_mask(SIG_SETMASK, mt_mask_shown(thread, mt_signal_mask(SIG_BLOCK, 0)));
     mt_signals_thread_stop(thread);
     thread->pause = thread->resume = NULL;
 }

@@ -27,6 +27,12 @@ void *mt_signals_stack_top(const struct mt_thread *thread)
     return thread->signal_stack_set ? (char *)thread->signal_stack + STACK_BYTES : NULL;
 }
 
+bool mt_signals_stack_holds(const struct mt_thread *thread, uintptr_t address)
+{
+    stack_t ours = mt_stacks_ours(thread);
+    return thread->signal_stack_set && mt_stack_holds(&ours, address);
+}
+
 void mt_stacks_register(const stack_t *stack)
 {
     stack_t copy = *stack;
@@ -69,9 +75,8 @@ call_at(__attribute__((unused)) void *argument, __attribute__((unused)) void (*f
 
 void mt_stacks_call(const struct mt_thread *thread, void (*function)(void *), void *argument)
 {
-    stack_t ours = thread && thread->signal_stack_set ? mt_stacks_ours(thread)
-                                                      : (stack_t){.ss_flags = SS_DISABLE};
-    if (ours.ss_flags & SS_DISABLE || mt_stack_holds(&ours, (uintptr_t)__builtin_frame_address(0)))
+    if (!thread || !thread->signal_stack_set ||
+        mt_signals_stack_holds(thread, (uintptr_t)__builtin_frame_address(0)))
         function(argument);
     else
         call_at(argument, function, mt_signals_stack_top(thread));

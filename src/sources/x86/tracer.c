@@ -210,6 +210,9 @@ static uintptr_t dispatch(struct mt_tracer *tracer, struct place *place)
     if (place->signal_mask & mt_signal_bit(MT_SIGNAL)) {
         /* The thread may be about to take a lock that the runtime needs, as mt_lock does. */
         why = MT_TRACE_BLOCKED;
+    } else if (mt_signals_stack_holds(tracer->thread, place->registers[MT_RSP])) {
+        /* A handler that was set behind our back is running on the stack that the runtime needs. */
+        why = MT_TRACE_UNSAFE;
     } else if (!tracer->flow.lost && !tracer->flow.refused) {
         struct mt_trace_order order = tracer->client->next(tracer->client->self);
         if (order.accesses)

@@ -1,0 +1,17 @@
+#include "core/next.h"
+
+#include <dlfcn.h>
+
+extern struct mt_interposed __start_mt_interposed[], __stop_mt_interposed[];
+
+void *mt_interposed_look_up(struct mt_interposed *function)
+{
+    return function->next = dlsym(RTLD_NEXT, function->name);
+}
+
+__attribute__((constructor(101))) static void look_up_all(void)
+{
+    for (struct mt_interposed *function = __start_mt_interposed; function < __stop_mt_interposed;
+         function++)
+        mt_interposed_look_up(function);
+}
