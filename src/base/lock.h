@@ -8,7 +8,15 @@
 struct mt_lock {
     _Atomic int holder; /* a process id, so that a forked child is not shut out for ever */
     uint64_t saved_mask;
+    bool paused;
 };
+
+/* Set by the layer above. Blocking signals would end a sampling window, so one that is running is
+ * paused while a lock is held. `pause` returns whether there was one. */
+extern struct mt_lock_hooks {
+    bool (*pause)(void);
+    void (*resume)(void);
+} mt_lock_hooks;
 
 void mt_lock(struct mt_lock *lock);
 void mt_unlock(struct mt_lock *lock);

@@ -13,5 +13,6 @@ __attribute__((constructor(101))) static void look_up_all(void)
 {
     for (struct mt_interposed *function = __start_mt_interposed; function < __stop_mt_interposed;
          function++)
-        mt_interposed_look_up(function);
+        if (!mt_interposed_look_up(function))
+            dlerror(); /* the failure is not the application's to find */
 }

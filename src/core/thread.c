@@ -42,6 +42,25 @@ __attribute__((constructor(101))) static void create_end_key(void)
     have_end_key = pthread_key_create(&end_key, end_thread) == 0;
 }
 
+static bool pause_for_lock(void)
+{
+    struct mt_thread *thread = mt_thread_current;
+    bool running = thread && thread->pause;
+    if (running)
+        mt_thread_enter(thread);
+    return running;
+}
+
+static void resume_after_lock(void)
+{
+    mt_thread_leave(mt_thread_current);
+}
+
+__attribute__((constructor(101))) static void set_lock_hooks(void)
+{
+    mt_lock_hooks = (struct mt_lock_hooks){pause_for_lock, resume_after_lock};
+}
+
 static struct mt_thread *claim_record(int tid)
 {
     MT_EACH_THREAD(thread) {

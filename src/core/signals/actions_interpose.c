@@ -48,12 +48,14 @@ MT_EXPORT int sigaltstack(const stack_t *stack, stack_t *old)
             errno = error;
             return -1;
         }
+        mt_thread_enter(thread);
         uint64_t mask = mt_signal_mask(SIG_BLOCK, UINT64_MAX);
         thread->own_stack = mode == SS_DISABLE ? (stack_t){.ss_flags = SS_DISABLE} : *stack;
         thread->own_stack.ss_flags &= ~SS_ONSTACK;
         stack_t ours = mt_stacks_ours(thread);
         mt_stacks_register(&ours);
         mt_signal_mask(SIG_SETMASK, mask);
+        mt_thread_leave(thread);
     }
     if (old)
         *old = previous;

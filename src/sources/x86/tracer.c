@@ -295,12 +295,22 @@ bool mt_tracer_active(const struct mt_tracer *tracer)
     return tracer->state != IDLE;
 }
 
+static void recover(struct mt_tracer *tracer, ucontext_t *context)
+{
+    greg_t *saved = context->uc_mcontext.gregs, copy = saved[REG_RIP];
+    mt_gate_recover(&tracer->cache, tracer->mode, context);
+    /* A system call has just left the copy's address in rcx. */
+    if (tracer->kind == MT_KIND_SYSCALL &&
+        mt_cache_holds(&tracer->cache, (uintptr_t)saved[REG_RCX]))
+        saved[REG_RCX] += saved[REG_RIP] - copy;
+}
+
 void mt_tracer_capture(struct mt_tracer *tracer, ucontext_t *context)
 {
     greg_t *pc = &context->uc_mcontext.gregs[REG_RIP];
     bool in_cache = mt_cache_holds(&tracer->cache, (uintptr_t)*pc);
     if (in_cache)
-        mt_gate_recover(&tracer->cache, tracer->mode, context);
+        recover(tracer, context);
     if (in_cache && tracer->state == RUNNING) {
         uint64_t registers[MT_REGISTERS];
         struct place place = {.registers = registers, .pc = (uintptr_t)*pc};
