@@ -1,0 +1,32 @@
+# For the tests that compare a program under memtrace with its native run.
+load common
+
+# shellcheck disable=SC2034
+TURNED_UP=MEMTRACE_OVERHEAD=1000 EXACT=MEMTRACE_PERIOD=0
+
+# build_guest SOURCE [FLAG...]: a program of tests/guest.
+build_guest() {
+    build "guest/$1" -D_GNU_SOURCE -Wl,--as-needed "${@:2}"
+}
+
+# alone [VARIABLE=VALUE...] PROGRAM [ARGUMENT...]: runs it without a launcher or bats' descriptors.
+alone() {
+    timeout -k 5 120 env "$@" </dev/null 3>&- 4>&-
+}
+
+# in_folder NAME: goes to a new, empty folder of this test.
+in_folder() {
+    echo "-- $1"
+    mkdir "$BATS_TEST_TMPDIR/$1" && cd "$BATS_TEST_TMPDIR/$1" || return
+}
+
+# windows_ran: every rank of this folder's job recorded accesses.
+windows_ran() {
+    report_holds '.complete and (.sampling | length) == .job.size and
+        all(.sampling[]; .source == "soft" and .windows > 0 and .traced > 0)'
+}
+
+# noted TEXT: the report has a note with that text in it.
+noted() {
+    report_holds "any(.notes[]; .text | contains(\"$1\"))"
+}
