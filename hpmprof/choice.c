@@ -87,10 +87,12 @@ static const char *find_route(struct mt_event *event)
 {
     struct perf_event_attr attributes = {0};
     bool kernel_knows = mt_kernel_event(event->name, &attributes), uncore = false;
-    if (kernel_knows && mt_kernel_event_refusal(&attributes))
+    /* These take no counter, so they need not share the fate of PAPI's set. */
+    if (kernel_knows && attributes.type == PERF_TYPE_SOFTWARE)
         return mt_kernel_event_refusal(&attributes);
     const char *failure = mt_papi_find(event->name, &uncore);
-    event->route = failure ? MT_THROUGH_KERNEL : uncore ? MT_THROUGH_PAPI_UNCORE : MT_THROUGH_PAPI;
+    if (!failure)
+        event->route = uncore ? MT_THROUGH_PAPI_UNCORE : MT_THROUGH_PAPI;
     return kernel_knows ? NULL : failure;
 }
 
@@ -104,7 +106,7 @@ static const char *try_event(struct choice *choice, const char *name)
     if (events->count == MT_MOST_EVENTS)
         return "a group holds 64 events at most";
     struct mt_event *event = &events->items[events->count];
-    *event = (struct mt_event){0};
+    *event = (struct mt_event){.route = MT_THROUGH_KERNEL};
     if (mt_format(event->name, sizeof event->name, "%s", name) < strlen(name))
         return "its name is too long";
     const char *failure = find_route(event);

@@ -8,8 +8,10 @@ void mt_input_option(int option, const char *help, struct mt_symbols_options *op
     if (option == 'd') {
         options->demangling = (enum mt_demangling)mt_option_integer("-d", optarg, -1, 1);
     } else if (option == 'I') {
-        const char *before = options->search_path;
-        options->search_path = before ? mt_sprintf("%s:%s", before, optarg) : optarg;
+        static char *joined;
+        char *before = joined;
+        options->search_path = joined = mt_sprintf("%s:%s", before ? before : "", optarg);
+        free(before);
     } else {
         fputs(option == 'h' ? help : PACKAGE_STRING "\n", stdout);
         mt_close_output(stdout, NULL);

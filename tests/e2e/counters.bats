@@ -115,6 +115,7 @@ use_fake_pmu() {
 @test "with too few file descriptors there are still times, and the job runs" {
     (ulimit -n 40 && "$FAULTS" serial)
     grep -q '^first, call count = 1, elapsed time' hpm_group0.7.txt
+    grep -q '^No event could be counted' hpm_group0.7.txt
 }
 
 @test "a program without MPI gets its files from HPM_Print and HPM_Prof_write" {
@@ -168,6 +169,14 @@ use_fake_pmu() {
     launch 1 "${FAKE_PMU[@]}" HPM_PROFILE_EVENT=PAPI_TOT_INS HPM_PROFILE_THRESHOLD=10000 \
         "$FAULTS" many
     bfdprof -c 0 "$FAULTS" hpm_histogram.7.0 | grep -qE '^ +2\|.*tag:touch'
+}
+
+@test "presets that PAPI lists and the kernel lacks are left out of a group" {
+    use_fake_pmu
+    [[ ! -e /sys/bus/event_source/devices/cpu ]] || skip "this machine has a PMU"
+    run -0 env "${FAKE_PMU[1]}" "$FAULTS" serial
+    [[ $output == *'no hardware event is counted'* ]]
+    near "$(count hpm_group0.7.txt first PAGE-FAULTS)" 1000
 }
 
 @test "PAPI is left to an application that has it, and the kernel's events are counted" {
