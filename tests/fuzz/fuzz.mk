@@ -5,9 +5,9 @@ FUZZ_SECONDS = 10
 FUZZ_FLAGS = -std=c11 -g -O1 -pthread -fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZERS := $(patsubst $(srcdir)/tests/fuzz/fuzz_%.c,%,$(wildcard $(srcdir)/tests/fuzz/fuzz_*.c))
 
-# sandbox.c replaces two of the product's files.
-fuzz_sources = $(wildcard $(patsubst obj/%.o,$(srcdir)/%.c, \
-	$(filter-out %/base/pages.o %/symbols/search.o,$(PURE_OBJECTS) $(TOOL_OBJECTS))))
+FUZZ_SANDBOX := $(addprefix -Xlinker --wrap=mt_,search $(addprefix pages_,get resize zero put map))
+
+fuzz_sources = $(wildcard $(patsubst obj/%.o,$(srcdir)/%.c,$(sort $(PURE_OBJECTS) $(TOOL_OBJECTS))))
 FUZZ_OBJECTS = $(patsubst $(srcdir)/%.c,obj/fuzz/%.o,$(fuzz_sources)) \
 	obj/fuzz/tests/fuzz/sandbox.o obj/flavour/memtrace.o $(filter %/assets.o,$(TOOL_OBJECTS))
 
@@ -15,7 +15,8 @@ obj/fuzz/%.o: $(srcdir)/%.c config.h
 	$(call step,CC) $(FUZZ_CC) $(MT_CPPFLAGS) $(FUZZ_FLAGS) -fsanitize=fuzzer-no-link \
 		-MMD -MP -c $< -o $@
 $(FUZZERS:%=obj/fuzz/fuzz_%): obj/fuzz/%: obj/fuzz/tests/fuzz/%.o $$(FUZZ_OBJECTS)
-	$(call step,LD) $(FUZZ_CC) $(FUZZ_FLAGS) -fsanitize=fuzzer $(LDFLAGS) $^ $(TOOL_LIBS) -o $@
+	$(call step,LD) $(FUZZ_CC) $(FUZZ_FLAGS) -fsanitize=fuzzer $(FUZZ_SANDBOX) $(LDFLAGS) \
+		$^ $(TOOL_LIBS) -o $@
 obj/fuzz/seeds: obj/tests/fuzz/seeds.o obj/libtools.a
 	$(call step,LD) $(CC) $(CFLAGS) $(LDFLAGS) $^ -lm -o $@
 

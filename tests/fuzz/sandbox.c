@@ -1,4 +1,4 @@
-/* What the fuzzers use in place of base/pages.c and symbols/search.c. Memory comes from the heap,
+/* What the linker puts in place of these functions in the fuzzers. Memory comes from the heap,
  * where ASan can watch it, and no path that an input names is ever opened. */
 #include "base/pages.h"
 #include "bfdprof/symbols/search.h"
@@ -8,12 +8,12 @@
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
-void *mt_pages_get(size_t size)
+void *__wrap_mt_pages_get(size_t size)
 {
     return calloc(1, size);
 }
 
-void *mt_pages_resize(void *pages, size_t old_size, size_t new_size)
+void *__wrap_mt_pages_resize(void *pages, size_t old_size, size_t new_size)
 {
     uint8_t *moved = realloc(pages, new_size);
     old_size = pages ? old_size : 0;
@@ -22,23 +22,24 @@ void *mt_pages_resize(void *pages, size_t old_size, size_t new_size)
     return moved;
 }
 
-void mt_pages_zero(void *pages, size_t size)
+void __wrap_mt_pages_zero(void *pages, size_t size)
 {
     memset(pages, 0, size);
 }
 
-void mt_pages_put(void *pages, size_t size)
+void __wrap_mt_pages_put(void *pages, size_t size)
 {
     free(pages);
 }
 
-void *mt_pages_map(void *address, size_t size, int protection, int flags, int fd, int64_t offset)
+void *__wrap_mt_pages_map(void *address, size_t size, int protection, int flags, int fd,
+                          int64_t offset)
 {
     return NULL;
 }
 
-bool mt_search(const char *search_path, const char *path,
-               bool (*accept)(const char *candidate, void *context), void *context)
+bool __wrap_mt_search(const char *search_path, const char *path,
+                      bool (*accept)(const char *candidate, void *context), void *context)
 {
     return false;
 }
