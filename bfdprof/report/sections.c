@@ -186,7 +186,8 @@ static json_t *sharing_row(const struct mt_rows *rows, size_t index)
     return MT_JSON_ADD(
         mt_json_add_spot(row, &sharing->spot), "object", object_name(sharing->object), "writer",
         mt_json_add_spot(json_object(), &sharing->writer), "observed",
-        mt_json_count(sharing->observed), "invalidations", mt_json_real(sharing->invalidations));
+        mt_json_count(sharing->observed), "invalidations", mt_json_real(sharing->invalidations),
+        "samples", mt_json_count(sharing->samples));
 }
 
 static json_t *level_row(const struct mt_rows *rows, size_t index)

@@ -8,15 +8,19 @@
 
 static void print_sharing(const struct mt_page *page, const struct mt_summary *summary)
 {
+    enum { FEWEST_SAMPLES = 16 };
     struct mt_grid grid = {0};
     size_t shown = mt_page_table(page, "Sharing between threads", summary->sharing.count);
     MT_GRID_ROW(&grid, ">invalidations (estimated)", ">seen", "kind", "object", "line",
                 "written by");
     for (size_t i = 0; i < shown; i++) {
         const struct mt_sharing *row = &summary->sharing.items[i];
-        MT_GRID_ROW(&grid, mt_count(row->invalidations).text, mt_count((double)row->observed).text,
-                    row->is_false ? "false" : "true", row->object ? row->object->name : "-",
-                    mt_spot_text(summary->view, &row->spot),
+        MT_GRID_ROW(&grid,
+                    mt_figure("%s%s", mt_count(row->invalidations).text,
+                              row->samples < FEWEST_SAMPLES ? "?" : "")
+                        .text,
+                    mt_count((double)row->observed).text, row->is_false ? "false" : "true",
+                    row->object ? row->object->name : "-", mt_spot_text(summary->view, &row->spot),
                     mt_spot_text(summary->view, &row->writer));
     }
     mt_grid_print(&grid, page->stream);

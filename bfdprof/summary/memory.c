@@ -72,6 +72,7 @@ static void sum_sharing(struct mt_summary *summary)
                                  .is_false = row->is_false != 0};
         struct mt_sharing *sum = mt_checked(mt_table_get(&sums, &key));
         sum->observed += row->observed;
+        sum->samples += row->samples;
         sum->invalidations += row->invalidations;
         if (row->writer_module && row->observed > sum->writer_observed) {
             sum->writer = mt_spot_at(view, row->writer_module, row->writer_offset);

@@ -31,7 +31,7 @@ struct mt_reuse_pair {
 struct mt_sharing {
     struct mt_spot spot;
     const struct mt_entry *object; /* or NULL */
-    uint64_t is_false, observed;
+    uint64_t is_false, observed, samples;
     double invalidations;
     struct mt_spot writer; /* the other thread's store that was seen most; or nowhere */
     uint64_t writer_observed;

@@ -19,7 +19,8 @@ enum { MT_LEAST_SHARED_BYTES = 512 << 10 };
     C(KEY_TEXT, writer_module) /* the other thread's store; empty if unknown */                    \
     C(KEY, writer_offset)                                                                          \
     C(COUNT, observed)   /* how often it was seen */                                               \
-    C(TOTAL, invalidations) /* estimated for the whole run */
+    C(TOTAL, invalidations) /* estimated for the whole run */                                      \
+    C(COUNT, samples)    /* those of the observations that the estimate was scaled up from */
 
 /* One row: reuse distances in the stream of all of a rank's threads, summed over the ranks that
  * have several. The arrays count accesses, in the bins of mt_locality; the rest are nearer than

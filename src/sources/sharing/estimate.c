@@ -85,7 +85,7 @@ static struct site instruction_at(struct estimator *estimator, mt_place place)
 }
 
 static void add_sharing(struct estimator *estimator, const struct mt_parties *parties,
-                        double observed, double invalidations)
+                        double observed, double samples, double invalidations)
 {
     struct site victim = instruction_at(estimator, parties->victim);
     struct site writer = instruction_at(estimator, parties->writer);
@@ -93,14 +93,14 @@ static void add_sharing(struct estimator *estimator, const struct mt_parties *pa
                    .object = mt_object_export(estimator->profile, (uint32_t)parties->object),
                    .is_false = parties->is_false, .writer_module = writer.module,
                    .writer_offset = writer.offset, .observed = (uint64_t)observed,
-                   .invalidations = MT_MAX(invalidations, observed));
+                   .samples = (uint64_t)samples, .invalidations = MT_MAX(invalidations, observed));
 }
 
 static void estimate_clashes(struct estimator *estimator)
 {
     for (size_t i = 0; i < estimator->tally->clashes.count; i++) {
         const struct mt_clashes *row = mt_table_at(&estimator->tally->clashes, i);
-        add_sharing(estimator, &row->parties, row->observed,
+        add_sharing(estimator, &row->parties, row->observed, row->in_step,
                     row->invalidations *
                         per_stretch_access(site_of(estimator, row->parties.victim)));
     }
@@ -126,7 +126,7 @@ static void estimate_probes(struct estimator *estimator)
     for (size_t i = 0; i < probes->count; i++) {
         const struct mt_outcomes *row = mt_table_at(probes, i);
         if (row->fate == MT_FATE_FOREIGN)
-            add_sharing(estimator, &row->parties, row->count,
+            add_sharing(estimator, &row->parties, row->count, row->count,
                         row->count * per_probe(site_of(estimator, row->place)) *
                             estimate.factors[row->bin]);
     }

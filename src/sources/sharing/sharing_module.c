@@ -42,7 +42,8 @@ static void tally_meeting(struct mt_thread *thread, struct mt_tally *tally, uint
             continue;
         struct mt_parties parties = {clash->victim, clash->writer,
                                      mt_object_find(thread, address).object, clash->is_false};
-        mt_tally_clashes(tally, &(struct mt_clashes){parties, 1, clash->invalidations});
+        mt_tally_clashes(tally, &(struct mt_clashes){parties, 1, clash->invalidations,
+                                                     clash->invalidations > 0});
     }
 }
 

@@ -22,6 +22,7 @@ struct mt_parties {
 struct mt_clashes {
     struct mt_parties parties;
     double observed, invalidations;
+    double in_step; /* the observations of threads that ran side by side */
 };
 
 /* How the wait for a line's next use ended. */
