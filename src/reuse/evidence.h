@@ -23,6 +23,7 @@ struct mt_cell_totals {
     /* Plain counts: of its accesses in near stages, their reuses, and the reuses of later stages.
      */
     uint64_t seen, near_time[MT_NEAR_OCTAVE / 2], near_spatial, far_seen, far_spatial;
+    uint64_t early_tries, early_reuses; /* in the first few octaves past the near one */
 };
 
 struct mt_outcome_row {

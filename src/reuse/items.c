@@ -7,7 +7,7 @@ enum { LOOP_BYTES = 512 }; /* instructions this close are taken to be of one loo
 struct listing {
     const struct mt_evidence *evidence;
     size_t cell_count;
-    uint64_t *strided; /* a bit for each cell, so that its items agree even if it is changing */
+    uint64_t *streams; /* a bit for each cell, so that its items agree even if it is changing */
     uint64_t *end;
 };
 
@@ -39,10 +39,18 @@ static size_t owner_of(const struct listing *listing, const struct mt_watch *wat
     return owner;
 }
 
+/* A strided cell that has shown next to no reuse in the octaves just past the near one. */
+static bool is_stream(const struct mt_evidence *evidence, size_t cell)
+{
+    const struct mt_cell_totals *totals = &evidence->totals[cell];
+    return mt_cell_pattern(mt_cell_at(&evidence->cells, cell)) == MT_PATTERN_STRIDED &&
+           20 * totals->early_reuses <= totals->early_tries;
+}
+
 static void add(struct listing *listing, size_t cell, enum mt_item_kind kind, size_t index)
 {
     if (cell && cell < listing->cell_count)
-        *listing->end++ = (listing->strided[cell / 64] >> cell % 64) << MT_BY_PATTERN |
+        *listing->end++ = (listing->streams[cell / 64] >> cell % 64) << MT_BY_PATTERN |
                           (uint64_t)mt_cell_at(&listing->evidence->cells, cell)->object
                               << MT_BY_OBJECT |
                           (uint64_t)(kind == MT_ITEM_WATCH ? 0 : cell) << MT_BY_CELL |
@@ -58,12 +66,10 @@ size_t mt_items_limit(const struct mt_evidence *evidence)
 struct mt_items mt_items_list(const struct mt_evidence *evidence, size_t cell_count,
                               uint64_t *storage)
 {
-    uint64_t strided[(UINT16_MAX + 1) / 64] = {0};
-    struct listing listing = {evidence, cell_count, strided, storage};
+    uint64_t streams[(UINT16_MAX + 1) / 64] = {0};
+    struct listing listing = {evidence, cell_count, streams, storage};
     for (size_t i = 0; i < cell_count; i++) {
-        strided[i / 64] |=
-            (uint64_t)(mt_cell_pattern(mt_cell_at(&evidence->cells, i)) == MT_PATTERN_STRIDED)
-            << i % 64;
+        streams[i / 64] |= (uint64_t)is_stream(evidence, i) << i % 64;
         add(&listing, i, MT_ITEM_CELL, i);
     }
     for (size_t i = 0; i < evidence->watch_count; i++)

@@ -1,5 +1,6 @@
-/* A thread's evidence, sorted so that like lies together: strided cells apart from the others, then
- * by object. Within an object come its watches, then each cell with what windows saw of it. */
+/* A thread's evidence, sorted so that like lies together: cells that stream through memory apart
+ * from the others, then by object. Within an object come its watches, then each cell with what
+ * windows saw of it. */
 #ifndef MT_REUSE_ITEMS_H
 #define MT_REUSE_ITEMS_H
 

@@ -9,7 +9,9 @@ enum {
     USUAL_SHIFT = 4,                      /* down to this, */
     ENOUGH_LINES = 1024,                  /* and further if there are more than these */
     MOST_LINES = 8192,
+    LAST_EARLY_STAGE = MT_NEAR_OCTAVE + 4,
     COUNTED_PER_STAGE = 64,
+    FEWEST_COMPARED = 64,
 };
 
 static unsigned stage_of(uint64_t position)
@@ -111,6 +113,10 @@ static MT_ALWAYS_INLINE void note_uses(struct mt_window *window, const struct mt
         uint64_t time = use->distance == MT_STACK_FIRST_USE ? UINT64_MAX : mt_use_time(use);
         if (near)
             note_near(window, use, time, weight);
+        if (!near && stage <= LAST_EARLY_STAGE && time >> (stage - 1)) {
+            window->evidence->totals[use->cell].early_tries++;
+            window->evidence->totals[use->cell].early_reuses += !(time >> stage);
+        }
         if (time >> stage) {
             mt_evidence_add(window->evidence, use->cell, stage, MT_SURVIVED, window->group, weight);
             note_cold(window, use->cell);
@@ -189,39 +195,67 @@ struct mt_coldness mt_window_end(struct mt_window *window)
     return window->earlier_cold;
 }
 
-/* A watchpoint sees one word. Where an instruction picks words at random and leaves the rest of
- * their lines alone, the line comes back sooner than the word. */
-static double parts_of(const struct mt_line *line, const struct mt_cell *cell)
+static bool is_candidate(const struct mt_window *window, const struct mt_line *line)
+{
+    return line->when < window->position / 2;
+}
+
+static unsigned words_used(const struct mt_line *line)
 {
     unsigned used = 0;
     for (uint64_t bytes = line->used; bytes; bytes >>= 8)
         used += (bytes & 0xff) != 0;
-    if (mt_cell_pattern(cell) != MT_PATTERN_INDIRECT || !used)
-        return 1;
-    return MT_MAX(1.0, (double)__builtin_popcount(cell->words) / used);
+    return used;
 }
 
-bool mt_window_candidate(struct mt_window *window, struct mt_candidate *candidate)
+/* A watchpoint sees one word. Where an instruction picks elements at random, a line comes back
+ * sooner than any one of its elements. Where neighbours are used together, it does not. */
+static double parts_of(const struct mt_window *window, const struct mt_line *line)
 {
     const struct mt_stack *stack = &window->stack;
-    uint64_t half = window->position / 2, count = 0;
-    for (uint32_t i = 1; i <= stack->count; i++)
-        count += stack->lines[i].when < half;
-    if (!count)
-        return false;
-    const struct mt_line *line = stack->lines;
-    for (uint64_t left = 1 + mt_random(&window->random) % count; left; left -= line->when < half)
-        line++;
-    unsigned shift = window->sieve.shift;
-    *candidate = (struct mt_candidate){
+    const struct mt_cell *cell = mt_cell_at(&window->evidence->cells, line->user);
+    unsigned used = words_used(line), lines = 0, alike = 0;
+    if (mt_cell_pattern(cell) != MT_PATTERN_INDIRECT || !used)
+        return 1;
+    for (const struct mt_line *other = stack->lines + 1; other <= stack->lines + stack->count;
+         other++)
+        if (other->user == line->user) {
+            lines++;
+            alike += words_used(other) <= used;
+        }
+    return lines >= FEWEST_COMPARED && 10 * alike >= 9 * lines
+               ? MT_MAX(1.0, (double)__builtin_popcount(cell->words) / used)
+               : 1;
+}
+
+static uint64_t count_candidates(const struct mt_window *window)
+{
+    uint64_t count = 0;
+    for (uint32_t i = 1; i <= window->stack.count; i++)
+        count += is_candidate(window, &window->stack.lines[i]);
+    return count;
+}
+
+double mt_window_unresolved(const struct mt_window *window)
+{
+    return window->accesses * 2 * (double)(count_candidates(window) << window->sieve.shift) /
+           (double)window->position;
+}
+
+struct mt_candidate mt_window_candidate(struct mt_window *window, double weight)
+{
+    const struct mt_line *line = window->stack.lines;
+    uint64_t left = 1 + mt_random(&window->random) % MT_MAX(count_candidates(window), 1U);
+    while (left)
+        left -= is_candidate(window, ++line);
+    return (struct mt_candidate){
         .address = mt_entry_address(line->last),
         .cell = line->user,
         .group = window->group,
-        .weight = window->accesses * (double)(count << shift) / (double)half,
+        .weight = weight,
         .age = (double)(window->position - line->when),
-        .depth = (double)((uint64_t)mt_stack_depth(stack, line) << shift),
-        .parts = parts_of(line, mt_cell_at(&window->evidence->cells, line->user))};
-    return true;
+        .depth = (double)((uint64_t)mt_stack_depth(&window->stack, line) << window->sieve.shift),
+        .parts = parts_of(window, line)};
 }
 
 void mt_window_free(struct mt_window *window)

@@ -57,8 +57,10 @@ void mt_window_feed(struct mt_window *window, const mt_entry *entries, size_t co
 /* Returns the coldness of its last stage that was long enough; octave 0 if there was none. */
 struct mt_coldness mt_window_end(struct mt_window *window);
 
-/* After its end: one of the lines last used in the window's first half, if there is any. */
-bool mt_window_candidate(struct mt_window *window, struct mt_candidate *candidate);
+/* After its end: for how many accesses of the run the lines stand that were last used in its first
+ * half. If for any, the second gives one of them at random. */
+double mt_window_unresolved(const struct mt_window *window);
+struct mt_candidate mt_window_candidate(struct mt_window *window, double weight);
 
 void mt_window_free(struct mt_window *window);
 

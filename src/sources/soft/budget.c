@@ -67,9 +67,10 @@ bool mt_budget_grants(const struct mt_budget *budget, unsigned tier)
     return budget->income > 0 && debt(budget) < 1.5 + tier / 2.0; /* the commonest go first */
 }
 
-bool mt_budget_grants_watch(const struct mt_budget *budget, unsigned tier)
+double mt_budget_watches(const struct mt_budget *budget, unsigned tier)
 {
-    return tier > 1 || debt(budget) < (tier ? 1 : 0);
+    /* A longer window has already seen the soonest reuses, which a watch could not time. */
+    return (0.4 + 0.4 * tier) * MT_MAX(MT_MIN(1.6 - debt(budget), 1), 0.15);
 }
 
 double mt_budget_rarity(const struct mt_budget *budget, double ns)

@@ -31,8 +31,8 @@ unsigned mt_tier_of(uint64_t instant);
 /* Whether a window of the tier can be paid for now. */
 bool mt_budget_grants(const struct mt_budget *budget, unsigned tier);
 
-/* And whether it may end by watching a line. */
-bool mt_budget_grants_watch(const struct mt_budget *budget, unsigned tier);
+/* How many lines a usual window of the tier should end by watching, on average. */
+double mt_budget_watches(const struct mt_budget *budget, unsigned tier);
 
 /* What a window of the tier may add beyond the shortest. */
 double mt_budget_allowance(const struct mt_budget *budget, unsigned tier);

@@ -70,7 +70,8 @@ struct mt_sampler {
     struct mt_evidence evidence;
     struct mt_window window;
     struct mt_watches watches;
-    uint64_t offered_at; /* the tick after which hardware last offered a watch */
+    double usual_unresolved; /* the recent mean square root of mt_window_unresolved */
+    uint64_t offered_at;     /* the tick after which hardware last offered a watch */
 };
 
 /* sampler.c */

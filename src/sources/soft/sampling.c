@@ -6,6 +6,8 @@
 #include "base/clock.h"
 #include "core/session.h"
 
+#include <math.h>
+
 static const double DEAREST_COUNT_NS = 1000000;   /* if there is much new code to translate */
 static const double LONGEST_HANDLING_NS = 200000; /* any more was a wait for the CPU */
 static const double DETOUR_NS = 0.14;
@@ -185,16 +187,32 @@ bool mt_sampling_recorded(struct mt_sampler *sampler, const mt_entry *entries, s
     return has_allowance(sampler);
 }
 
+/* A window that leaves more unresolved than most gets more watches, by the square root, so that
+ * slow phases still get some. */
+static void offer_watches(struct mt_sampler *sampler)
+{
+    double unresolved = mt_window_unresolved(&sampler->window), *usual = &sampler->usual_unresolved;
+    if (!(unresolved > 0))
+        return;
+    double root = sqrt(unresolved);
+    *usual += (root - *usual) / (double)MT_MIN(sampler->counts.windows, 64U);
+    double wanted =
+        MT_MIN(mt_budget_watches(&sampler->budget, sampler->sampling.tier) * root / *usual,
+               MT_MOST_WATCHES - 1);
+    for (int left = (int)(wanted + mt_random_unit(&sampler->random)); left > 0; left--) {
+        struct mt_candidate candidate =
+            mt_window_candidate(&sampler->window, unresolved * *usual / root);
+        mt_sampler_offer_watch(sampler, &candidate);
+    }
+}
+
 static void pass_on_lines(struct mt_sampler *sampler)
 {
-    struct mt_candidate candidate;
     struct mt_coldness cold = mt_window_end(&sampler->window);
     if (cold.octave)
         mt_timeline_add(&sampler->watches.timeline,
                         sampler->clock.accesses - (double)sampler->position, &cold);
-    if (mt_budget_grants_watch(&sampler->budget, sampler->sampling.tier) &&
-        mt_window_candidate(&sampler->window, &candidate))
-        mt_sampler_offer_watch(sampler, &candidate);
+    offer_watches(sampler);
 }
 
 bool mt_sampling_ended(struct mt_sampler *sampler)
