@@ -52,7 +52,7 @@ static void add_code(struct mt_profile *profile, uint64_t size)
                    .routine = mt_profile_text(profile, "MPI_Bcast"), .calls = size,
                    .time_s = 0.5 * (double)size);
     MT_PROFILE_ADD(profile, sharing, .module = code, .offset = 100, .object = array, .observed = 30,
-                   .invalidations = 5e6);
+                   .invalidations = 5e6, .samples = 30);
     MT_PROFILE_ADD(profile, latency, .module = code, .offset = 100, .object = array,
                    .level = mt_profile_text(profile, "Local RAM"), .node = 2, .samples = 50,
                    .cycles = 50 * 321);
