@@ -70,3 +70,54 @@ samples_at() {
     launch 1 memtrace run -e ldlat -p 1 -b 1 "$(build_linked hardware/faults.c)"
     report_holds 'any(.notes[]; .text | test("lost to a full buffer"))'
 }
+
+walks() {
+    MPICC=$CC build hardware/walks.c -no-pie
+}
+
+# accesses_in FOLDER: the instruction and address of each of walks.c's accesses to its arrays.
+accesses_in() {
+    (cd "$1" && memtrace export --memgaze . && grep -Eoh '^0x4[0-9a-f]{5} 0x4[0-9a-f]{5} ' ./*/*.trace)
+}
+
+@test "Intel PT gives the same accesses as the software source, in the same order" {
+    use_fake_pt
+    memtrace run -e soft -p 0 -o soft "$(walks)"
+    LD_PRELOAD=$fake_pt memtrace run -e pt-load -p 0 -o pt "$(walks)"
+    accesses_in soft >expected
+    accesses_in pt | cmp - expected
+    (($(wc -l <expected) > 4 * 6000))
+    cd pt
+    report_holds '.sampling[0].source == "pt-load" and all(.notes[]; .text | test("PT") | not)'
+}
+
+@test "an overflow of Intel PT ends a window, and is reported" {
+    use_fake_pt
+    FAKE_PT_LOSE=5000 LD_PRELOAD=$fake_pt memtrace run -e pt-time "$(walks)" 10000 >seen
+    "$(walks)" 10000 | cmp - seen
+    report_holds '.memory.accesses > 0 and any(.notes[]; .text | test("Intel PT lost packets"))'
+}
+
+@test "doctor --verify passes a source that is right" {
+    needs ZYDIS
+    use_machine
+    run -0 memtrace doctor --verify
+    [[ $output =~ soft\ +right ]]
+}
+
+@test "doctor --verify fails a source that is present but wrong" {
+    use_page_faults
+    run -1 memtrace doctor --verify
+    [[ $output =~ ldlat\ +WRONG ]]
+}
+
+@test "load samples arm the watchpoints if that is asked for" {
+    needs ZYDIS
+    use_page_faults
+    memtrace doctor | grep -Eq 'watchpoints +yes' || skip "there are no watchpoints here"
+    export MEMTRACE_PERIOD=1e15 # so that no window arms one
+    launch 1 memtrace run -e ldlat -p 50 "$(build_linked hardware/faults.c)" again
+    report_holds '.sampling[0].watchpoints <= 1'
+    launch 1 MEMTRACE_LATENCY_WATCH=yes memtrace run -e ldlat -p 50 "$(build_linked hardware/faults.c)" again
+    report_holds '.sampling[0].watchpoints > 1 and .sampling[0].traps > 0'
+}

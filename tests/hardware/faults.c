@@ -1,8 +1,10 @@
-/* Takes a known number of page faults on each of its tagged lines. */
+/* Takes a known number of page faults on each of its tagged lines. With an argument, it goes on
+ * faulting for a while. */
 #include <memtrace.h>
 #include <mpi.h>
 #include <pthread.h>
 #include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
 
 static size_t page;
@@ -21,6 +23,15 @@ static void *work(void *unused)
     for (size_t i = 0; i < 70; i++)
         pages[i * page] = 1; /* tag:thread */
     return unused;
+}
+
+static void fault_again(volatile char *pages, size_t count)
+{
+    for (clock_t start = clock(); clock() - start < CLOCKS_PER_SEC / 2;) {
+        madvise((char *)pages, count * page, MADV_DONTNEED);
+        for (size_t i = 0; i < 1000 * count; i++)
+            pages[i % count * page] = 1;
+    }
 }
 
 int main(int argc, char **argv)
@@ -44,5 +55,7 @@ int main(int argc, char **argv)
     pthread_t thread;
     pthread_create(&thread, NULL, work, NULL);
     pthread_join(thread, NULL);
+    if (argc > 1)
+        fault_again(pages, 600);
     return MPI_Finalize();
 }
