@@ -8,6 +8,7 @@ from typing import Dict, List, NamedTuple, Optional, Sequence
 
 C_PROBE = "#include <mpi.h>\nint main(void) { return PMPI_Finalize(); }\n"
 FORTRAN_PROBE = "call MPI_Finalize(i)\nend\n"
+PROTOTYPE = re.compile(r"\b(\w+[\s*]+)(MPIX?_[A-Z]\w*)\s*\(([^()]*)\)")
 TYPE_WORDS = {"void", "char", "int", "long", "unsigned", "double", "const"}
 
 
@@ -53,10 +54,10 @@ def parse_parameter(text: str) -> Parameter:
 
 def parse_prototypes(header: str) -> Dict[str, Prototype]:
     prototypes = {}
-    for result, name, inside in re.findall(r"\b(\w+)\s+(MPIX?_[A-Z]\w*)\s*\(([^()]*)\)", header):
+    for result, name, inside in PROTOTYPE.findall(header):
         texts = [text.strip() for text in inside.split(",")]
         parameters = [parse_parameter(text) for text in texts if text not in ("", "void", "...")]
-        prototypes[name] = Prototype(name, result, parameters, "..." in texts)
+        prototypes[name] = Prototype(name, result.strip(), parameters, "..." in texts)
     return prototypes
 
 
