@@ -6,10 +6,25 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A line that is inlined into several functions is still one thing to fix. */
+static bool is_same_fault(const struct mt_finding *a, const struct mt_finding *b)
+{
+    return a->spot.file && a->spot.file == b->spot.file && a->spot.line == b->spot.line &&
+           strcmp(a->kind, b->kind) == 0;
+}
+
 void mt_findings_offer(struct mt_findings *findings, const struct mt_finding *finding)
 {
     if (!(finding->share >= MT_LEAST_FINDING_SHARE))
         return;
+    for (struct mt_finding *known = findings->items; known < findings->items + findings->count;
+         known++)
+        if (is_same_fault(known, finding)) {
+            double share = fmin(known->share + finding->share, 1);
+            *known = finding->share > known->share ? *finding : *known;
+            known->share = share;
+            return;
+        }
     findings->items = mt_reallocate(findings->items, findings->count + 1, sizeof *finding);
     findings->items[findings->count] = *finding;
     findings->items[findings->count++].share = fmin(finding->share, 1);

@@ -17,9 +17,8 @@ try() {
     lines=$(grep -n "tag:$kind " "$SRCDIR/tests/reports/faults.c" | cut -d : -f 1 | paste -sd ,)
     profile "$@" "$program" "$kind" faulty "$L2_BYTES"
     memtrace report
-    [[ $kind != false-sharing ]] || report_holds '.ranks[0] | .user_s > 1.5 * .elapsed_s' ||
-        skip "the two threads hardly ran at the same time"
-    report_holds "any(.findings[]; .kind == \"$kind\" and (.line | IN($lines)) and .share > 0.1)"
+    report_holds "[.findings[] | select(.kind == \"$kind\" and (.line | IN($lines)))] |
+                  length == 1 and .[0].share > 0.1"
     rm memtrace.*.data
     profile "$@" "$program" "$kind" repaired "$L2_BYTES"
     memtrace report

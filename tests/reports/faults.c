@@ -108,7 +108,7 @@ static void gather(void)
 
 static void *count_up(void *counter)
 {
-    for (long i = 0; i < 30000000 * rounds; i++)
+    for (long i = 0; i < 150000000 * rounds; i++)
         ++*(volatile long *)counter; /* tag:false-sharing */
     return NULL;
 }
@@ -132,14 +132,16 @@ static void imbalance(void)
     MPI_Barrier(MPI_COMM_WORLD); /* tag:imbalance */
 }
 
+/* The rank sends to itself, so that it never waits for a peer to be scheduled. */
 static void tiny_messages(void)
 {
-    enum { VALUES = 20000 };
+    enum { VALUES = 200000 };
     static double values[VALUES];
     int each = faulty ? 1 : VALUES;
     for (long round = 0; round < rounds; round++)
         for (double *v = values; v < values + VALUES; v += each)
-            MPI_Bcast(v, each, MPI_DOUBLE, 0, MPI_COMM_WORLD); /* tag:tiny-messages */
+            MPI_Sendrecv_replace(v, each, MPI_DOUBLE, 0, 0, 0, 0, /* tag:tiny-messages */
+                                 MPI_COMM_SELF, MPI_STATUS_IGNORE);
 }
 
 int main(int argc, char **argv)
