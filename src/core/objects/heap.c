@@ -22,7 +22,7 @@ enum {
     CHARGE_PER_NS = 500,     /* adding and removing, twice the first, get 0.4% of the time */
     LARGEST_COST_NS = 50000, /* more means that the thread was descheduled */
     SKIPS_PER_CHECK = 64,
-    MOST_OWN_FRAMES = 5,
+    MOST_OWN_FRAMES = 6,
 };
 #define ALLOWANCE_NS (UINT64_C(2000000) * CHARGE_PER_NS)
 
@@ -97,17 +97,23 @@ static void charge(uint64_t began_ns)
         ;
 }
 
-/* The return addresses beyond `caller`. This unwinder takes no lock and loads nothing, so it is
- * safe wherever malloc is called: within dlopen, say, or before any constructor. */
+/* This unwinder takes no lock and loads nothing, so it is safe wherever malloc is called: within
+ * dlopen, say, or before any constructor. */
+static size_t unwind_from_here(struct mt_thread *thread, struct mt_unwound *frames, size_t most)
+{
+    ucontext_t here;
+    enum mt_path_end end;
+    if (getcontext(&here) != 0)
+        return 0;
+    struct mt_unwinder *unwinder = mt_thread_slot(thread, MT_SLOT_HEAP, sizeof *unwinder);
+    return unwinder ? mt_unwind(unwinder, thread->tid, &here, frames, most, &end) : 0;
+}
+
+/* The return addresses beyond `caller`. */
 static void find_callers(struct mt_thread *thread, uintptr_t caller, mt_place *places, size_t most)
 {
-    struct mt_unwinder *unwinder = mt_thread_slot(thread, MT_SLOT_HEAP, sizeof *unwinder);
     struct mt_unwound frames[MOST_OWN_FRAMES + MT_OBJECT_FRAMES];
-    enum mt_path_end end;
-    ucontext_t here;
-    if (!unwinder || getcontext(&here) != 0)
-        return;
-    size_t count = mt_unwind(unwinder, thread->tid, &here, frames, MT_LENGTH(frames), &end), at = 0;
+    size_t count = unwind_from_here(thread, frames, MT_LENGTH(frames)), at = 0;
     while (at < count && frames[at].address != caller - 1)
         at++;
     while (++at < count && frames[at].place && most--)
