@@ -62,8 +62,8 @@ const struct mt_transport *mt_source_transport(void)
 }
 
 #ifndef HAVE_ZYDIS
-void mt_source_offer_watch(struct mt_thread *thread, uintptr_t pc,
-                                                 uintptr_t address, double accesses)
+void mt_source_offer_watch(struct mt_thread *thread, uintptr_t pc, uintptr_t address,
+                           double accesses)
 {
     (void)thread, (void)pc, (void)address, (void)accesses;
 }

@@ -100,6 +100,8 @@ static void estimate_clashes(struct estimator *estimator)
 {
     for (size_t i = 0; i < estimator->tally->clashes.count; i++) {
         const struct mt_clashes *row = mt_table_at(&estimator->tally->clashes, i);
+        if (row->observed == 1 && row->in_step == 0) /* a line may well change hands once */
+            continue;
         add_sharing(estimator, &row->parties, row->observed, row->in_step,
                     row->invalidations *
                         per_stretch_access(site_of(estimator, row->parties.victim)));

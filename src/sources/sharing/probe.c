@@ -85,20 +85,30 @@ static void choose_words(const struct mt_visit *visit)
     probe.uses_both = !count;
 }
 
+static void close_points(struct mt_prober *prober)
+{
+    for (size_t i = 0; i < MT_PROBED_WORDS; i++)
+        mt_watchpoint_close(&prober->points[i]);
+}
+
+static int arm_thread(struct mt_prober *prober, int tid, enum mt_watch_kind kind)
+{
+    int error = 0;
+    if (prober->tid != tid)
+        close_points(prober);
+    prober->tid = tid;
+    for (size_t i = 0; tid && !error && i < MT_PROBED_WORDS; i++)
+        error = mt_watchpoint_arm(&prober->points[i], tid, probe.words[i], kind);
+    return error;
+}
+
 /* Returns the owner's errno value, or 0. Another thread that fails may just be ending. */
 static int arm_threads(void)
 {
-    int owners_error = 0;
-    MT_EACH_THREAD(thread) {
-        bool owns = thread == probe.owner;
-        int tid = thread->tid;
-        for (size_t i = 0; tid && prober_of(thread) && i < MT_PROBED_WORDS; i++) {
-            int error = mt_watchpoint_arm(&prober_of(thread)->points[i], tid, probe.words[i],
-                                          owns ? MT_WATCH_ACCESSES : MT_WATCH_STORES);
-            owners_error = owns && error ? error : owners_error;
-        }
-    }
-    return owners_error;
+    MT_EACH_THREAD(thread)
+        if (thread != probe.owner && prober_of(thread))
+            arm_thread(prober_of(thread), thread->tid, MT_WATCH_STORES);
+    return arm_thread(prober_of(probe.owner), probe.owner->tid, MT_WATCH_ACCESSES);
 }
 
 /* Most probes wait briefly, so that there are many, and a few long enough for slow sharing. */
@@ -193,8 +203,7 @@ void mt_probe_withdraw(struct mt_thread *thread)
     mt_lock(&lock);
     if (probe.owner == thread)
         end_probe((bool[MT_PROBED_WORDS]){0});
-    for (size_t i = 0; i < MT_PROBED_WORDS; i++)
-        mt_watchpoint_close(&prober_of(thread)->points[i]);
+    close_points(prober_of(thread));
     mt_unlock(&lock);
 }
 

@@ -16,6 +16,7 @@ enum { MT_PROBED_WORDS = 2 };
 /* A thread's part in probing. It is the start of its slot MT_SLOT_SHARING. */
 struct mt_prober {
     struct mt_watchpoint points[MT_PROBED_WORDS];
+    int tid; /* that they were opened for; the record passes from one thread to the next */
     struct mt_tally tally;
 };
 
