@@ -62,8 +62,6 @@ static void *save_periodically(void *unused)
         uint64_t due = due_ns, now = mt_clock_ns();
         await_news(main_thread_ended ? LONELY_CHECK_NS : due - MT_MIN(due, now));
     }
-    if (mt_session.running)
-        mt_part_save(MT_ENDING_EXIT);
     return unused;
 }
 

@@ -81,7 +81,7 @@ static void call_with_room(void (*function)(void))
 /* This runs after the application's own exit handlers, one of which may call MPI_Finalize. */
 __attribute__((destructor)) static void finish_at_exit(void)
 {
-    struct mt_thread *thread = mt_session.running ? mt_thread_self() : NULL;
+    struct mt_thread *thread = mt_session.running ? mt_thread_at_exit() : NULL;
     if (!thread || !mt_session_is_ours())
         return;
     mt_thread_enter(thread);

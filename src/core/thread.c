@@ -95,6 +95,12 @@ struct mt_thread *mt_thread_adopt(void)
     return mt_thread_current;
 }
 
+struct mt_thread *mt_thread_at_exit(void)
+{
+    excluded = false;
+    return mt_thread_self();
+}
+
 void *mt_thread_slot(struct mt_thread *thread, enum mt_slot slot, size_t size)
 {
     void *known = thread->slots[slot];

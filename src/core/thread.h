@@ -67,6 +67,9 @@ static MT_ALWAYS_INLINE struct mt_thread *mt_thread_self(void)
     return MT_LIKELY(thread) ? thread : mt_thread_adopt();
 }
 
+/* The same for exit handlers, which the last thread runs after it has given its record up. */
+struct mt_thread *mt_thread_at_exit(void);
+
 /* The slot's memory, zeroed when first asked for, or NULL. Signal-safe. */
 void *mt_thread_slot(struct mt_thread *thread, enum mt_slot slot, size_t size);
 

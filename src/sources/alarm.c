@@ -1,5 +1,6 @@
 #include "sources/alarm.h"
 
+#include "core/notes.h"
 #include "core/signals.h"
 
 #include <errno.h>
@@ -69,5 +70,10 @@ void mt_alarm_close(struct mt_alarm *alarm)
     if (alarm->posix)
         syscall(SYS_timer_delete, alarm->timer);
     alarm->posix = false;
+    uint64_t id = 0;
+    mt_perf_control(&alarm->event, PERF_EVENT_IOC_ID, &id);
+    if (alarm->event.fd && id != alarm->event.id)
+        mt_note("the application closed the descriptor of a thread's timer, so the thread was not "
+                "sampled from then on");
     mt_perf_close(&alarm->event);
 }

@@ -28,6 +28,10 @@ static bool is_unsafe(const ZydisDecodedInstruction *whole)
     case ZYDIS_MNEMONIC_XABORT:
     case ZYDIS_MNEMONIC_WRFSBASE: /* these two could take our own data away */
     case ZYDIS_MNEMONIC_WRPKRU:
+    case ZYDIS_MNEMONIC_UD0: /* these always trap, so what follows them does not overwrite flags */
+    case ZYDIS_MNEMONIC_UD1:
+    case ZYDIS_MNEMONIC_UD2:
+    case ZYDIS_MNEMONIC_HLT:
     case ZYDIS_MNEMONIC_SYSENTER:
     case ZYDIS_MNEMONIC_ENCLU:
     case ZYDIS_MNEMONIC_UIRET:
