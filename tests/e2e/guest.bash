@@ -30,3 +30,11 @@ windows_ran() {
 noted() {
     report_holds "any(.notes[]; .text | contains(\"$1\"))"
 }
+
+# singleton [VARIABLE=VALUE...] PROGRAM [ARGUMENT...]: an MPI job of one rank, with its own status.
+singleton() {
+    alone OMPI_MCA_ess_singleton_isolated=1 "$@"
+}
+
+# shellcheck disable=SC2034
+PRELOAD=LD_PRELOAD=$BUILD/lib/libmemtrace.so
