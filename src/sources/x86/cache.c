@@ -147,7 +147,8 @@ uint32_t mt_cache_site(struct mt_cache *cache, const struct mt_instruction *inst
     cache->sites[number] = (struct mt_site){
         .pc = instruction->pc,
         .place = mt_place_in(range, instruction->pc),
-        .size = used->size,
+        /* A rep string instruction is recorded once for each line, all of which it uses. */
+        .size = instruction->kind == MT_KIND_REPEAT ? 1 << MT_LINE_BITS : used->size,
         .load = used->load,
         .store = used->store,
         .fixed = used->address.index == MT_NO_REGISTER && !instruction->lanes.count &&
