@@ -13,9 +13,14 @@ TEST_ENV = SRCDIR='$(srcdir)' BUILD='$(CURDIR)' CC='$(CC)' MPICC='$(MPICC)' MPIC
 only = $(if $(TESTS),$(filter $(foreach t,$(TESTS),%/$t %/$t.bats),$1),$1)
 E2E_TESTS := $(sort $(wildcard $(srcdir)/tests/e2e/*.bats))
 
-.PHONY: check check-unit
+MPI_TESTS := $(wildcard $(addprefix $(srcdir)/tests/e2e/,mpi_*.bats main_job.bats guest_jobs.bats))
+
+.PHONY: check check-mpi check-unit
 check: all $(call only,$(UNIT_TESTS))
 	@$(TEST_ENV) $(srcdir)/tests/run $(call only,$(UNIT_TESTS) $(E2E_TESTS))
+# What an MPI other than the first adds to that.
+check-mpi: all
+	@$(TEST_ENV) $(srcdir)/tests/run $(MPI_TESTS)
 check-unit: $(call only,$(UNIT_TESTS))
 	@$(TEST_ENV) $(srcdir)/tests/run $^
 

@@ -13,6 +13,7 @@ enum { MT_MOST_OBJECTS = 4096 };
 struct mt_object_span {
     uintptr_t low, high;
     uint32_t object;
+    uint64_t bytes; /* the most that all the object's blocks have held at a time */
 };
 
 /* The span around an address that `thread` used. The sampler keeps the last span for each

@@ -81,6 +81,7 @@ void mt_cells_look_up(struct mt_cells *cells, mt_entry entry)
         cells->known_sites[cells->known_count++] = (uint16_t)number;
     uint16_t cell = mt_cells_get(cells, site->place, span.object, site->store);
     mt_cell_at(cells, cell)->fixed = site->fixed;
+    mt_cell_at(cells, cell)->object_bytes = span.object_bytes;
     cells->by_site[number] = (struct mt_site_cell){
         .low = span.low,
         .size = span.high - span.low,

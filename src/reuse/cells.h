@@ -16,6 +16,7 @@ struct mt_cell {
 
     bool fixed;
     uint8_t words; /* a bit for each 8-byte word of a line that it was seen to use */
+    uint64_t object_bytes;
     uint64_t votes[MT_PATTERNS];
     int64_t stride; /* the majority's, if there is one */
     uint64_t stride_lead;
@@ -26,6 +27,7 @@ struct mt_cell {
 struct mt_span {
     uint64_t low, high;
     uint32_t object;
+    uint64_t object_bytes; /* of all its blocks, or 0 if that is not known */
 };
 
 /* The cell of a site's accesses from `low` on for `size` bytes. */

@@ -27,16 +27,27 @@ static double chance_of_new(const struct mt_watch_sample *sample, const struct m
     return sum / base / (to - from);
 }
 
-static double distance_of(const struct mt_watch *watch, const struct mt_survival *survivals,
-                          size_t cell_count)
+/* The stretch cannot hold more lines of an object than it has. That matters where a window met a
+ * short phase, such as clearing an array, which is taken to have lasted until the next window. */
+static double distance_of(const struct mt_cells *cells, const struct mt_watch *watch,
+                          const struct mt_survival *survivals, size_t cell_count)
 {
-    double chances = 0;
+    const struct mt_cell *met[MT_WATCH_SAMPLES];
+    double added[MT_WATCH_SAMPLES], distance = watch->depth;
     for (size_t i = 0; watch->sampled > 0 && i < MT_WATCH_SAMPLES; i++) {
         struct mt_watch_sample sample = watch->samples[i];
-        if (sample.cell < cell_count)
-            chances += chance_of_new(&sample, &survivals[sample.cell], mt_time_octave(watch->time));
+        size_t number = sample.cell < cell_count ? sample.cell : 0;
+        met[i] = mt_cell_at(cells, number);
+        double room = (double)met[i]->object_bytes / MT_LINE_BYTES;
+        for (size_t earlier = 0; earlier < i; earlier++)
+            room -= met[earlier]->object == met[i]->object ? added[earlier] : 0;
+        added[i] = watch->sampled / MT_WATCH_SAMPLES *
+                   chance_of_new(&sample, &survivals[number], mt_time_octave(watch->time));
+        if (met[i]->object && met[i]->object_bytes)
+            added[i] = MT_MAX(MT_MIN(added[i], room), 0);
+        distance += added[i];
     }
-    return watch->depth + watch->sampled * chances / MT_WATCH_SAMPLES;
+    return distance;
 }
 
 /* The watches whose time is about that of one. `densities` are distance over time, or 0. */
@@ -54,9 +65,11 @@ static double mean_density(const struct peers *peers, double least, double most)
     double sums[2] = {0}, counts[2] = {0}, time = peers->watch->time;
     for (size_t i = 0; i < peers->count; i++) {
         const struct mt_watch *other = &peers->evidence->watches[i];
-        if (!(peers->densities[i] > 0) || other->time > SAME_TIME * time || time > SAME_TIME * other->time)
+        if (!(peers->densities[i] > 0) || other->time > SAME_TIME * time ||
+            time > SAME_TIME * other->time)
             continue;
-        bool same = mt_cell_at(cells, other->cell)->object == mt_cell_at(cells, peers->watch->cell)->object;
+        bool same =
+            mt_cell_at(cells, other->cell)->object == mt_cell_at(cells, peers->watch->cell)->object;
         sums[same] += MT_MAX(MT_MIN(peers->densities[i], most), least);
         counts[same]++;
     }
@@ -88,13 +101,17 @@ void mt_watches_bin(const struct mt_evidence *evidence, const struct mt_survival
         const struct mt_watch *watch = &evidence->watches[i];
         bool timed = watch->reused && mt_time_octave(watch->time) >= watch->first_octave;
         scratch[i] =
-            timed ? (float)((1 + distance_of(watch, survivals, cell_count)) / watch->time) : 0;
+            timed ? (float)((1 + distance_of(&evidence->cells, watch, survivals, cell_count)) /
+                            watch->time)
+                  : 0;
     }
     for (size_t i = 0; i < count; i++) {
         const struct mt_watch *watch = &evidence->watches[i];
         if (!(scratch[i] > 0))
             continue;
-        double distance = watch->time * typical_density(&(struct peers){evidence, scratch, count, watch}, scratch[i]);
+        double distance =
+            watch->time *
+            typical_density(&(struct peers){evidence, scratch, count, watch}, scratch[i]);
         bins[i] =
             (uint8_t)MT_MIN(mt_bit_length((uint64_t)MT_MIN(distance, 0x1p40)), MT_REUSE_BINS - 1U);
     }

@@ -1,8 +1,12 @@
 #include "reuse/timeline.h"
 
-void mt_timeline_add(struct mt_timeline *timeline, double start, const struct mt_coldness *cold)
+void mt_timeline_add(struct mt_timeline *timeline, double start, double end,
+                     const struct mt_coldness *cold)
 {
-    timeline->spans[timeline->count++ % MT_TIMELINE_SPANS] = (struct mt_timeline_span){start, *cold};
+    start = timeline->count ? (timeline->end + start) / 2 : start;
+    timeline->spans[timeline->count++ % MT_TIMELINE_SPANS] =
+        (struct mt_timeline_span){start, *cold};
+    timeline->end = end;
 }
 
 static const struct mt_timeline_span *span_at(const struct mt_timeline *timeline, uint64_t index)
@@ -18,7 +22,7 @@ static double start_of(const struct mt_timeline *timeline, uint64_t index, doubl
 }
 
 void mt_timeline_sample(const struct mt_timeline *timeline, double used, double from, double to,
-                       struct mt_watch *watch)
+                        struct mt_watch *watch)
 {
     uint64_t first = timeline->count, oldest = first - MT_MIN(first, (uint64_t)MT_TIMELINE_SPANS);
     while (first > oldest && span_at(timeline, --first)->start > from)

@@ -9,17 +9,19 @@ enum { MT_TIMELINE_SPANS = 1024 };
 
 struct mt_timeline {
     uint64_t count;
+    double end; /* of the latest window */
     struct mt_timeline_span {
         double start; /* it lasts until the next one's */
         struct mt_coldness cold;
     } spans[MT_TIMELINE_SPANS];
 };
 
-/* From `start` on, the thread is taken to behave as in a window that had this coldness. */
-void mt_timeline_add(struct mt_timeline *timeline, double start, const struct mt_coldness *cold);
+/* Adds a window. Between windows the thread is taken to behave as in the nearer one. */
+void mt_timeline_add(struct mt_timeline *timeline, double start, double end,
+                     const struct mt_coldness *cold);
 
 /* Fills in the samples of a line that was used at `used`, and watched from `from` up to `to`. */
 void mt_timeline_sample(const struct mt_timeline *timeline, double used, double from, double to,
-                       struct mt_watch *watch);
+                        struct mt_watch *watch);
 
 #endif

@@ -1,5 +1,5 @@
 ifeq ($(HAVE_NVTX),yes)
-check: obj/tests/mpi/nvtx_recorder.so
+check check-mpi: obj/tests/mpi/nvtx_recorder.so
 obj/tests/mpi/nvtx_recorder.so: $(srcdir)/tests/mpi/nvtx_recorder.c config.h
 	$(call step,CC) $(CC) $(MT_CPPFLAGS) $(MT_CFLAGS) -fvisibility=default -shared \
 		-Wl,-soname,libcuda.so.1 $< -o $@

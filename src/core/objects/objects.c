@@ -31,7 +31,9 @@ struct mt_label mt_label_find(uintptr_t address, struct mt_object_span *span)
         found = within(mt_static_find(address), found);
     uint32_t object = mt_object_number(found.value);
     if (span)
-        *span = (struct mt_object_span){found.low, found.high, object};
+        *span = (struct mt_object_span){found.low, found.high, object,
+                                        object ? ((const struct mt_object *)found.value)->most_bytes
+                                               : 0};
     return (struct mt_label){array, object};
 }
 

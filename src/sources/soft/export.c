@@ -127,6 +127,7 @@ void mt_samplers_collect(struct mt_profile *profile)
         if (sampler && sampler->tracer && sampler->generation == mt_session.generation)
             add_thread(profile, sampler, &row);
     }
+    row.added_s = MT_MIN(row.added_s, row.cpu_s); /* a wall clock timed some of it */
     enum mt_source used = refused && !traced && mt_source_in_use() != MT_SOURCE_LDLAT
                               ? MT_SOURCE_NONE
                               : mt_source_in_use();

@@ -24,7 +24,7 @@ static struct mt_cells *cells_of(struct mt_sampler *sampler)
 static struct mt_span find_object(void *thread, uint64_t address)
 {
     struct mt_object_span span = mt_object_find(thread, address);
-    return (struct mt_span){span.low, span.high, span.object};
+    return (struct mt_span){span.low, span.high, span.object, span.bytes};
 }
 
 static bool recorded(void *self, const mt_entry *entries, size_t count, const struct mt_site *sites,

@@ -211,7 +211,8 @@ static void pass_on_lines(struct mt_sampler *sampler)
     struct mt_coldness cold = mt_window_end(&sampler->window);
     if (cold.octave)
         mt_timeline_add(&sampler->watches.timeline,
-                        sampler->clock.accesses - (double)sampler->position, &cold);
+                        sampler->clock.accesses - (double)sampler->position,
+                        sampler->clock.accesses, &cold);
     offer_watches(sampler);
 }
 

@@ -1,0 +1,124 @@
+/* The pure parts of the sampler: the schedule, the budget, the rate and the sieve. */
+#include "unit.h"
+
+#include "base/random.h"
+#include "reuse/sieve.h"
+#include "sources/schedule.h"
+
+enum { PERIOD_NS = 10000000 };
+
+TEST(instants_keep_their_order_and_mean_distance_and_can_be_found_again)
+{
+    for (uint64_t seed = 0; seed < 20; seed++) {
+        struct mt_schedule schedule = {mt_hash(seed), PERIOD_NS};
+        for (uint64_t instant = 1; instant < 500; instant++) {
+            uint64_t time = mt_schedule_time(&schedule, instant);
+            assert_true(time > mt_schedule_time(&schedule, instant - 1) + PERIOD_NS / 3);
+            assert_near((double)time / PERIOD_NS, (double)instant + 0.75, 0.75);
+            assert_int_equal(mt_schedule_next(&schedule, time), instant);
+            assert_int_equal(mt_schedule_next(&schedule, time + 1), instant + 1);
+        }
+    }
+}
+
+TEST(the_sieve_keeps_its_share_of_runs_and_strides_and_both_ways_agree)
+{
+    static mt_entry entries[MT_SIEVE_BATCH - 5];
+    static uint16_t picked[MT_SIEVE_BATCH];
+    for (uint64_t seed = 0; seed < 64; seed++) {
+        struct mt_sieve sieve = mt_sieve_make(seed);
+        uint64_t start = mt_hash(seed), step = 64 << seed % 3, kept = 0;
+        sieve.shift = seed % 6;
+        for (size_t i = 0; i < MT_LENGTH(entries); i++)
+            entries[i] = mt_entry_make(start + i * step, 1 + i % 7);
+        size_t count = mt_sieve_pick(&sieve, entries, MT_LENGTH(entries), picked);
+        for (size_t i = 0; i < MT_LENGTH(entries); i++)
+            if (mt_sieve_keeps(&sieve, entries[i]))
+                assert_int_equal(picked[kept++], i);
+        assert_int_equal(count, kept);
+        assert_near((double)count, (double)(MT_LENGTH(entries) >> sieve.shift), 12);
+    }
+}
+
+#ifdef HAVE_ZYDIS
+#include "sources/soft/budget.h"
+#include "sources/soft/rate.h"
+
+/* Returns the percentage added to a run in which windows cost what they are allowed, with noise. */
+static double simulate(double percent, unsigned stride, double shortest_ns, unsigned *longest)
+{
+    struct mt_budget budget = mt_budget_start(percent);
+    struct mt_tick tick = {.stride = stride, .cost_ns = 40000UL * stride};
+    tick.period_ns = tick.cpu_ns = (uint64_t)(stride * PERIOD_NS * 3 / percent);
+    uint64_t seed = 1;
+    double added = 0, cpu_ns = 0;
+    for (tick.instant = stride; tick.instant < 4096; tick.instant += stride) {
+        unsigned tier = mt_tier_of(tick.instant);
+        mt_budget_earn(&budget, &tick);
+        cpu_ns += (double)tick.cpu_ns;
+        added += (double)tick.cost_ns;
+        if (!mt_budget_grants(&budget, tier))
+            continue;
+        double usual = shortest_ns * (0.5 + mt_random_unit(&seed));
+        double cost = usual + mt_budget_allowance(&budget, tier) * (1 + mt_random_unit(&seed) / 4);
+        mt_budget_spend(&budget, cost);
+        mt_budget_observe(&budget, usual);
+        added += cost;
+        *longest += tier == MT_TIERS - 1;
+    }
+    return 100 * added / (cpu_ns - added);
+}
+
+TEST(the_budget_is_used_but_not_exceeded_whatever_windows_cost)
+{
+    for (unsigned round = 0; round < 24; round++) {
+        double percent = (double[]){0.5, 3, 10}[round % 3], shortest_ns = 5000 << 2 * (round / 6);
+        unsigned longest = 0;
+        double added = simulate(percent, 1 + round / 3 % 2, shortest_ns, &longest);
+        assert_true(added > 0.6 * percent && added < 0.75 * percent);
+        assert_int_equal(longest, 16);
+    }
+}
+
+TEST(rarity_is_how_seldom_a_window_may_cost_that_much)
+{
+    struct mt_budget budget = mt_budget_start(3);
+    mt_budget_earn(&budget, &(struct mt_tick){.stride = 1, .period_ns = PERIOD_NS});
+    for (unsigned tier = 1; tier < MT_TIERS; tier++) {
+        double cost = 0.9 * mt_budget_allowance(&budget, tier), allowed = 0;
+        for (uint64_t instant = 0; instant < 1024; instant++)
+            allowed += mt_budget_allowance(&budget, mt_tier_of(instant)) > cost;
+        assert_near(mt_budget_rarity(&budget, cost), 1024 / allowed, 1e-9);
+    }
+}
+
+TEST(the_rate_leaves_out_a_cold_start_and_takes_little_time)
+{
+    for (int power = -8; power <= 3; power++) {
+        struct mt_rate rate = mt_rate_start(power % 2);
+        double truth = ldexp(1, power), elapsed = 0;
+        for (uint64_t accesses; (accesses = mt_rate_next(&rate, 0.5));) {
+            double ns = (double)accesses / truth + (elapsed > 0 ? 0 : 8000);
+            mt_rate_add(&rate, (double)accesses, ns);
+            elapsed += ns;
+        }
+        assert_near(mt_rate_latest(&rate) / truth, 1, 1e-9);
+        assert_near(mt_rate_mean(&rate) / truth, 1, 1e-9);
+        assert_true(elapsed < 250000);
+    }
+}
+#endif
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(instants_keep_their_order_and_mean_distance_and_can_be_found_again),
+        cmocka_unit_test(the_sieve_keeps_its_share_of_runs_and_strides_and_both_ways_agree),
+#ifdef HAVE_ZYDIS
+        cmocka_unit_test(the_budget_is_used_but_not_exceeded_whatever_windows_cost),
+        cmocka_unit_test(rarity_is_how_seldom_a_window_may_cost_that_much),
+        cmocka_unit_test(the_rate_leaves_out_a_cold_start_and_takes_little_time),
+#endif
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
