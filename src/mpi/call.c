@@ -7,6 +7,8 @@
 #include "mpi/tally.h"
 #include "sources/paths.h"
 
+_Static_assert(MT_MOST_CONTEXTS <= UINT16_MAX, "a key holds the context of regions in 16 bits");
+
 struct mt_mpi_observer *_Atomic mt_mpi_observers;
 
 void mt_mpi_observe(struct mt_mpi_observer *observer)
@@ -34,51 +36,69 @@ static MT_ALWAYS_INLINE struct mt_mpi_thread *existing_state(void)
     return thread ? atomic_load_explicit(&thread->slots[MT_SLOT_MPI], memory_order_relaxed) : NULL;
 }
 
-static __attribute__((noinline)) void begin_observed(struct mt_mpi_call *call)
+static MT_ALWAYS_INLINE void become_outermost(struct mt_mpi_call *call,
+                                              struct mt_mpi_thread *thread, const void *caller)
 {
-    call->observed = true;
-    call->comm = MPI_COMM_NULL;
-    call->file_offset = -1;
-    MT_MPI_TELL(begin, (call));
+    thread->frame = call->frame;
+    mt_paths_mpi_caller = thread->caller = caller;
+    call->thread = thread;
 }
 
+static __attribute__((noinline)) void enter_any(struct mt_mpi_call *call, const void *caller)
+{
+    struct mt_mpi_thread *thread = existing_state();
+    call->thread = NULL;
+    call->followed = call->counting = false;
+    if (!thread && !(thread = mt_mpi_thread_of(mt_thread_self())))
+        return;
+    /* A call that replaces an abandoned one inherits its mt_thread_enter. */
+    if (!thread->frame)
+        mt_thread_enter(thread->core);
+    else if (still_inside(thread, call->frame))
+        return;
+    become_outermost(call, thread, caller);
+    call->followed = mt_session.running;
+    if (mt_mpi_observers && call->followed) {
+        call->observed = true;
+        call->comm = MPI_COMM_NULL;
+        call->file_offset = -1;
+        MT_MPI_TELL(begin, (call));
+    }
+    call->counting = mt_session.collecting && call->followed;
+    call->start = mt_clock_ticks();
+}
+
+/* This and mt_mpi_leave do only the usual case, and so need hardly any registers saved. */
 void mt_mpi_enter(struct mt_mpi_call *call, enum mt_mpi_routine routine,
                   enum mt_mpi_binding binding, const void *frame, const void *caller)
 {
+    struct mt_mpi_thread *thread = existing_state();
     call->frame = frame;
-    call->thread = NULL;
     call->routine = routine;
     call->binding = binding;
-    call->followed = call->counting = call->observed = false;
+    call->followed = call->counting = true;
+    call->observed = false;
     call->transfer = MT_MPI_NO_TRANSFER;
-    struct mt_mpi_thread *thread = existing_state();
-    if (MT_UNLIKELY(!thread) && !(thread = mt_mpi_thread_of(mt_thread_self())))
+    if (MT_UNLIKELY(!thread || thread->frame || mt_mpi_observers || !mt_session.collecting)) {
+        enter_any(call, caller);
         return;
-    /* A call that replaces an abandoned one inherits its mt_thread_enter. */
-    if (MT_LIKELY(!thread->frame))
-        mt_thread_enter(thread->core);
-    else if (still_inside(thread, frame))
-        return;
-    thread->frame = frame;
-    mt_paths_mpi_caller = thread->caller = caller;
-    call->thread = thread;
-    call->followed = mt_session.running;
-    if (MT_UNLIKELY(mt_mpi_observers) && call->followed)
-        begin_observed(call);
-    call->counting = mt_session.collecting && call->followed;
+    }
+    become_outermost(call, thread, caller);
+    mt_thread_enter(thread->core);
     call->start = mt_clock_ticks();
 }
 
 static MT_ALWAYS_INLINE struct mt_mpi_key key_of(const struct mt_mpi_call *call)
 {
     const struct mt_mpi_thread *thread = call->thread;
+    uint16_t label = thread->label;
     return (struct mt_mpi_key){
         .caller = (uintptr_t)thread->caller,
         .routine = call->routine,
         .bin =
             call->transfer.sized ? mt_mpi_bin(call->transfer.bytes + call->transfer.capacity) : 0,
         .regions = (uint16_t)mt_thread_context(thread->core),
-        .label = thread->label ? thread->label : mt_mpi_main_label};
+        .label = MT_UNLIKELY(label) ? label : mt_mpi_main_label};
 }
 
 struct mt_mpi_receipt mt_mpi_count(struct mt_mpi_call *call)
@@ -125,26 +145,45 @@ void mt_mpi_count_synchronization(struct mt_mpi_call *call)
     call->start = now;
 }
 
-static __attribute__((noinline)) void end_observed(struct mt_mpi_call *call)
+static MT_ALWAYS_INLINE void end(struct mt_mpi_thread *thread)
 {
-    mt_mpi_count(call);
-    MT_MPI_TELL(end, (call));
+    thread->frame = NULL;
+    mt_thread_leave(thread->core);
+}
+
+static __attribute__((noinline)) void leave_any(struct mt_mpi_call *call)
+{
+    if (call->counting)
+        mt_mpi_count(call);
+    if (call->observed)
+        MT_MPI_TELL(end, (call));
+    end(call->thread);
+}
+
+static __attribute__((noinline)) void end_with_peer(struct mt_mpi_call *call)
+{
+    mt_mpi_peers_add(call->thread, &call->transfer);
+    end(call->thread);
 }
 
 void mt_mpi_leave(struct mt_mpi_call *call)
 {
     struct mt_mpi_thread *thread = call->thread;
     /* A user-level thread may have been displaced, or moved to another thread, inside the call. */
-    if (MT_UNLIKELY(!thread || thread != existing_state() || thread->frame != call->frame))
+    if (MT_UNLIKELY(!thread || thread->core != mt_thread_current || thread->frame != call->frame))
         return;
-    if (MT_UNLIKELY(call->observed)) {
-        end_observed(call);
-    } else if (MT_LIKELY(call->counting)) {
-        int64_t ticks = (int64_t)(mt_clock_ticks() - call->start);
-        mt_mpi_tally_add(thread, key_of(call), 1, ticks, call->transfer.bytes);
-        if (call->transfer.destination != MT_MPI_NOBODY)
-            mt_mpi_peers_add(thread, &call->transfer);
+    bool usual = call->counting && !call->observed && mt_clock_counter_reliable;
+    struct mt_mpi_tally *tally =
+        MT_LIKELY(usual) ? mt_mpi_tally_recent(thread, key_of(call)) : NULL;
+    if (MT_UNLIKELY(!tally)) {
+        leave_any(call);
+        return;
     }
-    thread->frame = NULL;
-    mt_thread_leave(thread->core);
+    tally->ticks += (int64_t)(mt_clock_ticks() - call->start);
+    tally->calls++;
+    tally->bytes += call->transfer.bytes;
+    if (call->transfer.destination != MT_MPI_NOBODY)
+        end_with_peer(call);
+    else
+        end(thread);
 }

@@ -53,18 +53,28 @@ static MT_ALWAYS_INLINE struct mt_mpi_tally **mt_mpi_recent(struct mt_mpi_thread
     return &thread->recent[mixed * MT_GOLDEN_RATIO_64 >> (64 - MT_MPI_RECENT_BITS)];
 }
 
+/* The calling thread's tally with this key, if it was used lately; or NULL. */
+static MT_ALWAYS_INLINE struct mt_mpi_tally *mt_mpi_tally_recent(struct mt_mpi_thread *thread,
+                                                                 struct mt_mpi_key key)
+{
+    struct mt_mpi_tally *tally = *mt_mpi_recent(thread, &key);
+    return MT_LIKELY(tally && tally->key.caller == key.caller &&
+                     mt_mpi_key_kind(&tally->key) == mt_mpi_key_kind(&key) &&
+                     tally->key.comm_size == key.comm_size && tally->key.stack == key.stack &&
+                     thread->generation == mt_session.generation)
+               ? tally
+               : NULL;
+}
+
+/* The same, added if it is new. Never NULL. */
 struct mt_mpi_tally *mt_mpi_tally_find(struct mt_mpi_thread *thread, const struct mt_mpi_key *key);
 
-/* Adds to the calling thread's tally with this key. */
 static MT_ALWAYS_INLINE void mt_mpi_tally_add(struct mt_mpi_thread *thread, struct mt_mpi_key key,
                                               int64_t calls, int64_t ticks, uint64_t bytes)
 {
-    struct mt_mpi_tally *tally = *mt_mpi_recent(thread, &key);
-    if (MT_UNLIKELY(!tally || tally->key.caller != key.caller ||
-                    mt_mpi_key_kind(&tally->key) != mt_mpi_key_kind(&key) ||
-                    tally->key.comm_size != key.comm_size || tally->key.stack != key.stack ||
-                    thread->generation != mt_session.generation)) {
-        struct mt_mpi_key copy = key;
+    struct mt_mpi_tally *tally = mt_mpi_tally_recent(thread, key);
+    if (MT_UNLIKELY(!tally)) {
+        struct mt_mpi_key copy = key; /* so that `key` itself need not be in memory */
         tally = mt_mpi_tally_find(thread, &copy);
     }
     tally->calls += calls;

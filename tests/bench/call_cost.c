@@ -1,21 +1,20 @@
 /* What a PMPI library adds to a call: the wrapped call against the PMPI_ one, in alternating
  * batches. Prints the medians, in nanoseconds: MPI_Iprobe, each call of an MPI_Irecv, MPI_Send and
- * MPI_Wait to the rank itself, and two gettimeofday calls. Usage: call_cost CALLS_PER_BATCH */
+ * MPI_Wait to the rank itself, and two gettimeofday calls. */
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/time.h>
 
-enum { BATCHES = 51 };
-
-static int calls;
+/* Batches are short, so that most of them escape preemption. */
+enum { BATCHES = 201, CALLS = 1000 };
 
 #define NS_PER_CALL(statement)                                                                     \
     ({                                                                                             \
         double start = PMPI_Wtime();                                                               \
-        for (int i = 0; i < calls; i++)                                                            \
+        for (int i = 0; i < CALLS; i++)                                                            \
             statement;                                                                             \
-        (PMPI_Wtime() - start) * 1e9 / calls;                                                      \
+        (PMPI_Wtime() - start) * 1e9 / CALLS;                                                      \
     })
 
 #define PROBE(prefix) NS_PER_CALL(prefix##_Iprobe(0, 9, MPI_COMM_WORLD, &flag, &status))
@@ -44,7 +43,6 @@ int main(int argc, char **argv)
     MPI_Request request;
     MPI_Status status;
     MPI_Init(&argc, &argv);
-    calls = (int)strtol(argv[1], NULL, 10);
     for (int batch = 0; batch < BATCHES; batch++) {
         probe[batch] = PROBE(MPI) - PROBE(PMPI);
         message[batch] = (MESSAGE(MPI) - MESSAGE(PMPI)) / 3;

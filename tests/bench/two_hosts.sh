@@ -33,6 +33,9 @@ set_up() {
 }
 sh -c "$(set_up first 192.0.2.1)"
 "$self" --agent second "$(set_up second 192.0.2.2)"
+await_link="until ip link show wire | grep -q 'state UP'; do sleep 0.1; done"
+timeout 10 sh -c "$await_link"
+timeout 10 "$self" --agent second "$await_link"
 printf '#!/bin/sh\nexec "%s" --agent "$@"\n' "$self" >agent
 chmod +x agent
 $MPICC -O2 -g "$SRCDIR/tests/bench/two_hosts.c" -o two_hosts
@@ -50,10 +53,11 @@ timeout -k 5 120 "$MPIRUN" "${launcher[@]}" -np 2 env TRACE_ALL_EVENTS=yes "$BUI
 memtrace report --json . | jq -er 'select(.complete and [.ranks[].host] == ["first", "second"]) |
     "Two hosts: both ranks reported, and sent \([.mpi_peers[].bytes] | join(" and ")) bytes."'
 # On each rank, the least delay from a reading to its event; they differ by the epochs' error.
+# The readings are whole microseconds, which adds one.
 memtrace export --perfetto | jq -r '.traceEvents[] | select(.name == "MPI_Barrier") | .ts' |
     paste <(sort -s -n -k 1,1 marks) - |
     awk 'NR == 1 { origin = $2 }
          { delay = $3 - ($2 - origin); if (!($1 in least) || delay < least[$1]) least[$1] = delay }
          END { error = least[1] - least[0]
                printf "Their clocks differ by an hour, and were aligned to within %.0f us.\n",
-                      error < 0 ? -error : error }'
+                      1 + (error < 0 ? -error : error) }'
