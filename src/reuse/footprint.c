@@ -4,6 +4,9 @@
 static const double OTHER_OBJECTS = 2;
 static const double SAME_TIME = 1.6, OUTLYING = 3; /* ratios */
 
+/* Samples err both ways, and a tight bound on one side would lower their mean. */
+static const double OBJECT_SLACK = 2;
+
 /* The mean chance, over a sample's stretch, that its access has a still longer reuse time. */
 static double chance_of_new(const struct mt_watch_sample *sample, const struct mt_survival *cell,
                             unsigned own_octave)
@@ -38,7 +41,7 @@ static double distance_of(const struct mt_cells *cells, const struct mt_watch *w
         struct mt_watch_sample sample = watch->samples[i];
         size_t number = sample.cell < cell_count ? sample.cell : 0;
         met[i] = mt_cell_at(cells, number);
-        double room = (double)met[i]->object_bytes / MT_LINE_BYTES;
+        double room = OBJECT_SLACK * (double)met[i]->object_bytes / MT_LINE_BYTES;
         for (size_t earlier = 0; earlier < i; earlier++)
             room -= met[earlier]->object == met[i]->object ? added[earlier] : 0;
         added[i] = watch->sampled / MT_WATCH_SAMPLES *
