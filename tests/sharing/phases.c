@@ -10,7 +10,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { PHASES = 5, SHORTEST = 1000, ALL_LINES = 31 * SHORTEST, BINS = 20 };
+/* Its bins end a tenth above its lengths of 1000, 2000 and so on. Ours end at 1024, 2048... */
+enum { PHASES = 5, SHORTEST = 930, ALL_LINES = 31 * SHORTEST, BINS = 20 };
 
 struct line {
     _Alignas(64) volatile int word;
