@@ -6,7 +6,9 @@ extern struct mt_interposed __start_mt_interposed[], __stop_mt_interposed[];
 
 void *mt_interposed_look_up(struct mt_interposed *function)
 {
-    return function->next = dlsym(RTLD_NEXT, function->name);
+    void *next = dlsym(RTLD_NEXT, function->name);
+    function->next = next;
+    return next;
 }
 
 __attribute__((constructor(101))) static void look_up_all(void)

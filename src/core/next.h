@@ -14,13 +14,13 @@ struct mt_interposed {
 /* For calls from constructors that run before ours. */
 void *mt_interposed_look_up(struct mt_interposed *function);
 
-/* The next definition of the function `name`. */
-#define MT_NEXT(name)                                                                              \
+/* The next definition of `function`. */
+#define MT_NEXT(function)                                                                          \
     ({                                                                                             \
-        static struct mt_interposed interposed                                                     \
-            __attribute__((used, section("mt_interposed"), aligned(8), MT_UNPADDED)) = {#name, 0}; \
+        static struct mt_interposed interposed __attribute__((                                     \
+            used, section("mt_interposed"), aligned(8), MT_UNPADDED)) = {.name = #function};       \
         void *definition = interposed.next;                                                        \
-        (__typeof__(name) *)(definition ? definition : mt_interposed_look_up(&interposed));        \
+        (__typeof__(function) *)(definition ? definition : mt_interposed_look_up(&interposed));    \
     })
 
 #endif

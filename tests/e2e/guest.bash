@@ -1,5 +1,5 @@
 # For the tests that compare a program under memtrace with its native run.
-load common
+load "$SRCDIR/tests/e2e/common"
 
 # shellcheck disable=SC2034
 TURNED_UP=MEMTRACE_OVERHEAD=1000 EXACT=MEMTRACE_PERIOD=0

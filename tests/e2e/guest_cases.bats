@@ -68,7 +68,7 @@ unchanged() {
 }
 
 @test "of two copies of the library, one makes the profile" {
-    local linked=(-Wl,--no-as-needed -L"$BUILD/lib" "-Wl,-rpath,$BUILD/lib" -lmpitrace)
+    local linked=("-Wl,--no-as-needed" -L"$BUILD/lib" "-Wl,-rpath,$BUILD/lib" -lmpitrace)
     local static
     mapfile -t static < <(echo "$BUILD/lib/libmemtrace.a" && ldd "$BUILD/lib/libmemtrace.so" |
         awk '$2 == "=>" { print $3 }')

@@ -5,12 +5,13 @@
 void mt_signals_thread_start(struct mt_thread *thread, bool blocks_signal)
 {
     uint64_t mask = mt_signal_mask(SIG_BLOCK, UINT64_MAX);
+    mask |= blocks_signal ? mt_signal_bit(MT_SIGNAL) : 0;
     if (mt_stacks_prepare(thread)) {
         stack_t stack = mt_stacks_ours(thread);
         mt_stacks_register(&stack);
+        mask = mt_mask_accept(thread, mask, 0);
     }
-    mask |= blocks_signal ? mt_signal_bit(MT_SIGNAL) : 0;
-    mt_signal_mask(SIG_SETMASK, mt_mask_accept(thread, mask, 0));
+    mt_signal_mask(SIG_SETMASK, mask);
 }
 
 void mt_signals_thread_stop(struct mt_thread *thread)
