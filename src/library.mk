@@ -13,6 +13,9 @@ LIBRARY_LIBS += $(ZYDIS_LIBS)
 obj/src/reuse/%.o: MT_CFLAGS += -mpopcnt -fno-tree-slp-vectorize
 endif
 
+# Their loops are written to be unrolled and vectorised.
+$(call objects,src/reuse/near.c src/reuse/chains*.c): MT_CFLAGS += -O3
+
 INSTALLED += $(FLAVOURS:%=lib/lib%.so) $(FLAVOURS:%=lib/lib%.so.$(ABI)) lib/libmemtrace.a \
 	$(patsubst $(srcdir)/src/%,%,$(wildcard $(srcdir)/src/include/*.h))
 

@@ -3,12 +3,13 @@
 #ifndef MT_REUSE_EXACT_H
 #define MT_REUSE_EXACT_H
 
-#include "reuse/cells.h"
+#include "reuse/near.h"
 
 struct mt_exact {
     struct mt_cells cells;
     struct mt_stack stack;
-    struct mt_exact_tally *tallies; /* by cell */
+    struct mt_exact_store *store;
+    enum mt_cpu cpu; /* whose version of the loops runs; it may be lowered after mt_exact_open */
     struct mt_table pairs;
     uint64_t position, next_vote;
     uint64_t dropped; /* accesses to new lines, when memory had run out */

@@ -34,6 +34,36 @@ struct mt_block {
     unsigned shift;         /* the stack holds one line in 2^shift */
 };
 
+/* If the use misses in a cache of `far` lines, the line's last stay there ends and another begins.
+ */
+static MT_ALWAYS_INLINE void mt_follow_fetch(struct mt_cells *cells, struct mt_line *line,
+                                             uint32_t index, uint32_t distance, uint32_t far,
+                                             uint16_t cell)
+{
+    /* A first use is known to miss only once that many other lines have been used. */
+    if (MT_UNLIKELY(distance >= far) && index > (distance == MT_STACK_FIRST_USE ? far : 0)) {
+        mt_cells_evict(cells, line);
+        line->fetcher = cell;
+        line->used = 0;
+    }
+}
+
+/* The `time` of a use of the line at this position. */
+static MT_ALWAYS_INLINE uint64_t mt_follow_time(const struct mt_line *line, mt_entry entry,
+                                                uint64_t position)
+{
+    return 2 * (position - line->when) + ((uint8_t)line->last != (uint8_t)entry);
+}
+
+/* Makes this the line's last use. */
+static MT_ALWAYS_INLINE void mt_follow_mark(struct mt_line *line, mt_entry entry, uint64_t position,
+                                            uint16_t cell)
+{
+    line->last = entry;
+    line->when = position;
+    line->user = cell;
+}
+
 static MT_ALWAYS_INLINE size_t mt_follow_find(struct mt_cells *cells, struct mt_stack *stack,
                                               struct mt_block block, struct mt_use *restrict uses)
 {
@@ -62,19 +92,11 @@ static MT_ALWAYS_INLINE size_t mt_follow(struct mt_cells *cells, struct mt_stack
         uint32_t index = uses[i].distance;
         struct mt_line *line = &lines[index];
         uint32_t distance = uses[i].distance = mt_stack_use(stack, &top, line);
-        /* A first use is known to miss only once that many other lines have been used. */
-        if (MT_UNLIKELY(distance >= far) && index > (distance == MT_STACK_FIRST_USE ? far : 0)) {
-            mt_cells_evict(cells, line);
-            line->fetcher = uses[i].cell;
-            line->used = 0;
-        }
+        mt_follow_fetch(cells, line, index, distance, far, uses[i].cell);
         line->used |= uses[i].time;
-        uses[i].time = 2 * (block.position + at - line->when) +
-                       ((uint8_t)line->last != (uint8_t)block.entries[at]);
+        uses[i].time = mt_follow_time(line, block.entries[at], block.position + at);
         uses[i].user = line->user;
-        line->last = block.entries[at];
-        line->when = block.position + at;
-        line->user = uses[i].cell;
+        mt_follow_mark(line, block.entries[at], block.position + at, uses[i].cell);
     }
     stack->top = top;
     return count;

@@ -58,7 +58,7 @@ uint32_t mt_stack_depth(const struct mt_stack *stack, const struct mt_line *line
 void mt_stack_retain(struct mt_stack *stack, bool (*keep)(const struct mt_line *, void *),
                      void *argument);
 
-/* The slow part of mt_stack_use. */
+/* The slow part of mt_stack_put. */
 void mt_stack_close_word(struct mt_stack *stack);
 
 static MT_ALWAYS_INLINE size_t mt_stack_home(const struct mt_stack *stack, mt_entry entry)
@@ -100,10 +100,11 @@ static MT_ALWAYS_INLINE uint32_t mt_stack_adjust(struct mt_stack *stack, size_t 
     return later;
 }
 
-/* Makes the line the latest, and returns its distance or MT_STACK_FIRST_USE. `top` is the stack's,
- * or a copy that is written back before any call other than this. */
-static MT_ALWAYS_INLINE uint32_t mt_stack_use(struct mt_stack *stack, struct mt_stack_top *top,
-                                              struct mt_line *line)
+/* Takes the line out, and returns its distance or MT_STACK_FIRST_USE. Until it is put back it
+ * counts in no distance, and may be given to no other function. `top` is the stack's, or a copy
+ * that is written back before any call that does not take it. */
+static MT_ALWAYS_INLINE uint32_t mt_stack_take(struct mt_stack *stack, struct mt_stack_top *top,
+                                               const struct mt_line *line)
 {
     uint32_t stamp = line->stamp, distance = MT_STACK_FIRST_USE;
     uint64_t bit = UINT64_C(1) << stamp % 64, after = -bit ^ bit;
@@ -120,6 +121,13 @@ static MT_ALWAYS_INLINE uint32_t mt_stack_use(struct mt_stack *stack, struct mt_
                    (uint32_t)(__builtin_popcountll(word & after) +
                               __builtin_popcountll(top->older) + __builtin_popcountll(top->newer));
     }
+    return distance;
+}
+
+/* Makes a line that was taken out the latest. */
+static MT_ALWAYS_INLINE void mt_stack_put(struct mt_stack *stack, struct mt_stack_top *top,
+                                          struct mt_line *line)
+{
     line->stamp = top->stamp;
     top->newer |= UINT64_C(1) << top->stamp % 64;
     if (MT_UNLIKELY(++top->stamp % 64 == 0)) {
@@ -127,6 +135,14 @@ static MT_ALWAYS_INLINE uint32_t mt_stack_use(struct mt_stack *stack, struct mt_
         mt_stack_close_word(stack);
         *top = stack->top;
     }
+}
+
+/* Makes the line the latest, and returns its distance or MT_STACK_FIRST_USE. */
+static MT_ALWAYS_INLINE uint32_t mt_stack_use(struct mt_stack *stack, struct mt_stack_top *top,
+                                              struct mt_line *line)
+{
+    uint32_t distance = mt_stack_take(stack, top, line);
+    mt_stack_put(stack, top, line);
     return distance;
 }
 

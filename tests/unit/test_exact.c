@@ -199,13 +199,14 @@ static void open_both(struct mt_exact *exact, uint32_t line_limit)
     model = (struct model){.line_limit = line_limit};
 }
 
-TEST(findings_are_the_models_for_any_accesses_in_any_batches)
+TEST(findings_are_the_models_for_any_batches_in_each_version_that_the_cpu_can_run)
 {
     struct mt_exact exact;
     open_both(&exact, LINES);
-    for (uint64_t round = 0; round < 6; round++) {
+    for (uint64_t round = 0; round < 9; round++) {
         uint64_t seed = round;
-        feed_both(&exact, &seed, round ? 100 : 3);
+        exact.cpu = MT_MIN((enum mt_cpu)(round % (MT_CPU_AVX512 + 1)), mt_cpu_best());
+        feed_both(&exact, &seed, round < 3 ? 3 : 100);
         check_findings(&exact);
         mt_exact_clear(&exact);
         model = (struct model){.line_limit = LINES};
@@ -262,7 +263,8 @@ TEST(patterns_are_told_apart)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(findings_are_the_models_for_any_accesses_in_any_batches),
+        cmocka_unit_test(
+            findings_are_the_models_for_any_batches_in_each_version_that_the_cpu_can_run),
         cmocka_unit_test(forgotten_lines_are_new_again),
         cmocka_unit_test(accesses_to_lines_without_room_are_dropped_and_the_rest_stay_exact),
         cmocka_unit_test(patterns_are_told_apart),
