@@ -27,6 +27,7 @@ check_sources() {
     done
     swept sources.c recycled $((10 * $1))
     grep -x "in_data $((8 * $1))" objects
+    run -1 grep '^mt_' objects
     (($(sed -n 's/^stack //p' objects) >= 9 * $1))
 }
 
@@ -92,4 +93,9 @@ check_containers() {
     needs_jemalloc
     run -0 timeout 60 env LD_PRELOAD=$JEMALLOC memtrace run "$(build objects/churn.c)"
     [[ $output == "done" ]]
+}
+
+@test "a network library that patches munmap still finds the C library's" {
+    run -0 memtrace run "$(build objects/patched.c)"
+    [[ $output == checked ]]
 }

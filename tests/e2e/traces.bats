@@ -69,11 +69,11 @@ classes_in() {
     [[ $(head -n 1 exported/sources.1.trace) == "DSO: <name> <id>" ]]
     tail -n 1 exported/sources.1.trace | grep -E '^0x[0-9a-f]+ 0x[0-9a-f]+ [0-9]+ [0-9]+\.[0-9]{9} 1 [0-9]+$'
     grep -E '^CG-LBR :\*: [^ ]+ :\*: 1$' exported/sources.1.callpath
-    filter='.functions[] | select(.name == "sweep")'
+    filter='.functions[] | select(.name == "sweep") | [.accesses, .constant, .strided]'
     analyse --rank 1 run
     ours=$(found "$filter")
     analyse -p 0 exported/sources.1.trace
-    [[ $ours == *'"accesses":225290'* && $(found "$filter") == "$ours" ]]
+    [[ $ours == '[225290,10,'* && $(found "$filter") == "$ours" ]]
 }
 
 @test "MPI_Pcontrol(1) starts the trace afresh, and SIGTERM completes it" {

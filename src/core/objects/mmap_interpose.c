@@ -9,6 +9,24 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+/* UCX and Open MPI must learn of every unmapping, or the network goes on using pages that are gone.
+ * They patch the code of the munmap that dlsym gives them, which has to be the C library's: that is
+ * the one that free calls. So ours are exported under the C library's version, but not as the
+ * default. Calls bind to such a symbol, and dlsym passes over it. */
+#if defined(__x86_64__)
+#define FIRST_VERSION "GLIBC_2.2.5"
+#elif defined(__riscv)
+#define FIRST_VERSION "GLIBC_2.27"
+#else
+#define FIRST_VERSION "GLIBC_2.17"
+#endif
+#define HIDE_FROM_DLSYM(name) __asm__(".symver mt_" #name ", " #name "@" FIRST_VERSION)
+
+HIDE_FROM_DLSYM(mmap);
+HIDE_FROM_DLSYM(mmap64);
+HIDE_FROM_DLSYM(munmap);
+HIDE_FROM_DLSYM(mremap);
+
 static size_t whole_pages(size_t size)
 {
     return MT_ROUND_UP(size, (size_t)getpagesize());
@@ -39,8 +57,7 @@ static void note_gone(void *low, size_t size)
     errno = saved;
 }
 
-MT_REPLACEABLE void *mmap(void *wanted, size_t size, int protection, int flags, int fd,
-                          off_t offset)
+MT_EXPORT void *mt_mmap(void *wanted, size_t size, int protection, int flags, int fd, off_t offset)
 {
     if (flags & MAP_FIXED)
         mt_heap_remove_range(wanted, whole_pages(size));
@@ -53,9 +70,9 @@ MT_REPLACEABLE void *mmap(void *wanted, size_t size, int protection, int flags, 
     return low;
 }
 
-MT_REPLACEABLE __typeof__(mmap64) mmap64 __attribute__((alias("mmap")));
+MT_EXPORT __typeof__(mmap64) mt_mmap64 __attribute__((alias("mt_mmap")));
 
-MT_REPLACEABLE int munmap(void *low, size_t size)
+MT_EXPORT int mt_munmap(void *low, size_t size)
 {
     mt_heap_remove_range(low, whole_pages(size));
     int result = MT_NEXT(munmap)(low, size);
@@ -64,7 +81,7 @@ MT_REPLACEABLE int munmap(void *low, size_t size)
     return result;
 }
 
-MT_REPLACEABLE void *mremap(void *old, size_t old_size, size_t size, int flags, ...)
+MT_EXPORT void *mt_mremap(void *old, size_t old_size, size_t size, int flags, ...)
 {
     va_list rest;
     va_start(rest, flags);

@@ -78,7 +78,10 @@ void mt_statics_notice(uintptr_t pc, mt_place place)
     int saved = errno;
     uintptr_t entry = getauxval(AT_ENTRY);
     mt_place executable = mt_loadmap_place(entry);
+    /* Our interposers run inside windows, but their variables are not the application's. */
+    uint32_t ours = mt_place_module(mt_loadmap_place((uintptr_t)mt_statics_notice));
     mt_lock(&mt_objects_lock);
+    images[module].read |= module == ours && module != mt_place_module(executable);
     if (extents_made_in != generation)
         mt_ranges_set(&extents, (struct mt_range){0, UINTPTR_MAX, NULL});
     extents_made_in = generation;
