@@ -7,6 +7,8 @@ static const double STUDENT_T = 2.365;
 /* Resampling cannot see bias that all windows share. These relative allowances for it come from
  * comparisons with the exact mode (docs/accuracy.md). */
 static const double MISS_BIAS = 0.04, RATE_BIAS = 0.10;
+/* Nor can it see what no window met, so no interval is narrower than this part of a window. */
+static const double UNSEEN_WINDOWS = 0.3;
 static const double FEWEST_WINDOWS = 16;
 
 void mt_locality_add(struct mt_locality *sum, const struct mt_locality *term)
@@ -72,7 +74,8 @@ struct mt_estimate mt_locality_miss_ratio(const struct mt_locality *locality, do
     double error = fmax(miss_ratio_error(locality, (int)floor(size)),
                         miss_ratio_error(locality, (int)ceil(size)));
     double bias = MISS_BIAS * fmin(ratio, 1 - ratio) * sampled_share(locality);
-    return around(locality, ratio, STUDENT_T * hypot(error, bias), 1);
+    double unseen = UNSEEN_WINDOWS / fmax(locality->windows, 1) * sampled_share(locality);
+    return around(locality, ratio, fmax(STUDENT_T * hypot(error, bias), unseen), 1);
 }
 
 struct mt_estimate mt_locality_accesses(const struct mt_locality *locality)

@@ -19,7 +19,7 @@ struct work {
     const struct mt_evidence *evidence;
     const struct mt_findings *findings; /* NULL in the first pass, which finds only survivals */
     struct mt_survival *survivals;      /* by cell */
-    float *densities;                   /* these two by watch */
+    float *distances;                   /* these two by watch */
     uint8_t *watch_bins;
     struct mt_hazards thread, pattern, object, cell, watched;
     double far[MT_OCTAVES];      /* the cell's far reuses */
@@ -195,12 +195,12 @@ bool mt_estimate_findings(const struct mt_evidence *evidence, const struct mt_fi
     uint64_t *storage = (uint64_t *)(work + 1);
     work->evidence = evidence;
     work->survivals = (struct mt_survival *)(storage + most_items);
-    work->densities = (float *)(work->survivals + cells);
-    work->watch_bins = (uint8_t *)(work->densities + evidence->most_watches);
+    work->distances = (float *)(work->survivals + cells);
+    work->watch_bins = (uint8_t *)(work->distances + evidence->most_watches);
     struct mt_items items = mt_items_list(evidence, cells, storage);
     /* Watches give times. Their distances follow from the times of all other accesses. */
     estimate_thread(work, items);
-    mt_watches_bin(evidence, work->survivals, cells, work->densities, work->watch_bins);
+    mt_watches_bin(evidence, work->survivals, cells, work->distances, work->watch_bins);
     work->findings = findings;
     estimate_thread(work, items);
     mt_pages_put(work, size);

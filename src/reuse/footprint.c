@@ -1,9 +1,13 @@
 #include "reuse/footprint.h"
 
+#include <math.h>
+
 /* For how many watches on the same object those on all others count. */
 static const double OTHER_OBJECTS = 2;
-static const double SAME_TIME = 1.6, OUTLYING = 3; /* ratios */
-
+static const double SAME_TIME = 1.6; /* a ratio */
+/* In octaves of distance: what is an outlier, and how far a phase usually is from the whole run. */
+static const double OUTLYING = 1.6, PHASES_DIFFER = 0.7;
+enum { MOST_PEERS = 64 };
 /* Samples err both ways, and a tight bound on one side would lower their mean. */
 static const double OBJECT_SLACK = 2;
 
@@ -53,69 +57,107 @@ static double distance_of(const struct mt_cells *cells, const struct mt_watch *w
     return distance;
 }
 
-/* The watches whose time is about that of one. `densities` are distance over time, or 0. */
+/* The watches whose time is about that of one. They mostly have the same distance. */
 struct peers {
-    const struct mt_evidence *evidence;
-    const float *densities;
     size_t count;
-    const struct mt_watch *watch;
+    double logarithms[MOST_PEERS], weights[MOST_PEERS]; /* of their distances */
 };
 
-/* The mean of their densities, each brought within the bounds. */
-static double mean_density(const struct peers *peers, double least, double most)
+static void find_peers(struct peers *peers, const struct mt_evidence *evidence,
+                       const float *distances, size_t count, size_t own)
 {
-    const struct mt_cells *cells = &peers->evidence->cells;
-    double sums[2] = {0}, counts[2] = {0}, time = peers->watch->time;
-    for (size_t i = 0; i < peers->count; i++) {
-        const struct mt_watch *other = &peers->evidence->watches[i];
-        if (!(peers->densities[i] > 0) || other->time > SAME_TIME * time ||
-            time > SAME_TIME * other->time)
+    const struct mt_watch *watch = &evidence->watches[own];
+    uint16_t object = mt_cell_at(&evidence->cells, watch->cell)->object;
+    double others = 0;
+    peers->count = 0;
+    for (size_t step = 0; step < count && peers->count < MOST_PEERS; step++) {
+        size_t i = (own + step) % count;
+        const struct mt_watch *other = &evidence->watches[i];
+        if (!(distances[i] > 0) || other->time > SAME_TIME * watch->time ||
+            watch->time > SAME_TIME * other->time)
             continue;
-        bool same =
-            mt_cell_at(cells, other->cell)->object == mt_cell_at(cells, peers->watch->cell)->object;
-        sums[same] += MT_MAX(MT_MIN(peers->densities[i], most), least);
-        counts[same]++;
+        bool same = mt_cell_at(&evidence->cells, other->cell)->object == object;
+        others += !same;
+        peers->logarithms[peers->count] = log2(distances[i]);
+        peers->weights[peers->count++] = same;
     }
-    double share = counts[0] > OTHER_OBJECTS ? OTHER_OBJECTS / counts[0] : 1;
-    return (sums[1] + share * sums[0]) / MT_MAX(counts[1] + share * counts[0], 1);
+    for (size_t i = 0; i < peers->count; i++)
+        peers->weights[i] = peers->weights[i] > 0 ? 1 : MT_MIN(OTHER_OBJECTS / others, 1);
 }
 
-/* One watch has few samples, and those may be of a short phase that is taken for a long one. Its
- * peers mostly have the same distance, so this is their mean, with outliers brought in. */
-static double typical_density(const struct peers *peers, double own)
+static double median_of(const struct peers *peers)
 {
-    enum { MOST_STEPS = 12 };
-    /* Within narrow bounds the mean lies towards the median, so this walks there. */
-    double middle = own;
-    for (int step = 0; step < MOST_STEPS; step++) {
-        double pull = mean_density(peers, middle / 1.01, middle * 1.01) / middle;
-        if (pull > 0.997 && pull < 1.003)
-            break;
-        middle *= pull > 1 ? 1.6 : 1 / 1.6;
+    double best = 0, least = INFINITY;
+    for (size_t i = 0; i < peers->count; i++) {
+        double apart = 0;
+        for (size_t j = 0; j < peers->count; j++)
+            apart += peers->weights[j] * fabs(peers->logarithms[j] - peers->logarithms[i]);
+        best = apart < least ? peers->logarithms[i] : best;
+        least = MT_MIN(apart, least);
     }
-    return mean_density(peers, middle / OUTLYING, middle * OUTLYING);
+    return best;
+}
+
+/* The logarithm of the peers' mean distance, with outliers brought in. The more they scatter, the
+ * more likely it is that their few samples missed something, and the more `usual` counts. */
+static double combine(const struct peers *peers, double usual)
+{
+    double median = median_of(peers), weight = 0, sum = 0, squares = 0;
+    for (size_t i = 0; i < peers->count; i++) {
+        double off = MT_MAX(MT_MIN(peers->logarithms[i] - median, OUTLYING), -OUTLYING);
+        weight += peers->weights[i];
+        sum += peers->weights[i] * exp2(off);
+        squares += peers->weights[i] * off * off;
+    }
+    double variance =
+        (squares + PHASES_DIFFER * PHASES_DIFFER) / (weight + 1) * (0.5 + 1 / MT_MAX(weight, 1));
+    double doubt = variance / (variance + PHASES_DIFFER * PHASES_DIFFER);
+    return weight > 0 ? (1 - doubt) * (median + log2(sum / weight)) + doubt * usual : usual;
+}
+
+static struct mt_survival thread_survival(const struct mt_evidence *evidence,
+                                          const struct mt_survival *survivals, size_t cell_count)
+{
+    double sums[MT_OCTAVES] = {0}, total = 0;
+    struct mt_survival thread = {0};
+    for (size_t cell = 1; cell < cell_count; cell++) {
+        double accesses = 0;
+        for (size_t group = 0; group < MT_REPLICATES; group++)
+            accesses += evidence->totals[cell].accesses[group];
+        total += accesses;
+        for (size_t octave = MT_NEAR_OCTAVE; octave < MT_OCTAVES; octave++)
+            sums[octave] += accesses * survivals[cell].after[octave];
+    }
+    for (size_t octave = MT_NEAR_OCTAVE; octave < MT_OCTAVES; octave++)
+        thread.after[octave] = (float)(sums[octave] / MT_MAX(total, 1));
+    return thread;
+}
+
+/* The distance of the watch's time if the stretch were like the whole run. */
+static double usual_distance(const struct mt_watch *watch, const struct mt_survival *thread)
+{
+    struct mt_watch_sample all = {.octave = MT_NEAR_OCTAVE, .to = (float)watch->time};
+    return 1 + watch->time * thread->after[MT_NEAR_OCTAVE] *
+                   chance_of_new(&all, thread, mt_time_octave(watch->time));
 }
 
 void mt_watches_bin(const struct mt_evidence *evidence, const struct mt_survival *survivals,
                     size_t cell_count, float *scratch, uint8_t *bins)
 {
     size_t count = evidence->watch_count;
+    struct mt_survival thread = thread_survival(evidence, survivals, cell_count);
     for (size_t i = 0; i < count; i++) {
         const struct mt_watch *watch = &evidence->watches[i];
         bool timed = watch->reused && mt_time_octave(watch->time) >= watch->first_octave;
         scratch[i] =
-            timed ? (float)((1 + distance_of(&evidence->cells, watch, survivals, cell_count)) /
-                            watch->time)
-                  : 0;
+            timed ? (float)(1 + distance_of(&evidence->cells, watch, survivals, cell_count)) : 0;
     }
     for (size_t i = 0; i < count; i++) {
-        const struct mt_watch *watch = &evidence->watches[i];
+        struct peers peers;
         if (!(scratch[i] > 0))
             continue;
-        double distance =
-            watch->time *
-            typical_density(&(struct peers){evidence, scratch, count, watch}, scratch[i]);
-        bins[i] =
-            (uint8_t)MT_MIN(mt_bit_length((uint64_t)MT_MIN(distance, 0x1p40)), MT_REUSE_BINS - 1U);
+        find_peers(&peers, evidence, scratch, count, i);
+        double logarithm = combine(&peers, log2(usual_distance(&evidence->watches[i], &thread)));
+        bins[i] = (uint8_t)MT_MIN(MT_MAX(logarithm + 1, 0), MT_REUSE_BINS - 1);
     }
 }

@@ -10,7 +10,7 @@
 
 static const double DEAREST_COUNT_NS = 1000000;   /* if there is much new code to translate */
 static const double LONGEST_HANDLING_NS = 200000; /* any more was a wait for the CPU */
-static const double DETOUR_NS = 0.14;
+static const double DETOUR_NS = 0.085; /* fitted to the exact mode's counts of call-heavy code */
 /* Bounds on what recording adds to an access, for when the rate changes within a window. */
 static const double LEAST_ADDED_NS = 0.15, MOST_ADDED_NS = 3;
 /* Tracing a loop that waits for memory adds next to nothing, but the window must still end. */
@@ -126,7 +126,7 @@ static uint64_t count_on(struct mt_sampler *sampler)
     bool disturbed = meter->signals != before->signals && ns < 4 * (double)sampler->tick.cost_ns;
     if (!disturbed)
         mt_rate_add(&sampling->rate, (double)(meter->counted - before->counted),
-                    MT_MAX(ns - detours, ns / 3));
+                    MT_MAX(ns - detours, ns / 2));
     sampling->latest = *meter;
     if (meter->pauses - sampling->first.pauses > MOST_PAUSES || sampling->overdue ||
         phase_cost(sampler) > DEAREST_COUNT_NS + sampler->budget.income)
