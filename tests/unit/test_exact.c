@@ -47,7 +47,8 @@ static struct model model;
 static struct mt_span find_object(__attribute__((unused)) void *argument, uint64_t address)
 {
     uint64_t low = address - address % OBJECT_BYTES;
-    return (struct mt_span){low, low + OBJECT_BYTES, address / OBJECT_BYTES % OBJECTS};
+    return (struct mt_span){
+        .low = low, .high = low + OBJECT_BYTES, .object = address / OBJECT_BYTES % OBJECTS};
 }
 
 static size_t cell_number(uint64_t place, uint32_t object, uint32_t context)
