@@ -32,11 +32,12 @@ static void add_watch(struct work *work, size_t index, double heaviest)
     unsigned last = mt_time_octave(watch->time);
     double weights[MT_REPLICATES] = {0};
     weights[watch->group % MT_REPLICATES] = MT_MIN(watch->weight, heaviest);
-    for (unsigned octave = watch->first_octave; octave < last; octave++)
-        mt_hazards_add(&work->watched, octave, MT_SURVIVED, 1, weights);
     /* One that is given up says nothing of its last octave, so that is done as an octave begins. */
-    if (watch->reused)
-        mt_hazards_add(&work->watched, last, work->watch_bins[index], 1, weights);
+    struct mt_reuse_outcome outcome = {.first = watch->first_octave,
+                                       .last = (uint16_t)(watch->reused ? last : last - 1),
+                                       .bin =
+                                           watch->reused ? work->watch_bins[index] : MT_SURVIVED};
+    mt_hazards_add(&work->watched, outcome, 1, weights);
 }
 
 static bool bears_on(const struct work *work, const uint64_t *item, const struct mt_cell *cell)
@@ -70,7 +71,7 @@ static void settle(struct work *work, struct mt_hazards *hazards, struct mt_item
     mt_hazards_clear(hazards);
     MT_EACH_ITEM(item, items, MT_ITEM_OUTCOME) {
         const struct mt_outcome_row *row = mt_outcome_at(work->evidence, mt_item_index(item));
-        mt_hazards_add(hazards, row->octave, row->bin, (double)row->seen, row->weights);
+        mt_hazards_add(hazards, row->outcome, (double)row->seen, row->weights);
     }
     mt_hazards_settle(&work->watched, wider, strength);
     mt_hazards_settle(hazards, &work->watched, INFINITY);

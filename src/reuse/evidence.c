@@ -42,14 +42,10 @@ void mt_evidence_free(struct mt_evidence *evidence)
     mt_table_free(&evidence->pairs);
 }
 
-struct mt_outcome_row *mt_evidence_row(struct mt_evidence *evidence, uint16_t cell, unsigned octave,
-                                       unsigned bin)
+struct mt_outcome_row *mt_evidence_row(struct mt_evidence *evidence,
+                                       struct mt_reuse_outcome outcome)
 {
-    struct mt_outcome_row key;
-    key.cell = cell;
-    key.octave = (uint16_t)octave;
-    key.bin = (uint16_t)bin;
-    struct mt_outcome_row *row = mt_table_get(&evidence->outcomes, &key);
+    struct mt_outcome_row *row = mt_table_get(&evidence->outcomes, &outcome);
     evidence->dropped += !row;
     return row;
 }

@@ -26,9 +26,13 @@ struct mt_cell_totals {
     uint64_t early_tries, early_reuses; /* in the first few octaves past the near one */
 };
 
+/* Accesses whose time was of no octave before `first`: it was of `last`, or else later. */
+struct mt_reuse_outcome {
+    uint16_t cell, first, last, bin;
+};
+
 struct mt_outcome_row {
-    uint32_t cell;
-    uint16_t octave, bin;
+    struct mt_reuse_outcome outcome;
     uint64_t seen;
     double weights[MT_REPLICATES];
 };
@@ -90,18 +94,17 @@ static inline const struct mt_pair_evidence *mt_pair_at(const struct mt_evidence
 }
 
 /* The slow part of mt_evidence_add. */
-struct mt_outcome_row *mt_evidence_row(struct mt_evidence *evidence, uint16_t cell, unsigned octave,
-                                       unsigned bin);
+struct mt_outcome_row *mt_evidence_row(struct mt_evidence *evidence,
+                                       struct mt_reuse_outcome outcome);
 
-static MT_ALWAYS_INLINE void mt_evidence_add(struct mt_evidence *evidence, uint16_t cell,
-                                             unsigned octave, unsigned bin, unsigned group,
+static MT_ALWAYS_INLINE void mt_evidence_add(struct mt_evidence *evidence,
+                                             struct mt_reuse_outcome outcome, unsigned group,
                                              double weight)
 {
-    struct mt_outcome_row **recent =
-        &evidence->recent[(cell * 13U + octave * 613 + bin) % MT_RECENT_OUTCOMES];
-    struct mt_outcome_row *row = *recent;
-    if (!row || row->cell != cell || row->octave != octave || row->bin != bin)
-        row = *recent = mt_evidence_row(evidence, cell, octave, bin);
+    size_t slot = (outcome.cell * 13U + outcome.last * 613U + outcome.bin) % MT_RECENT_OUTCOMES;
+    struct mt_outcome_row *row = evidence->recent[slot];
+    if (!row || __builtin_memcmp(&row->outcome, &outcome, sizeof outcome) != 0)
+        row = evidence->recent[slot] = mt_evidence_row(evidence, outcome);
     if (row) {
         row->seen++;
         row->weights[group] += weight;

@@ -26,20 +26,21 @@ static double *chances_of(struct mt_hazard *hazard, uint64_t bin)
     return hazard->chances[bin];
 }
 
-void mt_hazards_add(struct mt_hazards *hazards, unsigned octave, unsigned bin, double seen,
+void mt_hazards_add(struct mt_hazards *hazards, struct mt_reuse_outcome outcome, double seen,
                     const double weights[MT_REPLICATES])
 {
-    if (octave >= MT_OCTAVES)
-        return;
-    struct mt_hazard *hazard = &hazards->octaves[octave];
-    double *chances = bin < MT_SURVIVED ? chances_of(hazard, bin) : NULL;
     mt_variants variants;
     mt_variants_from_groups(variants, weights);
-    hazard->seen += seen;
-    for (size_t variant = 0; variant < MT_VARIANTS; variant++) {
-        hazard->weight[variant] += variants[variant];
-        if (chances)
-            chances[variant] += variants[variant];
+    for (size_t octave = outcome.first; octave <= outcome.last && octave < MT_OCTAVES; octave++) {
+        struct mt_hazard *hazard = &hazards->octaves[octave];
+        bool ends = octave == outcome.last && outcome.bin < MT_SURVIVED;
+        double *chances = ends ? chances_of(hazard, outcome.bin) : NULL;
+        hazard->seen += seen;
+        for (size_t variant = 0; variant < MT_VARIANTS; variant++) {
+            hazard->weight[variant] += variants[variant];
+            if (chances)
+                chances[variant] += variants[variant];
+        }
     }
 }
 

@@ -22,8 +22,7 @@ struct mt_hazards {
 
 void mt_hazards_clear(struct mt_hazards *hazards);
 
-/* Adds evidence; `bin` may be MT_SURVIVED. */
-void mt_hazards_add(struct mt_hazards *hazards, unsigned octave, unsigned bin, double seen,
+void mt_hazards_add(struct mt_hazards *hazards, struct mt_reuse_outcome outcome, double seen,
                     const double weights[MT_REPLICATES]);
 
 /* Turns the weights into chances. The settled `wider` hazards, if given, decide where there is no

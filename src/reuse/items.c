@@ -75,7 +75,7 @@ struct mt_items mt_items_list(const struct mt_evidence *evidence, size_t cell_co
     for (size_t i = 0; i < evidence->watch_count; i++)
         add(&listing, owner_of(&listing, &evidence->watches[i]), MT_ITEM_WATCH, i);
     for (size_t i = 0; i < evidence->outcomes.count; i++)
-        add(&listing, mt_outcome_at(evidence, i)->cell, MT_ITEM_OUTCOME, i);
+        add(&listing, mt_outcome_at(evidence, i)->outcome.cell, MT_ITEM_OUTCOME, i);
     for (size_t i = 0; i < evidence->pairs.count; i++)
         add(&listing, mt_pair_at(evidence, i)->reuse, MT_ITEM_PAIR, i);
     mt_sort(storage, (size_t)(listing.end - storage), sizeof *storage, mt_compare_integers);

@@ -10,6 +10,7 @@ enum {
     ENOUGH_LINES = 1024,                  /* and further if there are more than these */
     MOST_LINES = 8192,
     LAST_EARLY_STAGE = MT_NEAR_OCTAVE + 4,
+    RESOLVED_LINES = 48, /* the fewest that give a distance well enough */
     COUNTED_PER_STAGE = 64,
     FEWEST_COMPARED = 64,
 };
@@ -67,6 +68,9 @@ static void close_stage(struct mt_window *window, unsigned stage)
     for (uint64_t i = window->cold_seen; i && i < MT_COLD_CELLS; i++)
         cold->cells[i] = cold->cells[mt_random(&window->random) % window->cold_seen];
     window->earlier_cold = *cold;
+    window->near_share = stage == MT_NEAR_OCTAVE ? cold->share : window->near_share;
+    window->rarities[MT_MIN(stage, MT_OCTAVES - 1U)].sum += window->rarity;
+    window->rarities[MT_MIN(stage, MT_OCTAVES - 1U)].count++;
     window->cold_seen = 0;
     window->cold_accesses = 0;
 }
@@ -83,9 +87,8 @@ static MT_ALWAYS_INLINE void note_near(struct mt_window *window, const struct mt
     }
 }
 
-/* Adds a reuse whose time is of the stage's octave. */
 static MT_ALWAYS_INLINE void note_reuse(struct mt_window *window, const struct mt_use *use,
-                                        unsigned stage, double weight)
+                                        struct mt_reuse_outcome outcome, double weight)
 {
     struct mt_evidence *evidence = window->evidence;
     unsigned shift = window->sieve.shift;
@@ -93,35 +96,59 @@ static MT_ALWAYS_INLINE void note_reuse(struct mt_window *window, const struct m
     if (shift) /* spread over the distances that look alike; none can exceed the time */
         distance =
             MT_MIN(distance + (mt_random(&window->random) >> (64 - shift)), mt_use_time(use) - 1);
-    unsigned bin = MT_MIN(mt_bit_length(distance), MT_REUSE_BINS - 1U);
-    mt_evidence_add(evidence, use->cell, stage, bin, window->group, weight);
-    if (stage > MT_NEAR_OCTAVE) {
+    outcome.bin = (uint16_t)MT_MIN(mt_bit_length(distance), MT_REUSE_BINS - 1U);
+    mt_evidence_add(evidence, outcome, window->group, weight);
+    if (outcome.last > MT_NEAR_OCTAVE) {
         evidence->totals[use->cell].far_seen++;
         evidence->totals[use->cell].far_spatial += mt_use_spatial(use);
     }
-    if (bin >= MT_FAR_BIN)
-        mt_evidence_add_pair(evidence, use->user, use->cell, stage, bin, weight);
+    if (outcome.bin >= MT_FAR_BIN)
+        mt_evidence_add_pair(evidence, use->user, use->cell, outcome.last, outcome.bin, weight);
+}
+
+/* The first octave whose distances can be told with the lines that are still followed. */
+static unsigned first_octave(const struct mt_window *window, unsigned stage)
+{
+    double time =
+        RESOLVED_LINES * (double)(UINT64_C(1) << window->sieve.shift) / (window->near_share + 1e-9);
+    return MT_MIN(MT_MAX(mt_time_octave(time), MT_NEAR_OCTAVE + 1U), stage);
+}
+
+/* Each stage of a window has the same weight, unless it is rarer in this phase than in others. */
+static double weight_of(const struct mt_window *window, unsigned stage)
+{
+    const struct mt_rarities *usual = &window->rarities[MT_MIN(stage, MT_OCTAVES - 1U)];
+    double rarity = stage == MT_NEAR_OCTAVE
+                        ? 1
+                        : window->rarity * (usual->count + 1) / (usual->sum + window->rarity);
+    return window->accesses * rarity * (double)(UINT64_C(1) << window->sieve.shift) /
+           (double)(UINT64_C(1) << stage);
 }
 
 static MT_ALWAYS_INLINE void note_uses(struct mt_window *window, const struct mt_use *uses,
                                        size_t count, unsigned stage)
 {
     bool near = stage == MT_NEAR_OCTAVE;
-    double weight = window->accesses * (near ? 1 : window->rarity) *
-                    (double)(UINT64_C(1) << window->sieve.shift) / (double)(UINT64_C(1) << stage);
+    unsigned first = first_octave(window, stage);
+    double weight = weight_of(window, stage);
     for (const struct mt_use *use = uses; use < uses + count; use++) {
-        uint64_t time = use->distance == MT_STACK_FIRST_USE ? UINT64_MAX : mt_use_time(use);
+        uint64_t time = use->distance == MT_STACK_FIRST_USE ? UINT64_MAX / 2 : mt_use_time(use);
+        unsigned octave = MT_MAX(mt_bit_length(time), (unsigned)MT_NEAR_OCTAVE);
         if (near)
             note_near(window, use, time, weight);
-        if (!near && stage <= LAST_EARLY_STAGE && time >> (stage - 1)) {
+        if (octave < first)
+            continue;
+        if (!near && stage <= LAST_EARLY_STAGE && octave >= stage) {
             window->evidence->totals[use->cell].early_tries++;
-            window->evidence->totals[use->cell].early_reuses += !(time >> stage);
+            window->evidence->totals[use->cell].early_reuses += octave == stage;
         }
-        if (time >> stage) {
-            mt_evidence_add(window->evidence, use->cell, stage, MT_SURVIVED, window->group, weight);
+        struct mt_reuse_outcome outcome = {use->cell, (uint16_t)first,
+                                           (uint16_t)MT_MIN(octave, stage), MT_SURVIVED};
+        if (octave > stage) {
+            mt_evidence_add(window->evidence, outcome, window->group, weight);
             note_cold(window, use->cell);
-        } else if (near || time >> (stage - 1)) {
-            note_reuse(window, use, stage, weight);
+        } else {
+            note_reuse(window, use, outcome, weight);
         }
     }
 }

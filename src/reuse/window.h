@@ -1,9 +1,9 @@
 /* Turns a window of consecutive accesses into evidence. Signal-safe.
  *
- * Stage s is the accesses from position 2^s up to 2^(s+1). Whether one of them has a reuse time of
- * octave s can always be seen, so that stage measures that octave, free of the bias of a cold
- * start. The near stage also says which cells make the thread's accesses. Later stages follow ever
- * fewer lines, so that each takes about as much work as the one before. */
+ * Stage s is the accesses from position 2^s up to 2^(s+1). A reuse time of octave s or less can
+ * always be seen there, so the stage measures those octaves free of the bias of a cold start. The
+ * near stage also says which cells make the thread's accesses. Later stages follow ever fewer
+ * lines, so that each takes about as much work as the one before. */
 #ifndef MT_REUSE_WINDOW_H
 #define MT_REUSE_WINDOW_H
 
@@ -42,7 +42,10 @@ struct mt_window {
     struct mt_stack stack;
     struct mt_coldness cold, earlier_cold;
     uint64_t cold_seen;
-    double cold_accesses;
+    double cold_accesses, near_share;
+    struct mt_rarities {
+        double sum, count;
+    } rarities[MT_OCTAVES]; /* of all windows that have finished each stage */
     uint16_t picked[MT_SIEVE_BATCH];
 };
 

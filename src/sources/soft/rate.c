@@ -20,18 +20,22 @@ void mt_rate_add(struct mt_rate *rate, double accesses, double ns)
     rate->parts[rate->part].ns += ns;
     if (accesses >= FEWEST_ACCESSES)
         rate->guess = accesses / MT_MAX(ns, CLOCK_GRAIN_NS);
-    while (rate->part < MT_RATE_PARTS &&
-           rate->parts[rate->part].ns >= rate->parts[rate->part].wanted_ns * 2 / 3)
+    /* A stretch that stopped early did so at a special place, such as a rep instruction. Windows
+     * must not begin there more often than elsewhere. */
+    rate->quota -= accesses;
+    while (rate->quota <= 0 && rate->part < MT_RATE_PARTS && rate->parts[rate->part].ns >= rate->parts[rate->part].wanted_ns * 2 / 3)
         rate->part++;
 }
 
-uint64_t mt_rate_next(const struct mt_rate *rate, double random)
+uint64_t mt_rate_next(struct mt_rate *rate, double random)
 {
     if (rate->part == MT_RATE_PARTS)
         return 0;
     double left = rate->parts[rate->part].wanted_ns - rate->parts[rate->part].ns;
     /* A fixed number could end at the same place in the program's loops every time. */
-    return (uint64_t)(MT_MAX(rate->guess * left, FEWEST_ACCESSES) * (1 + random / 2));
+    if (rate->quota <= 0)
+        rate->quota = (double)(uint64_t)(MT_MAX(rate->guess * left, FEWEST_ACCESSES) * (1 + random / 2));
+    return (uint64_t)rate->quota;
 }
 
 static double over_parts(const struct mt_rate *rate, unsigned first, unsigned last)

@@ -10,6 +10,7 @@ enum { MT_RATE_PARTS = 3 };
 
 struct mt_rate {
     unsigned part;
+    double quota; /* accesses left to count before the part may end */
     double guess; /* from the latest stretch */
     struct mt_rate_part {
         double wanted_ns, ns, accesses;
@@ -21,7 +22,7 @@ struct mt_rate mt_rate_start(bool steady);
 void mt_rate_add(struct mt_rate *rate, double accesses, double ns);
 
 /* For how many accesses to count next, given a random number in [0, 1); 0 if there is enough. */
-uint64_t mt_rate_next(const struct mt_rate *rate, double random);
+uint64_t mt_rate_next(struct mt_rate *rate, double random);
 
 /* The rate at the end, which weights the window; and the mean, which times what follows. */
 double mt_rate_latest(const struct mt_rate *rate);
