@@ -56,7 +56,7 @@ void *realloc(void *old, size_t size)
 
 static void *allocate_for_a_while(void *unused)
 {
-    FOR_MS(60)
+    FOR_MS(60) // NOLINT(clang-analyzer-unix.Malloc): this free gives nothing back
         free(strdup("text"));
     return unused;
 }

@@ -18,7 +18,8 @@ HANDLER(count)
 
 static void begin(int flags)
 {
-    received = done = 0;
+    received = 0;
+    done = false;
     sem_init(&acknowledged, 0, 0);
     handle(SIGURG, count, flags);
 }

@@ -59,7 +59,7 @@ static int on_shutdown(MPI_Comm comm, int key, void *value, void *extra)
     MPI_Finalized(&finalized);
     CHECK(!finalized);
     MPI_Send(&sum, 1, MPI_UNSIGNED_LONG, 1 - rank, SHUTDOWN_TAG, MPI_COMM_WORLD);
-    MPI_Wait(&listener, &status);
+    MPI_Wait(&listener, &status); // NOLINT(clang-analyzer-optin.mpi.MPI-Checker): main posted it
     MPI_Get_count(&status, MPI_UNSIGNED_LONG, &count);
     CHECK(status.MPI_TAG == SHUTDOWN_TAG && count == 1 && inbox[0] == sum);
     MPI_Allreduce(&sum, &total, 1, MPI_UNSIGNED_LONG, MPI_SUM, MPI_COMM_WORLD);

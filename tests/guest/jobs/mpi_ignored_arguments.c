@@ -55,6 +55,7 @@ static void open_boundaries(int rank, int base)
     MPI_Recv(&halo, 1, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_WORLD, &status);
     MPI_Get_count(&status, MPI_INT, &count);
     CHECK(status.MPI_SOURCE == MPI_PROC_NULL && status.MPI_TAG == MPI_ANY_TAG && count == 0);
+    // NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): waiting for a null request is valid
     CHECK(MPI_Wait(&request, MPI_STATUS_IGNORE) == MPI_SUCCESS);
 }
 
