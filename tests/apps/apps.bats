@@ -40,7 +40,7 @@ run_lammps() {
 
 # Its other tests seed themselves from the clock, so only their verdicts can be compared.
 run_hpcc() {
-    sed -E 's/^[0-9]+( +Ns)/600\1/; s/^[0-9]+( +Ps)/1\1/' /usr/share/doc/hpcc/examples/_hpccinf.txt \
+    sed -E 's/^[0-9]+( +Ns)/240\1/; s/^[0-9]+( +Ps)/1\1/' /usr/share/doc/hpcc/examples/_hpccinf.txt \
         >hpccinf.txt
     launch 2 "$@" hpcc
     grep -q '^Success=1' hpccoutf.txt

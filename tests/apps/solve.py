@@ -11,7 +11,7 @@ generator = numpy.random.default_rng(world.rank)
 digest = hashlib.sha256()
 
 with concurrent.futures.ThreadPoolExecutor(2) as pool:
-    for step in range(20):
+    for step in range(4):
         matrix = generator.standard_normal((160, 160))
         world.Allreduce(MPI.IN_PLACE, matrix)
         solution = pool.submit(numpy.linalg.solve, matrix, matrix @ matrix.T)

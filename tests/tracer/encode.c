@@ -102,7 +102,8 @@ static void emit_vector_head(const struct instruction *in)
     unsigned prefix = in->prefix == 0x66 ? 1 : in->prefix == 0xf3 ? 2 : in->prefix == 0xf2 ? 3 : 0;
     unsigned inverted = (~extensions(in) & 7) << 5, tail = (~in->third & 15) << 3 | prefix;
     if (in->encoding == EVEX) {
-        unsigned fifth_bit = (in->vector_index ? in->operand->index : in->third) >> 4;
+        unsigned fifth_bit =
+            (in->operand && in->vector_index ? in->operand->index : in->third) >> 4;
         *here++ = 0x62;
         *here++ = inverted | (in->reg < 16) << 4 | in->map;
         *here++ = in->wide << 7 | tail | 4;
@@ -121,7 +122,8 @@ static void emit_operand(const struct instruction *in)
 {
     const struct operand *operand = in->operand;
     unsigned reg = (in->reg & 7) << 3;
-    int64_t displacement = operand->displacement, unit = in->encoding == EVEX ? operand->size : 1;
+    int64_t displacement = operand->displacement,
+            unit = in->encoding == EVEX ? MT_MAX(operand->size, 1) : 1;
     if (operand->base == RIP) {
         *here++ = reg | 5;
         emit_number((uint64_t)displacement - (uintptr_t)(here + 4 + in->immediate_bytes), 4);

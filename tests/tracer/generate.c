@@ -118,7 +118,7 @@ static void fill_lanes(struct lanes *lanes, unsigned element_size)
         else
             lanes->indices.narrow[lane] = (int32_t)index;
         if ((lane + 1) * element_size <= sizeof lanes->mask_vector)
-            lanes->mask_vector[(lane + 1) * element_size - 1] = active << 7 | below(128);
+            lanes->mask_vector[(lane + 1) * element_size - 1] = (active ? 128 : 0) + below(128);
     }
 }
 
