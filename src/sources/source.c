@@ -52,6 +52,13 @@ enum mt_source mt_source_in_use(void)
     return chosen;
 }
 
+void mt_source_prepare(__attribute__((unused)) struct mt_thread *thread)
+{
+#ifdef HAVE_LIBIPT
+    mt_pt_prepare(thread);
+#endif
+}
+
 const struct mt_transport *mt_source_transport(void)
 {
 #ifdef HAVE_LIBIPT

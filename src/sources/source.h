@@ -16,8 +16,6 @@ enum { MT_TRANSPORT_BATCH = 8192 };
 /* The way in which addresses get from the tracer's code to the analysis, when the code executes
  * `ptwrite` for each in place of a store. Signal-safe, and called on the traced thread. */
 struct mt_transport {
-    /* Not signal-safe: for a window that opens before every module has had its thread_start. */
-    void (*prepare)(struct mt_thread *thread);
     bool (*open)(struct mt_thread *thread); /* before each window; false: use stores for it */
     void (*close)(struct mt_thread *thread);
     /* Writes the entries of up to `most` accesses made since the last call, and returns how many.
@@ -29,6 +27,10 @@ struct mt_transport {
 
 /* The transport of the source in use; NULL for plain stores. */
 const struct mt_transport *mt_source_transport(void);
+
+/* Readies the transport, if there is one, for a window that opens before every module has had its
+ * thread_start. Not signal-safe. */
+void mt_source_prepare(struct mt_thread *thread);
 
 /* Offers the software sampler a hardware sample, which stands for `accesses` accesses, to watch for
  * its reuse. Signal-safe; call it on the sampled thread from a `signal` hook. */

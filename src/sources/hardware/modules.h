@@ -9,5 +9,6 @@
 extern struct mt_plan mt_source_plan;
 
 extern const struct mt_transport mt_pt_transport;
+void mt_pt_prepare(struct mt_thread *thread);
 
 #endif

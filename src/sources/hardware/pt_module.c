@@ -19,7 +19,7 @@ struct pt_thread {
 static _Atomic uint64_t windows_by_stores;
 
 /* libipt allocates its decoder, which must not happen in a window. */
-static void thread_start(struct mt_thread *thread)
+void mt_pt_prepare(struct mt_thread *thread)
 {
     struct pt_thread *pt =
         mt_source_transport() ? mt_thread_slot(thread, MT_SLOT_PT, sizeof *pt) : NULL;
@@ -130,7 +130,7 @@ static void close_window(struct mt_thread *thread)
         thread_stop(thread);
 }
 
-const struct mt_transport mt_pt_transport = {thread_start, open_window, close_window, fetch};
+const struct mt_transport mt_pt_transport = {open_window, close_window, fetch};
 
 static void reset(void)
 {
@@ -158,4 +158,4 @@ static void collect(struct mt_profile *profile)
 }
 
 MT_MODULE(pt) = {
-    .thread_start = thread_start, .thread_stop = thread_stop, .reset = reset, .collect = collect};
+    .thread_start = mt_pt_prepare, .thread_stop = thread_stop, .reset = reset, .collect = collect};

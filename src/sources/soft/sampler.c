@@ -158,8 +158,7 @@ static void start_exact_window(struct mt_thread *thread)
 {
     if (!enabled || mt_settings.period != 0 || !thread || !thread->depth)
         return;
-    if (mt_source_transport())
-        mt_source_transport()->prepare(thread);
+    mt_source_prepare(thread);
     uint64_t mask = mt_signal_mask(SIG_BLOCK, UINT64_MAX);
     drive(thread, &(struct mt_tick){0});
     mt_signal_mask(SIG_SETMASK, mask);
