@@ -47,8 +47,9 @@ static uint64_t address_of(const struct operand *operand, const struct state *st
 static void expect(const struct state *state, const struct operand *operand, int64_t offset)
 {
     assert(oracle.access_count < MT_LENGTH(oracle.accesses));
+    unsigned size = note_at(state->pc)->repeats ? LINE_BYTES : operand->size;
     oracle.accesses[oracle.access_count++] = (struct access){
-        state->pc, address_of(operand, state) + (uint64_t)offset, operand->size, operand->store};
+        state->pc, address_of(operand, state) + (uint64_t)offset, size, operand->store};
 }
 
 static void expect_lanes(const struct note *note, const struct state *state)
@@ -62,7 +63,7 @@ static void expect_lanes(const struct note *note, const struct state *state)
     oracle.counted += lanes->count;
 }
 
-/* One access for each line that an element of each operand starts in. */
+/* One access, of a line's size, for each line that an element of each operand starts in. */
 static void expect_repeat(const struct note *note, const struct state *state, uint64_t elements)
 {
     int64_t size = note->operands[0].size, stride = state->flags & DIRECTION_FLAG ? -size : size;
