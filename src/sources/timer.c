@@ -134,7 +134,7 @@ static void measure_cost(struct ticker *ticker)
     if (count == TICKS)
         cost_ns = MT_MIN(gaps[TICKS / 2] * 3 / 2, (uint64_t)DEAREST_COST_NS);
     /* Under nested virtualisation an interrupt takes ten times as long as on a real CPU. */
-    stride = cost_ns > DEAR_COST_NS ? 2 : 1;
+    stride = cost_ns > DEAR_COST_NS && mt_source_in_use() != MT_SOURCE_NONE ? 2 : 1;
     start_ticker(ticker);
 }
 

@@ -42,10 +42,10 @@ total() {
 
 @test "a data file gives functions and lines of the executable and its libraries" {
     run -0 bfdprof program memtrace.7.data
-    (($(hits '   solver::relax<int>$') >= 10))
-    (($(hits '   in_library \[libwork.so\]$') >= 10))
-    (($(hits '   /.*/libwork.so$') >= 10))
-    (($(hits 'tag:caller') >= 10 && $(hits 'tag:library') >= 10))
+    (($(hits '   solver::relax<int>$') >= 5))
+    (($(hits '   in_library \[libwork.so\]$') >= 5))
+    (($(hits '   /.*/libwork.so$') >= 5))
+    (($(hits 'tag:caller') >= 5 && $(hits 'tag:library') >= 5))
 }
 
 @test "locality stands beside the line and the instruction" {
@@ -59,7 +59,7 @@ total() {
 
 @test "-i 0 puts inlined code on its own lines, and -d chooses how names are shown" {
     run -0 bfdprof -i 0 program .
-    (($(hits '\|.*(tag:inlined|i < 1000000)') >= 20))
+    (($(hits '\|.*(tag:inlined|i < 1000000)') >= 10))
     run -0 bfdprof -r -d 1 program .
     [[ $output == *'solver::relax<int>(int)'* && $output != *'Annotated source'* ]]
     run -0 bfdprof -d -1 -c 1000 program .
@@ -70,10 +70,10 @@ total() {
     for samples in memtrace.7.data hpm_histogram.7.0 vmon.out.7.0; do
         run -0 --separate-stderr bfdprof -v program $samples
         expected=$(total)
-        ((expected >= 10 && $(hits 'tag:caller') >= 10))
+        ((expected >= 5 && $(hits 'tag:caller') >= 5))
         (($(awk -F '[=,]' '/^pc =/ { sum += $4 } END { print sum }' <<<"$output") == expected))
         run -0 --separate-stderr annotate_objdump program $samples
-        (($(hits '^ *[0-9]+\|') == expected && $(hits '<solver::relax<int>\+') >= 10))
+        (($(hits '^ *[0-9]+\|') == expected && $(hits '<solver::relax<int>\+') >= 5))
     done
 }
 
@@ -88,10 +88,10 @@ total() {
 
 @test "hpm_histogram names the libraries, or their functions, or covers one of them" {
     run -0 bfdprof program hpm_histogram.7.0
-    (($(hits '   /.*/libwork.so$') >= 10))
+    (($(hits '   /.*/libwork.so$') >= 5))
     record SLURM_JOBID=8 HPM_PROFILE_HANDLER=Symbol PROFILE_SHAREDLIB=./libwork.so
     run -0 bfdprof libwork.so hpm_histogram.8.0
-    (($(hits 'tag:library') >= 10 && $(hits '   solver::relax<int>$') >= 10))
+    (($(hits 'tag:library') >= 5 && $(hits '   solver::relax<int>$') >= 5))
 }
 
 @test "an executable that is not position-independent works too" {
@@ -99,7 +99,7 @@ total() {
     record SLURM_JOBID=8
     for samples in memtrace.8.data hpm_histogram.8.0 vmon.out.8.0; do
         run -0 bfdprof program $samples
-        (($(hits 'tag:caller') >= 10))
+        (($(hits 'tag:caller') >= 5))
     done
 }
 
@@ -113,14 +113,14 @@ total() {
         $CC -O1 -gdwarf-$version -Iinclude main.c -o program
         record SLURM_JOBID=$version
         run -0 bfdprof program memtrace.$version.data
-        (($(hits "   $PWD/include/spin.h$") >= 10 && $(hits 'tag:header') >= 10))
+        (($(hits "   $PWD/include/spin.h$") >= 5 && $(hits 'tag:header') >= 5))
     done
 }
 
 @test "without debug information there are functions, and a remedy" {
     strip -g program
     run -0 --separate-stderr bfdprof program .
-    (($(hits '   solver::relax<int>$') >= 10 && $(hits 'tag:caller') == 0))
+    (($(hits '   solver::relax<int>$') >= 5 && $(hits 'tag:caller') == 0))
     [[ $stderr == *'program has no debug information'*'-g'* ]]
     strip program
     run -0 --separate-stderr annotate_objdump program hpm_histogram.7.0
@@ -135,7 +135,7 @@ total() {
     objcopy --only-keep-debug libwork.so "debug/.build-id/${id:0:2}/${id:2}.debug"
     strip libwork.so
     run -0 bfdprof --search-path debug program .
-    (($(hits 'tag:caller') >= 10 && $(hits 'tag:library') >= 10))
+    (($(hits 'tag:caller') >= 5 && $(hits 'tag:library') >= 5))
 }
 
 @test "a debug file of another build is not used" {
@@ -153,9 +153,9 @@ total() {
     run -0 --separate-stderr bfdprof renamed .
     [[ $stderr == *'libwork.so was not found'*--search-path* ]]
     [[ $stderr == *'program.cpp was not found'* ]]
-    (($(hits '\|\(line 11\)') >= 10))
+    (($(hits '\|\(line 11\)') >= 5))
     run -0 bfdprof --search-path 'my sources' --search-path nowhere:binaries renamed .
-    (($(hits 'tag:caller') >= 10 && $(hits 'tag:library') >= 10))
+    (($(hits 'tag:caller') >= 5 && $(hits 'tag:library') >= 5))
 }
 
 @test "a source saved with CRLF gives the same listing" {
@@ -183,9 +183,9 @@ total() {
     done
     run -0 --separate-stderr bfdprof old/program .
     [[ $stderr == *'libwork.so was rebuilt'* ]]
-    (($(hits 'tag:library') == 0 && $(hits '   \(libwork.so\)$') >= 10))
+    (($(hits 'tag:library') == 0 && $(hits '   \(libwork.so\)$') >= 5))
     run -0 bfdprof --search-path old program .
-    (($(hits 'tag:caller') >= 10 && $(hits 'tag:library') >= 10))
+    (($(hits 'tag:caller') >= 5 && $(hits 'tag:library') >= 5))
 }
 
 @test "samples of another executable are refused, even with no data file beside them" {

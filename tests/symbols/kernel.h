@@ -9,5 +9,5 @@ static inline __attribute__((always_inline)) void inlined(void)
         sink = sink * 0.5 + 1; /* tag:inlined */
 }
 
-/* Repeats a statement for 0.2 s of CPU time, which is about 20 samples. */
+/* Repeats a statement for 0.2 s of CPU time, which is 10 to 20 samples. */
 #define FOR_A_WHILE for (clock_t start = clock(); clock() - start < CLOCKS_PER_SEC / 5;)

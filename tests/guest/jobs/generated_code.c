@@ -61,6 +61,9 @@ int main(int argc, char **argv)
         specialise(code, operation, round);
         sum += run(code, operation, round, 2);
     }
+    /* A stretch of compiled code alone, which is long enough for whole windows. */
+    for (int round = 0; round < 100 * ROUNDS; round++)
+        sum += run(code, ADD, round, 0);
     for (int round = 0; round < ROUNDS; round++) {
         int operation = round % 2 ? ADD : XOR;
         CHECK(mprotect(page, PAGE, PROT_READ | PROT_WRITE) == 0);
