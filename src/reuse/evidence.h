@@ -20,8 +20,7 @@ enum {
 /* Weights are numbers of accesses of the whole run, kept apart by the group of their window. */
 struct mt_cell_totals {
     double accesses[MT_REPLICATES];
-    /* Plain counts: of its accesses in near stages, their reuses, and the reuses of later stages.
-     */
+    /* Plain counts of its accesses in near stages, their reuses, and later stages' reuses. */
     uint64_t seen, near_time[MT_NEAR_OCTAVE / 2], near_spatial, far_seen, far_spatial;
     uint64_t early_tries, early_reuses; /* in the first few octaves past the near one */
 };

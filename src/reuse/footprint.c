@@ -78,7 +78,7 @@ static void find_peers(struct peers *peers, const struct mt_evidence *evidence,
             continue;
         bool same = mt_cell_at(&evidence->cells, other->cell)->object == object;
         others += !same;
-        peers->logarithms[peers->count] = log2(distances[i]);
+        peers->logarithms[peers->count] = log2((double)distances[i]);
         peers->weights[peers->count++] = same;
     }
     for (size_t i = 0; i < peers->count; i++)

@@ -2,7 +2,7 @@
 # Estimates with the default settings, against the exact mode: the reuse histogram, the number of
 # accesses, and how often the 95% intervals of miss ratios hold the exact value.
 # RUNS (3) runs of SECONDS_EACH (4) seconds are made of each of the WORKLOADS, written NAME:KIB.
-# shellcheck source=mpi.bash
+# shellcheck source=mpi.bash disable=SC2016 # jq has variables of its own
 source "$SRCDIR/tests/bench/mpi.bash"
 $MPICC -O2 -g -I"$BUILD/include" "$SRCDIR/tests/accuracy/workloads.c" -o workloads \
     -L"$BUILD/lib" -Wl,-rpath,"$BUILD/lib" -lmemtrace -lm

@@ -21,8 +21,8 @@ whole_runs() {
         echo "$((run / 2)) $with $start $EPOCHREALTIME"
     done | awk '{ logs[$1] += ($2 ? 1 : -1) * log($4 - $3) }
         END { for (pair in logs) { sum += logs[pair]; squares += logs[pair] ^ 2; n++ }
-              print exp(sum / n), sqrt((squares - sum ^ 2 / n) / (n * (n - 1))) }' >result
-    read -ra result <result
+              print exp(sum / n), sqrt((squares - sum ^ 2 / n) / (n * (n - 1))) }' >figures
+    read -ra result <figures
     row "$1" "${result[@]}"
 }
 

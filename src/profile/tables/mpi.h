@@ -2,8 +2,8 @@
 #ifndef MT_PROFILE_TABLES_MPI_H
 #define MT_PROFILE_TABLES_MPI_H
 
-/* In a very large job each rank keeps only its chief call sites and peers apart. The rest are summed
- * under this number, as mpi_site's `rank` and mpi_peer's `peer`. */
+/* In a very large job each rank keeps only its chief call sites and peers apart. The rest are
+ * summed under this number, as mpi_site's `rank` and mpi_peer's `peer`. */
 #define MT_OTHER_RANKS UINT64_C(0xffffffff)
 
 // clang-format off

@@ -20,8 +20,7 @@ void mt_budget_earn(struct mt_budget *budget, const struct mt_tick *tick)
     double usual = budget->share * (double)tick->period_ns, cost = (double)tick->cost_ns;
     budget->stride = tick->stride;
     budget->income = usual - cost;
-    /* Savings are limited, so that no later part of the run is slowed by much more than its share.
-     */
+    /* Savings are limited, so that no later part of the run pays much more than its share. */
     budget->balance = MT_MIN(budget->balance + budget->share * (double)tick->cpu_ns - cost,
                              usual / budget->stride * tier_period(MT_TIERS - 1));
 }

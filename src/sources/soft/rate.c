@@ -23,7 +23,8 @@ void mt_rate_add(struct mt_rate *rate, double accesses, double ns)
     /* A stretch that stopped early did so at a special place, such as a rep instruction. Windows
      * must not begin there more often than elsewhere. */
     rate->quota -= accesses;
-    while (rate->quota <= 0 && rate->part < MT_RATE_PARTS && rate->parts[rate->part].ns >= rate->parts[rate->part].wanted_ns * 2 / 3)
+    while (rate->quota <= 0 && rate->part < MT_RATE_PARTS &&
+           rate->parts[rate->part].ns >= rate->parts[rate->part].wanted_ns * 2 / 3)
         rate->part++;
 }
 
@@ -34,7 +35,8 @@ uint64_t mt_rate_next(struct mt_rate *rate, double random)
     double left = rate->parts[rate->part].wanted_ns - rate->parts[rate->part].ns;
     /* A fixed number could end at the same place in the program's loops every time. */
     if (rate->quota <= 0)
-        rate->quota = (double)(uint64_t)(MT_MAX(rate->guess * left, FEWEST_ACCESSES) * (1 + random / 2));
+        rate->quota =
+            (double)(uint64_t)(MT_MAX(rate->guess * left, FEWEST_ACCESSES) * (1 + random / 2));
     return (uint64_t)rate->quota;
 }
 
@@ -57,6 +59,7 @@ double mt_rate_mean(const struct mt_rate *rate)
 {
     /* A part that is much slower than the next was interrupted, or was of another phase. */
     double latest = mt_rate_latest(rate);
-    bool alike = rate->part == MT_RATE_PARTS && over_parts(rate, STEADYING, STEADYING) > latest * 2 / 3;
+    bool alike =
+        rate->part == MT_RATE_PARTS && over_parts(rate, STEADYING, STEADYING) > latest * 2 / 3;
     return alike ? over_parts(rate, STEADYING, LATEST) : latest;
 }

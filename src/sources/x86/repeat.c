@@ -31,7 +31,7 @@ bool mt_repeat_prepare(struct mt_repeat *repeat, struct mt_cache *cache, uintptr
 static uint64_t left_in_line(uint64_t address, int64_t step)
 {
     uint64_t offset = address % LINE_BYTES;
-    return (step > 0 ? (LINE_BYTES - 1 - offset) / (uint64_t)step : offset / (uint64_t)-step) + 1;
+    return (step < 0 ? offset / (uint64_t)-step : (LINE_BYTES - 1 - offset) / (uint64_t)step) + 1;
 }
 
 static void list_lines(struct mt_repeat *repeat, uint64_t done, int64_t step,
@@ -58,7 +58,7 @@ uint64_t mt_repeat_finish(struct mt_repeat *repeat, uint64_t *registers, uintptr
     uint64_t done = repeat->count - registers[MT_RCX];
     int64_t size = instruction->operands[0].size;
     bool backward = registers[instruction->operands[0].address.base] < repeat->starts[0];
-    if (flow)
+    if (flow && size)
         list_lines(repeat, done, backward ? -size : size, flow);
     registers[MT_RCX] += repeat->withheld;
     if (repeat->withheld)
