@@ -52,12 +52,12 @@ static json_t *rank_row(const struct mt_rows *rows, size_t index)
                                            mt_json_count(call->bytes), "time_s",
                                            mt_json_real(call->time_s)));
     }
-    return MT_JSON_ADD(mt_json_row(profile, MT_TABLE_rank, rank->row - MT_ROWS(profile, rank)),
-                       "ending",
-                       json_string(endings[MT_MIN(rank->row->ending, MT_LENGTH(endings) - 1)]),
-                       "work_s", mt_json_real(rank->time.work_s), "communication_s",
-                       mt_json_real(rank->time.communication_s), "io_s",
-                       mt_json_real(rank->time.io_s), "mpi", calls);
+    return MT_JSON_ADD(
+        mt_json_row(profile, MT_TABLE_rank, rank->row - MT_ROWS(profile, rank)), "ending",
+        json_string(endings[MT_MIN(rank->row->ending, MT_LENGTH(endings) - 1)]), "work_s",
+        mt_json_real(rank->time.work_s), "communication_s",
+        mt_json_real(rank->time.communication_s), "communication_error_s",
+        mt_json_real(rank->time.error_s), "io_s", mt_json_real(rank->time.io_s), "mpi", calls);
 }
 
 static json_t *calls_row(const struct mt_summary *summary, const struct mt_calls *calls)

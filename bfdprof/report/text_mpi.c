@@ -6,10 +6,11 @@
 static void print_spread(const struct mt_page *page, const struct mt_ranks *ranks)
 {
     const struct mt_rank *least = ranks->items, *most = least;
-    double total_s = 0, io_s = 0;
+    double total_s = 0, io_s = 0, error_s = 0;
     for (const struct mt_rank *rank = ranks->items; rank < ranks->items + ranks->count; rank++) {
         total_s += rank->time.communication_s;
         io_s += rank->time.io_s;
+        error_s += rank->time.error_s;
         least = rank->time.communication_s < least->time.communication_s ? rank : least;
         most = rank->time.communication_s > most->time.communication_s ? rank : most;
     }
@@ -20,6 +21,10 @@ static void print_spread(const struct mt_page *page, const struct mt_ranks *rank
                 mt_seconds(least->time.communication_s).text, least->row->rank,
                 mt_seconds(most->time.communication_s).text, most->row->rank);
     fputs(".\n", page->stream);
+    if (error_s > 0)
+        fprintf(page->stream,
+                "  The time of rapid polls is estimated, to within %s of the ranks' time.\n",
+                mt_share(error_s, ranks->collecting_s).text);
     if (io_s > 0)
         fprintf(page->stream, "  MPI-IO: %s of it.\n", mt_share(io_s, ranks->collecting_s).text);
 }
@@ -53,7 +58,6 @@ static void print_calls(const struct mt_page *page, const struct mt_summary *sum
                         const char *title, const struct mt_calls *items, size_t count)
 {
     struct mt_grid grid = {0};
-
     size_t shown = mt_page_table(page, title, count);
     MT_GRID_ROW(&grid, ">time", ">calls", ">mean size", ">ranks", ">min", ">mean", ">max",
                 ">on rank", "routine", "called from");
@@ -86,7 +90,6 @@ static void print_peers(const struct mt_page *page, const struct mt_profile *pro
                           "Point to point: %s in %s messages; the most, %s, from rank %" PRIu64
                           " to rank %" PRIu64 ".",
                           mt_bytes(bytes).text, mt_count(messages).text,
-
                           mt_bytes((double)busiest->bytes).text, busiest->rank, busiest->peer);
 }
 

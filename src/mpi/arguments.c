@@ -105,12 +105,9 @@ int mt_mpi_first_index(const struct mt_mpi_call *call, bool several)
     return known[several];
 }
 
-bool mt_mpi_status_ignored(const struct mt_mpi_call *call, const void *statuses)
+bool mt_mpi_fortran_status_ignored(const void *statuses)
 {
-    /* The two constants are equal in most MPIs. */
-    return call->binding == MT_MPI_C
-               ? statuses == MPI_STATUS_IGNORE || statuses == MPI_STATUSES_IGNORE // NOLINT
-               : is_among(statuses, sentinels()->ignore, MT_LENGTH(sentinels()->ignore));
+    return is_among(statuses, sentinels()->ignore, MT_LENGTH(sentinels()->ignore));
 }
 
 const MPI_Status *mt_mpi_status_at(const struct mt_mpi_call *call, const void *statuses,

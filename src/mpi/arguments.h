@@ -40,8 +40,15 @@ union mt_mpi_status {
     MPI_Fint fortran[sizeof(MPI_Status) / sizeof(int)];
 };
 
-/* Whether this is MPI_STATUS_IGNORE or MPI_STATUSES_IGNORE. */
-bool mt_mpi_status_ignored(const struct mt_mpi_call *call, const void *statuses);
+bool mt_mpi_fortran_status_ignored(const void *statuses);
+
+/* Whether this is MPI_STATUS_IGNORE or MPI_STATUSES_IGNORE, which are equal in most MPIs. */
+static inline bool mt_mpi_status_ignored(const struct mt_mpi_call *call, const void *statuses)
+{
+    return call->binding == MT_MPI_C
+               ? statuses == MPI_STATUS_IGNORE || statuses == MPI_STATUSES_IGNORE // NOLINT
+               : mt_mpi_fortran_status_ignored(statuses);
+}
 
 /* `status`, or `own` if the call is followed and the application ignores its status. */
 static inline void *mt_mpi_need_status(const struct mt_mpi_call *call, void *status,

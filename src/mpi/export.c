@@ -51,15 +51,20 @@ static void export_thread(struct mt_profile *profile, const struct mt_mpi_thread
                           uint64_t rank, double tick)
 {
     int64_t communication = 0, barriers = 0;
-    const struct mt_mpi_tally *tally;
-    for (size_t i = 0; (tally = mt_mpi_tally_at(thread, i)); i++) {
+    struct mt_mpi_tallies each = mt_mpi_tallies_of(thread);
+    for (const struct mt_mpi_tally *tally = &each.tally; mt_mpi_tallies_next(&each);) {
         communication += mt_mpi_is_io(tally->key.routine) ? 0 : tally->ticks;
         barriers += tally->key.routine == MT_MPI_SYNCHRONIZATION ? tally->ticks : 0;
     }
     if (communication > 0)
-        MT_PROFILE_ADD(profile, mpi_rank, .rank = rank, .threads = 1,
-                       .busiest_s = (double)communication * tick,
-                       .barrier_s = (double)barriers * tick);
+        MT_PROFILE_ADD(
+            profile, mpi_rank, .rank = rank, .threads = 1,
+            .busiest_s = (double)communication * tick, .barrier_s = (double)barriers * tick,
+            .untimed_polls = (uint64_t)each.polls.untimed,
+            .time_error_s = mt_poll_estimate_error(&each.polls, &thread->polling) * tick);
+    mt_note_add(profile, each.polls.untimed > 0,
+                "polls came so fast that only a sample was timed, so their time is an estimate; "
+                "MEMTRACE_TIME_ALL_POLLS=yes times them all");
     mt_note_add(profile, thread->overflow.count > 0,
                 "a thread's table of MPI call sites filled up; calls from further sites are "
                 "counted without their site, region or context");

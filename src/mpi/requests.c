@@ -3,10 +3,8 @@
 #include "core/notes.h"
 #include "mpi/bytes.h"
 #include "mpi/peers.h"
-#include "mpi/pending.h"
 
 #include <pthread.h>
-#include <stdlib.h>
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static bool locking = true;
@@ -204,30 +202,12 @@ void mt_mpi_freeing(struct mt_mpi_call *call, const void *request)
         abandoned++;
 }
 
-void *mt_mpi_watch(struct mt_mpi_call *call, struct mt_mpi_watch *watch, int64_t count,
-                   const void *requests, void *statuses)
+uint64_t *mt_mpi_watch_room(size_t count)
 {
-    watch->count = 0;
-    if (!call->followed || !mt_pending_count || count <= 0 || !requests)
-        return statuses;
-    void *own_statuses = watch->few_statuses;
-    watch->handles = watch->few_handles;
-    if (count > MT_MPI_FEW_REQUESTS) {
-        watch->handles = malloc(count * (sizeof(uint64_t) + sizeof(union mt_mpi_status)));
-        if (!watch->handles) {
-            untracked++;
-            return statuses;
-        }
-        own_statuses = watch->handles + count;
-    }
-    watch->count = (size_t)count;
-    watch->serial = mt_pending_serial;
-    for (size_t i = 0; i < watch->count; i++)
-        watch->handles[i] = mt_mpi_request_at(call, requests, i);
-    if (mt_mpi_status_ignored(call, statuses))
-        statuses = own_statuses;
-    watch->statuses = statuses;
-    return statuses;
+    uint64_t *room = malloc(count * (sizeof(uint64_t) + sizeof(union mt_mpi_status)));
+    if (!room)
+        untracked++;
+    return room;
 }
 
 /* Whether the call's results are defined. */
@@ -239,20 +219,11 @@ static bool reports_requests(const struct mt_mpi_watch *watch, int error)
     return watch->count && (class == MPI_SUCCESS || class == MPI_ERR_IN_STATUS);
 }
 
-static void release(const struct mt_mpi_watch *watch)
+void mt_mpi_completed_all(struct mt_mpi_call *call, const struct mt_mpi_watch *watch, int error)
 {
-    if (watch->count > MT_MPI_FEW_REQUESTS)
-        free(watch->handles);
-}
-
-void mt_mpi_completed_all(struct mt_mpi_call *call, const struct mt_mpi_watch *watch, int error,
-                          struct mt_mpi_integers flag)
-{
-    bool completed = reports_requests(watch, error) &&
-                     (error != MPI_SUCCESS || !flag.items || mt_mpi_integer(flag, 0));
+    bool completed = reports_requests(watch, error);
     for (size_t i = 0; completed && i < watch->count; i++)
         complete(call, watch->handles[i], watch->serial, watch->statuses, i, error);
-    release(watch);
 }
 
 static void complete_listed(struct mt_mpi_call *call, const struct mt_mpi_watch *watch, int error,
@@ -271,7 +242,6 @@ void mt_mpi_completed_any(struct mt_mpi_call *call, const struct mt_mpi_watch *w
 {
     if (watch->count && error == MPI_SUCCESS)
         complete_listed(call, watch, error, 1, index, mt_mpi_first_index(call, false));
-    release(watch);
 }
 
 void mt_mpi_completed_some(struct mt_mpi_call *call, const struct mt_mpi_watch *watch, int error,
@@ -280,7 +250,6 @@ void mt_mpi_completed_some(struct mt_mpi_call *call, const struct mt_mpi_watch *
     if (reports_requests(watch, error))
         complete_listed(call, watch, error, mt_mpi_integer(count, 0), indices,
                         mt_mpi_first_index(call, true));
-    release(watch);
 }
 
 static void collect(struct mt_profile *profile)

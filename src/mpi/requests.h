@@ -4,6 +4,9 @@
 #define MT_MPI_REQUESTS_H
 
 #include "mpi/arguments.h"
+#include "mpi/pending.h"
+
+#include <stdlib.h>
 
 /* Says whether threads may call MPI at the same time. Until then they are assumed to. */
 void mt_mpi_requests_start(bool concurrent);
@@ -31,14 +34,40 @@ struct mt_mpi_watch {
     union mt_mpi_status few_statuses[MT_MPI_FEW_REQUESTS];
 };
 
-/* Ahead of the call, which is to be given the statuses that this returns. */
-void *mt_mpi_watch(struct mt_mpi_call *call, struct mt_mpi_watch *watch, int64_t count,
-                   const void *requests, void *statuses);
+/* Room for the handles and then the statuses of more than a few requests, or NULL. */
+uint64_t *mt_mpi_watch_room(size_t count);
 
-/* After it, whatever its result. `flag` is MT_MPI_NO_FLAG for a wait. */
-#define MT_MPI_NO_FLAG ((struct mt_mpi_integers){NULL, 0})
-void mt_mpi_completed_all(struct mt_mpi_call *call, const struct mt_mpi_watch *watch, int error,
-                          struct mt_mpi_integers flag);
+/* Ahead of the call, which is to be given the statuses that this returns. */
+static MT_ALWAYS_INLINE void *mt_mpi_watch(struct mt_mpi_call *call, struct mt_mpi_watch *watch,
+                                           int64_t count, const void *requests, void *statuses)
+{
+    watch->count = 0;
+    if (!call->followed || !mt_pending_count || count <= 0 || !requests)
+        return statuses;
+    bool few = count <= MT_MPI_FEW_REQUESTS;
+    uint64_t *handles = MT_LIKELY(few) ? watch->few_handles : mt_mpi_watch_room((size_t)count);
+    if (!handles)
+        return statuses;
+    watch->handles = handles;
+    watch->count = (size_t)count;
+    watch->serial = mt_pending_serial;
+    for (int64_t i = 0; i < count; i++)
+        handles[i] = mt_mpi_request_at(call, requests, (size_t)i);
+    if (mt_mpi_status_ignored(call, statuses))
+        statuses = few ? (void *)watch->few_statuses : handles + count;
+    watch->statuses = statuses;
+    return statuses;
+}
+
+/* Last of all. */
+static MT_ALWAYS_INLINE void mt_mpi_unwatch(const struct mt_mpi_watch *watch)
+{
+    if (MT_UNLIKELY(watch->count > MT_MPI_FEW_REQUESTS))
+        free(watch->handles);
+}
+
+/* After a wait, or a test that failed or found something. */
+void mt_mpi_completed_all(struct mt_mpi_call *call, const struct mt_mpi_watch *watch, int error);
 void mt_mpi_completed_any(struct mt_mpi_call *call, const struct mt_mpi_watch *watch, int error,
                           struct mt_mpi_integers index);
 void mt_mpi_completed_some(struct mt_mpi_call *call, const struct mt_mpi_watch *watch, int error,

@@ -35,9 +35,10 @@ struct mt_mpi_sums mt_mpi_sum(mt_mpi_grouping *grouping, const void *argument)
     struct mt_mpi_sums sums = {.table = MT_TABLE_OF(struct mt_mpi_sum, calls, 0)};
     MT_EACH_THREAD(thread) {
         const struct mt_mpi_thread *state = mt_mpi_current_state(thread);
-        const struct mt_mpi_tally *tally;
-        for (size_t i = 0; state && (tally = mt_mpi_tally_at(state, i)); i++)
-            grouping(tally, &sums, argument);
+        if (!state)
+            continue;
+        for (struct mt_mpi_tallies each = mt_mpi_tallies_of(state); mt_mpi_tallies_next(&each);)
+            grouping(&each.tally, &sums, argument);
     }
     sums.items = (struct mt_mpi_sum *)sums.table.rows;
     for (size_t i = 0; sums.items && i < sums.table.count; i++)

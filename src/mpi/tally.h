@@ -6,6 +6,7 @@
 #include "base/random.h"
 #include "core/loadmap.h"
 #include "core/session.h"
+#include "mpi/polling.h"
 #include "mpi/record.h"
 
 #include <string.h>
@@ -16,7 +17,8 @@ struct mt_mpi_tally {
     struct mt_mpi_key key;
     int64_t calls, ticks;
     uint64_t bytes;
-    mt_place place; /* of the caller */
+    mt_place place;        /* of the caller */
+    struct mt_polls polls; /* the untimed ones are in `calls`, but not in `ticks` */
 };
 
 enum { MT_MPI_RECENT_BITS = 9 };
@@ -25,8 +27,9 @@ struct mt_mpi_thread {
     /* The outermost call in progress: its wrapper's frame, or NULL, and its return address. */
     const void *frame, *caller;
     struct mt_thread *core;
-    unsigned generation;      /* of the session, when the tables were last emptied */
-    volatile uint16_t label;  /* set by ctx/; 0 follows mt_mpi_main_label */
+    unsigned generation;     /* of the session, when the tables were last emptied */
+    volatile uint16_t label; /* set by ctx/; 0 follows mt_mpi_main_label */
+    struct mt_polling polling;
     uint64_t uncounted;       /* calls lost for want of memory */
     struct mt_table tallies;  /* and, once that is full: */
     struct mt_table overflow; /* by routine and bin alone */
@@ -69,14 +72,20 @@ static MT_ALWAYS_INLINE struct mt_mpi_tally *mt_mpi_tally_recent(struct mt_mpi_t
 /* The same, added if it is new. Never NULL. */
 struct mt_mpi_tally *mt_mpi_tally_find(struct mt_mpi_thread *thread, const struct mt_mpi_key *key);
 
+static MT_ALWAYS_INLINE struct mt_mpi_tally *mt_mpi_tally_get(struct mt_mpi_thread *thread,
+                                                              struct mt_mpi_key key)
+{
+    struct mt_mpi_tally *tally = mt_mpi_tally_recent(thread, key);
+    if (MT_LIKELY(tally))
+        return tally;
+    struct mt_mpi_key copy = key; /* so that `key` itself need not be in memory */
+    return mt_mpi_tally_find(thread, &copy);
+}
+
 static MT_ALWAYS_INLINE void mt_mpi_tally_add(struct mt_mpi_thread *thread, struct mt_mpi_key key,
                                               int64_t calls, int64_t ticks, uint64_t bytes)
 {
-    struct mt_mpi_tally *tally = mt_mpi_tally_recent(thread, key);
-    if (MT_UNLIKELY(!tally)) {
-        struct mt_mpi_key copy = key; /* so that `key` itself need not be in memory */
-        tally = mt_mpi_tally_find(thread, &copy);
-    }
+    struct mt_mpi_tally *tally = mt_mpi_tally_get(thread, key);
     tally->calls += calls;
     tally->ticks += ticks;
     tally->bytes += bytes;
@@ -87,7 +96,14 @@ static MT_ALWAYS_INLINE void mt_mpi_tally_add(struct mt_mpi_thread *thread, stru
 /* The thread's state if it holds tallies of the present generation, or NULL. */
 const struct mt_mpi_thread *mt_mpi_current_state(const struct mt_thread *thread);
 
-/* The thread's tallies are numbered from 0; past the last, this gives NULL. */
-const struct mt_mpi_tally *mt_mpi_tally_at(const struct mt_mpi_thread *thread, size_t index);
+/* Goes through a thread's tallies, each with the estimated time of its untimed polls added. */
+struct mt_mpi_tallies {
+    const struct mt_mpi_thread *thread;
+    struct mt_poll_estimate polls;
+    size_t next;
+    struct mt_mpi_tally tally;
+};
+struct mt_mpi_tallies mt_mpi_tallies_of(const struct mt_mpi_thread *thread);
+bool mt_mpi_tallies_next(struct mt_mpi_tallies *tallies);
 
 #endif

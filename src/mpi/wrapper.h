@@ -8,6 +8,7 @@
 #include "mpi/lifecycle.h"
 #include "mpi/mismatch.h"
 #include "mpi/next.h"
+#include "mpi/poll.h"
 #include "mpi/requests.h"
 
 /* Exports `function` under a name that mpi.h may have taken for a macro or a variable. */

@@ -26,6 +26,7 @@ struct mt_rank_time *mt_rank_times(const struct mt_profile *profile, struct mt_b
         const struct mt_mpi_rank_row *use =
             MT_PROFILE_FIND(profile, mpi_rank, .rank = ranks[i].rank);
         times[i].communication_s += use ? use->barrier_s : 0;
+        times[i].error_s = use ? use->time_error_s : 0;
         double idle_s = use && use->threads > 1 ? use->busiest_s : times[i].communication_s;
         times[i].work_s = MT_MAX(ranks[i].collecting_s - idle_s, 0);
     }

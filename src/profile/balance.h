@@ -16,6 +16,7 @@ static inline bool mt_routine_is_io(const char *routine)
 struct mt_rank_time {
     uint64_t rank;
     double communication_s, io_s; /* summed over threads */
+    double error_s;               /* of communication_s, where polls were not all timed */
     double work_s;
 };
 

@@ -19,6 +19,7 @@ echo 'Added to each MPI call; the ratio is to two gettimeofday calls.'
 printf '%-52s %11s %7s %12s\n' '' MPI_Iprobe ratio 'in a message'
 ours=(env LD_PRELOAD="$BUILD/lib/libmemtrace.so")
 measure 'memtrace, with call sites' "${ours[@]}"
+measure 'memtrace, MEMTRACE_TIME_ALL_POLLS=yes' "${ours[@]}" MEMTRACE_TIME_ALL_POLLS=yes
 measure 'memtrace, PROFILE_BY_CALL_STACK=yes' "${ours[@]}" PROFILE_BY_CALL_STACK=yes
 if command -v eztrace >/dev/null; then
     measure EZTrace eztrace -t "$(is_open_mpi && echo openmpi || echo mpich)"

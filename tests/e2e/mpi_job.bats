@@ -26,6 +26,20 @@ load mpi
     report_holds '.ranks[0].mpi.MPI_Barrier.calls == 5'
 }
 
+@test "rapid polls are all counted, and their time is marked as an estimate unless all are timed" {
+    exact='.ranks[0] | .communication_s <= .elapsed_s and .mpi.MPI_Irecv.bytes == 56 and
+        ([.mpi | .MPI_Test, .MPI_Iprobe, .MPI_Testany | select(.calls == 200000 and .time_s > 0)] | length == 3)'
+    scene 1 polling
+    report_holds "($exact) and .ranks[0].communication_error_s > 0"
+    [[ $(grep -cE '^MPI_Test +49997 ' mpi_profile.7.0) == 1 ]]
+    grep -E '^The time of [0-9]+ polls is estimated from a sample, to within' mpi_profile.7.0
+    memtrace report | grep 'The time of rapid polls is estimated'
+
+    enter all
+    scene 1 MEMTRACE_TIME_ALL_POLLS=yes polling
+    report_holds "($exact) and .ranks[0].communication_error_s == 0 and .notes == []"
+}
+
 @test "two steps of a batch job that overlap both keep their files" {
     scene 1 slow_step 3>&- &
     timeout 60 sh -c 'until [ -e began ]; do sleep 0.05; done'

@@ -172,6 +172,25 @@ static void jumping_handler(void)
     barriers(5);
 }
 
+/* One rank polls a receive in three ways, partly in a region, and then sends to it. */
+static void polling(void)
+{
+    int flag, index;
+    MPI_Request request;
+    MPI_Irecv(in, 200, MPI_DOUBLE, rank, 0, WORLD, &request);
+    for (int i = 0; i < 200000; i++) {
+        if (i == 150003)
+            OURS(HPM_Start)("late");
+        MPI_Test(&request, &flag, MPI_STATUS_IGNORE);
+        MPI_Iprobe(rank, 1, WORLD, &flag, MPI_STATUS_IGNORE);
+        MPI_Testany(1, &request, &index, &flag, MPI_STATUS_IGNORE);
+        if (i == 199990)
+            PMPI_Send(out, 7, MPI_DOUBLE, rank, 0, WORLD);
+    }
+    OURS(HPM_Stop)("late");
+    PMPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
 /* Outlasts another job that starts with the same id. */
 static void slow_step(void)
 {
@@ -192,7 +211,8 @@ int main(int argc, char **argv)
         void (*run)(void);
     } scenes[] = {SCENE(ring),     SCENE(reused_handles), SCENE(uneven),          SCENE(controlled),
                   SCENE(traced),   SCENE(timed),          SCENE(named),           SCENE(stacks),
-                  SCENE(bad_call), SCENE(aborted),        SCENE(jumping_handler), SCENE(slow_step)};
+                  SCENE(bad_call), SCENE(aborted),        SCENE(jumping_handler), SCENE(slow_step),
+                  SCENE(polling)};
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(WORLD, &rank);
     MPI_Comm_size(WORLD, &size);

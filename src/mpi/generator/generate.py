@@ -95,8 +95,13 @@ def body(prototype: Prototype, binding: str, statements: List[Statement], invoca
     after = phase("after")
     if after:
         after = ["if (error == MPI_SUCCESS && call.followed) {", *(f"    {s}" for s in after), "}"]
-    return [*phase("local"), f"MT_MPI_ENTER(call, MT_{prototype.name}, {binding});",
-            *phase("before"), *invocation, *after, *phase("finally"), "mt_mpi_leave(&call);"]
+    found = [f"bool found = error != MPI_SUCCESS || {test}" for test in phase("found")]
+    enter, leave = ("MT_MPI_ENTER_POLL", "mt_mpi_leave_poll(&call, untimed, found);") if found \
+        else ("MT_MPI_ENTER", "mt_mpi_leave(&call);")
+    if not found and any("found" in statement for statement in phase("finally")):
+        found = ["const bool found = true;"]
+    return [*phase("local"), f"{enter}(call, MT_{prototype.name}, {binding});",
+            *phase("before"), *invocation, *found, *after, *phase("finally"), leave]
 
 
 def function(head: str, lines: List[str]) -> str:
@@ -137,7 +142,7 @@ def fortran_wrapper(entry: FortranEntry, rules: Rules) -> str:
     call = f"target({', '.join(f'a{i}' for i in range(words))});"
     statements = statements_for(prototype, rules)
     invocation = [f"{result} result = {call}" if is_function else call]
-    if any(s.phase == "after" or re.search(r"\berror\b", s.code) for s in statements):
+    if any(s.phase in ("found", "after") or re.search(r"\berror\b", s.code) for s in statements):
         ierror = f"a{len(parameters)}"
         invocation = ["MPI_Fint omitted = MPI_SUCCESS;",
                       f"{ierror} = {ierror} ? {ierror} : &omitted;",
@@ -206,12 +211,14 @@ def main() -> None:
     c_wrappers = [c_wrapper(p, rules, None if f"P{p.name}" in in_c else exported[p.name].library)
                   for p in c_functions]
     fortran_wrappers = [fortran_wrapper(entry, rules) for entry in entries]
+    polls = [wrapper for wrapper in c_wrappers if "MT_MPI_ENTER_POLL" in wrapper]
     include = '#include "mpi/wrapper.h"\n'
     names = {p.name for p in c_functions} | {entry.prototype.name for entry in entries}
     for file_name, parts in (
             ("routine_list.h", [f'#define MT_MPI_LIBRARY "{in_c["PMPI_Init"].library.name}"\n',
                                 routine_list(sorted(names))]),
-            ("c_interpose.c", [include, *c_wrappers]),
+            ("polls_interpose.c", [include, *polls]),
+            ("c_interpose.c", [include, *(w for w in c_wrappers if w not in polls)]),
             ("fortran_interpose.c", [include, shared_variables(in_fortran), *fortran_wrappers])):
         (options.folder / file_name).write_text("\n".join([HEADING, *parts]))
 

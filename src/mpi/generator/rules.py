@@ -2,7 +2,7 @@
 import re
 from typing import Dict, List, NamedTuple, Union
 
-PHASES = ("local", "before", "after", "finally")
+PHASES = ("local", "before", "found", "after", "finally")
 
 
 class Statement(NamedTuple):

@@ -48,6 +48,14 @@ static void print_usage(FILE *stream, const struct mt_profile *own)
     fprintf(stream, "max resident set size    = %.3f MiB.\n", (double)rank.max_rss_kib / 1024);
 }
 
+static void print_estimate(FILE *stream, const struct mt_profile *own)
+{
+    MT_EACH_ROW(rank, own, mpi_rank)
+        if (rank->untimed_polls)
+            fprintf(stream, "The time of %lu polls is estimated from a sample, to within %.3f s.\n",
+                    rank->untimed_polls, rank->time_error_s);
+}
+
 static void print(FILE *stream, const void *argument)
 {
     const struct subject *subject = argument;
@@ -63,6 +71,7 @@ static void print(FILE *stream, const void *argument)
     mt_print_communication_time(stream, &tables, 0);
     print_usage(stream, subject->outcome->own);
     mt_print_io_time(stream, &tables, 0);
+    print_estimate(stream, subject->outcome->own);
     fputs("\n" MT_SHORT_RULE, stream);
     mt_print_distributions(stream, &tables, 0);
     mt_mpi_tables_close(&tables);

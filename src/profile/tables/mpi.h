@@ -38,6 +38,8 @@
     C(COUNT, threads)    /* that communicated */                                                   \
     C(MAX, busiest_s)    /* the communication time of the thread that had most */                  \
     C(TOTAL, barrier_s)  /* in COLLECTIVE_BARRIER's barriers, which are in no mpi_call row */      \
+    C(COUNT, untimed_polls)                                                                        \
+    C(TOTAL, time_error_s) /* of their estimated time, at 95% */                                   \
     /* The part of the rank row that came after collection went off for the last time. */          \
     C(MAX, after_s)                                                                                \
     C(MAX, after_user_s)                                                                           \
