@@ -86,7 +86,10 @@ static int choose_tier(struct mt_sampler *sampler)
 void mt_sampling_tick(struct mt_sampler *sampler, const struct mt_tick *tick)
 {
     sampler->tick = *tick;
-    mt_budget_earn(&sampler->budget, tick);
+    /* Time in MPI earns nothing: what a rank saved while it waited, it would spend while others do.
+     */
+    if (!sampler->thread->depth)
+        mt_budget_earn(&sampler->budget, tick);
     double handling = 1e9 * mt_clock_seconds_per_tick() * (double)(mt_clock_ticks() - tick->began);
     uint64_t cpu_ns = sampler->tick_cpu_ns = mt_thread_cpu_ns();
     if (!mt_tracer_active(sampler->tracer)) {
