@@ -1,5 +1,7 @@
 #include "sources/soft/rate.h"
 
+#include "base/clock.h"
+
 enum { COLD, STEADYING, LATEST };
 
 static const double COLD_NS = 30000, STEADYING_NS = 70000, LATEST_NS = 15000;
@@ -62,4 +64,25 @@ double mt_rate_mean(const struct mt_rate *rate)
     bool alike =
         rate->part == MT_RATE_PARTS && over_parts(rate, STEADYING, STEADYING) > latest * 2 / 3;
     return alike ? over_parts(rate, STEADYING, LATEST) : latest;
+}
+
+double mt_detour_ns(double usual, double ns_per_tick)
+{
+    /* The detours in a round were fitted to the exact mode's counts. */
+    enum { ROUNDS = 256, DETOURS_PER_ROUND = 11, MEMORY = 16 };
+    static const double SLOWEST_NS = 0.3;
+    uint64_t left = ROUNDS, start = mt_clock_ticks();
+    __asm__ volatile(".p2align 6\n"
+                     "1: .irp sum, r8, r9, r10, r11, rax, rcx, rdx, rsi\n"
+                     "add %0, %%\\sum\n"
+                     "xor %0, %%\\sum\n"
+                     ".endr\n"
+                     "dec %0\n"
+                     "jnz 1b"
+                     : "+r"(left)
+                     :
+                     : "r8", "r9", "r10", "r11", "rax", "rcx", "rdx", "rsi", "cc");
+    double ns = (double)(mt_clock_ticks() - start) * ns_per_tick / (ROUNDS * DETOURS_PER_ROUND);
+    ns = MT_MIN(ns, SLOWEST_NS);
+    return usual > 0 ? usual + (ns - usual) / MEMORY : ns;
 }

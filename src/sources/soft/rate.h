@@ -28,4 +28,8 @@ uint64_t mt_rate_next(struct mt_rate *rate, double random);
 double mt_rate_latest(const struct mt_rate *rate);
 double mt_rate_mean(const struct mt_rate *rate);
 
+/* Measures what a detour of counting code takes just now, which depends on the CPU and on whatever
+ * shares its core. Returns the recent mean, given the last one or 0. */
+double mt_detour_ns(double usual, double ns_per_tick);
+
 #endif

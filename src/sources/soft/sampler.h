@@ -66,6 +66,7 @@ struct mt_sampler {
     uint64_t tick_cpu_ns;
     struct mt_budget budget;
     struct mt_access_clock clock;
+    double detour_ns; /* for each of the meter's */
     struct mt_sampling sampling;
     struct mt_evidence evidence;
     struct mt_window window;

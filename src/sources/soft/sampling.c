@@ -10,7 +10,6 @@
 
 static const double DEAREST_COUNT_NS = 1000000;   /* if there is much new code to translate */
 static const double LONGEST_HANDLING_NS = 200000; /* any more was a wait for the CPU */
-static const double DETOUR_NS = 0.085; /* fitted to the exact mode's counts of call-heavy code */
 /* Bounds on what recording adds to an access, for when the rate changes within a window. */
 static const double LEAST_ADDED_NS = 0.15, MOST_ADDED_NS = 3;
 /* Tracing a loop that waits for memory adds next to nothing, but the window must still end. */
@@ -111,8 +110,9 @@ static double phase_cost(const struct mt_sampler *sampler)
     double own = ns_of(sampling, mt_tracer_own(sampler->tracer) - sampling->first.own);
     double running = ns_of(sampling, meter->running - sampling->first.running);
     if (!sampling->recording) /* counting code is taken to be a tenth slower even without detours */
-        return own + MT_MIN(running, running / 10 + DETOUR_NS * (double)(meter->detours -
-                                                                         sampling->first.detours));
+        return own + MT_MIN(running,
+                            running / 10 + sampler->detour_ns *
+                                               (double)(meter->detours - sampling->first.detours));
     double accesses = (double)sampler->position;
     double slower = sampler->clock.rate > 0 ? running - accesses / sampler->clock.rate : 0;
     return own + MT_MIN(MT_MAX(slower, LEAST_ADDED_NS * accesses), MOST_ADDED_NS * accesses);
@@ -125,7 +125,7 @@ static uint64_t count_on(struct mt_sampler *sampler)
     const struct mt_trace_meter *meter = mt_tracer_meter(sampler->tracer),
                                 *before = &sampling->latest;
     double ns = ns_of(sampling, meter->running - before->running);
-    double detours = DETOUR_NS * (double)(meter->detours - before->detours);
+    double detours = sampler->detour_ns * (double)(meter->detours - before->detours);
     bool disturbed = meter->signals != before->signals && ns < 4 * (double)sampler->tick.cost_ns;
     if (!disturbed)
         mt_rate_add(&sampling->rate, (double)(meter->counted - before->counted),
@@ -145,6 +145,7 @@ static bool start_recording(struct mt_sampler *sampler)
     clock->rate = mt_rate_mean(&sampling->rate);
     clock->accesses += counted;
     sampling->counting_cost = phase_cost(sampler);
+    sampler->detour_ns = mt_detour_ns(sampler->detour_ns, sampling->ns_per_tick);
     sampling->recording = true;
     sampling->mode = mt_sampler_start_recording(sampler);
     start_phase(sampler);

@@ -30,7 +30,8 @@ enum mt_trace_ending {
 /* Totals since the tracer was opened. Times are in mt_clock_ticks. */
 struct mt_trace_meter {
     uint64_t counted; /* accesses in MT_TRACE_COUNT */
-    uint64_t detours; /* what counting added to the code that ran, in about half cycles */
+    uint64_t
+        detours; /* what counting added to the code that ran, in about the time of an addition */
     uint64_t running; /* in translated code, but not in system calls */
     uint64_t own;     /* in the tracer and its client */
     uint64_t pauses;  /* by mt_thread_enter */

@@ -12,7 +12,7 @@ enum {
     STOLEN = MT_HELD_PAIR | MT_HELD_CURSOR,
     MOST_PENDING = 256, /* keeps a counting step within 32 bits */
     FETCH_BLOCK = 64,
-    /* What counting code costs beyond the original, in about half cycles. */
+    /* What counting code costs beyond the original, in the time of one or two additions. */
     DETOUR_EXIT = 6,
     DETOUR_LOOKUP = 20,
     DETOUR_SLOW_CHECK = 3,
