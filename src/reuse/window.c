@@ -26,7 +26,7 @@ bool mt_window_begin(struct mt_window *window, struct mt_evidence *evidence, dou
     window->evidence = evidence;
     window->position = window->cold_seen = 0;
     window->rarity = 1;
-    window->accesses = accesses + MT_SHORTEST_WINDOW;
+    window->near_accesses = window->accesses = accesses + MT_SHORTEST_WINDOW;
     window->group = group % MT_REPLICATES;
     window->random = seed;
     window->next_counted = MT_SHORTEST_WINDOW;
@@ -118,11 +118,11 @@ static unsigned first_octave(const struct mt_window *window, unsigned stage)
 static double weight_of(const struct mt_window *window, unsigned stage)
 {
     const struct mt_rarities *usual = &window->rarities[MT_MIN(stage, MT_OCTAVES - 1U)];
-    double rarity = stage == MT_NEAR_OCTAVE
-                        ? 1
-                        : window->rarity * (usual->count + 1) / (usual->sum + window->rarity);
-    return window->accesses * rarity * (double)(UINT64_C(1) << window->sieve.shift) /
-           (double)(UINT64_C(1) << stage);
+    double accesses = stage == MT_NEAR_OCTAVE
+                          ? window->near_accesses
+                          : window->accesses * window->rarity * (usual->count + 1) /
+                                (usual->sum + window->rarity);
+    return accesses * (double)(UINT64_C(1) << window->sieve.shift) / (double)(UINT64_C(1) << stage);
 }
 
 static MT_ALWAYS_INLINE void note_uses(struct mt_window *window, const struct mt_use *uses,
@@ -265,7 +265,7 @@ static uint64_t count_candidates(const struct mt_window *window)
 
 double mt_window_unresolved(const struct mt_window *window)
 {
-    return window->accesses * 2 * (double)(count_candidates(window) << window->sieve.shift) /
+    return window->near_accesses * 2 * (double)(count_candidates(window) << window->sieve.shift) /
            (double)window->position;
 }
 

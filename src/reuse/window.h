@@ -36,6 +36,9 @@ struct mt_window {
     double rarity;
 
     double accesses; /* of the run, that it stands for */
+    /* The same for its near stage and its watches. The caller lowers it where shortest windows are
+     * opened more often than elsewhere. */
+    double near_accesses;
     unsigned group;
     uint64_t random, next_counted;
     struct mt_sieve sieve;

@@ -1,5 +1,6 @@
 #include "sources/alarm.h"
 
+#include "base/file.h"
 #include "core/notes.h"
 #include "core/signals.h"
 
@@ -8,10 +9,12 @@
 #include <time.h>
 #include <unistd.h>
 
-static int open_posix(struct mt_alarm *alarm, int tid)
+/* The low bits of the id of a thread's clock. */
+enum { USER_TIME = 5, SCHEDULED_TIME = 6 };
+
+static int open_posix(struct mt_alarm *alarm, int tid, unsigned kind)
 {
-    /* How the kernel encodes the clock of a thread's scheduled time. */
-    clockid_t clock = (clockid_t)(~(unsigned)tid << 3 | 6);
+    clockid_t clock = (clockid_t)(~(unsigned)tid << 3 | kind);
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
                              .sigev_signo = MT_SIGNAL,
                              .sigev_value.sival_ptr = (void *)&mt_signal_timer_tag};
@@ -32,7 +35,16 @@ int mt_alarm_open(struct mt_alarm *alarm, int tid)
     if (!alarm->refusal)
         return 0;
     mt_perf_close(&alarm->event);
-    return open_posix(alarm, tid);
+    return open_posix(alarm, tid, SCHEDULED_TIME);
+}
+
+void mt_alarm_open_passenger(struct mt_alarm *alarm, int tid)
+{
+    /* A CPU that runs without the kernel's tick would have to take it up for us. */
+    char tickless[8];
+    mt_file_read_line("/sys/devices/system/cpu/nohz_full", tickless, sizeof tickless);
+    if (tickless[0] < '0' || tickless[0] > '9')
+        open_posix(alarm, tid, USER_TIME);
 }
 
 void mt_alarm_set(const struct mt_alarm *alarm, uint64_t period_ns)

@@ -16,6 +16,10 @@ struct mt_alarm {
 /* Opens it, stopped. Returns 0 or an errno value. */
 int mt_alarm_open(struct mt_alarm *alarm, int tid);
 
+/* The same for one that rides on those of the kernel's own ticks that find the thread in user code.
+ * It causes no interrupt, so it is cheap. It stays closed if there can be none. */
+void mt_alarm_open_passenger(struct mt_alarm *alarm, int tid);
+
 void mt_alarm_start(const struct mt_alarm *alarm, uint64_t period_ns);
 /* Restarts a running alarm with another period. */
 void mt_alarm_set(const struct mt_alarm *alarm, uint64_t period_ns);

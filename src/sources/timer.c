@@ -18,18 +18,21 @@
 
 enum {
     USUAL_PERIOD_NS = 10000000,
+    GLANCE_PERIOD_NS = 8000000,
     CALIBRATION_PERIOD_NS = 300000,
     SHORTEST_WAIT_NS = 200000, /* the alarm repeats until a tick sets it again */
     USUAL_COST_NS = 30000,
-    DEAR_COST_NS = 55000,
+    DEAR_COST_NS = 40000,
     DEAREST_COST_NS = 160000,
-    MOST_TICKERS = 4096
+    MOST_TICKERS = 4096,
+    /* Glances are not in step across ranks, and a larger job has windows enough without them. */
+    MOST_GLANCING_THREADS = 4,
 };
 
 /* Kept apart from the thread's record, since an older thread has none until its first tick. */
 struct ticker {
     int tid; /* 0 while free */
-    struct mt_alarm alarm;
+    struct mt_alarm alarm, glances;
     uint64_t instant, period_ns; /* of the next tick */
 };
 
@@ -66,6 +69,13 @@ static void start_ticker(struct ticker *ticker)
      * chance, so the first tick stands for a whole one. */
     ticker->period_ns = stride * schedule.period_ns;
     mt_alarm_start(&ticker->alarm, wait);
+    mt_alarm_start(&ticker->glances, schedule.period_ns * GLANCE_PERIOD_NS / USUAL_PERIOD_NS);
+}
+
+static bool gets_glances(const struct ticker *ticker)
+{
+    return mt_source_in_use() == MT_SOURCE_SOFT && mt_settings.period < 0 && !ticker->alarm.posix &&
+           (ticker - tickers + 1) * mt_session.identity.size <= MOST_GLANCING_THREADS;
 }
 
 static struct ticker *ticker_of(int tid)
@@ -89,6 +99,8 @@ static struct ticker *open_ticker(int tid)
         if (!error) {
             ticker->tid = tid;
             refusal = ticker->alarm.refusal;
+            if (gets_glances(ticker))
+                mt_alarm_open_passenger(&ticker->glances, tid);
             if (mt_session.collecting)
                 start_ticker(ticker);
         }
@@ -107,6 +119,7 @@ static struct ticker *open_ticker(int tid)
 static void close_ticker(struct ticker *ticker)
 {
     mt_alarm_close(&ticker->alarm);
+    mt_alarm_close(&ticker->glances);
     ticker->tid = 0;
 }
 
@@ -179,6 +192,7 @@ void mt_timer_totals(const struct mt_thread *thread, double *cpu_s, double *cost
 static bool on_signal(struct mt_thread *thread, const siginfo_t *info, ucontext_t *context)
 {
     struct mt_tick tick = {.began = mt_clock_ticks(),
+                           .pc = mt_context_pc(context),
                            .stride = stride,
                            .period_ns = stride * schedule.period_ns,
                            .cost_ns = cost_ns};
@@ -186,9 +200,12 @@ static bool on_signal(struct mt_thread *thread, const siginfo_t *info, ucontext_
     if (totals && (!totals->ticker || totals->ticker->tid != thread->tid))
         totals->ticker = ticker_of(thread->tid);
     struct ticker *ticker = totals ? totals->ticker : NULL;
-    if (!ticker || !mt_alarm_sent(&ticker->alarm, info))
+    tick.glance = ticker && mt_alarm_sent(&ticker->glances, info);
+    if (!tick.glance && (!ticker || !mt_alarm_sent(&ticker->alarm, info)))
         return false;
-    if (!mt_session.collecting)
+    if (tick.glance && driver && mt_session.collecting && !calibrating)
+        driver(thread, &tick);
+    if (tick.glance || !mt_session.collecting)
         return true;
     if (ticker == calibrating) {
         mt_alarm_set(&ticker->alarm, CALIBRATION_PERIOD_NS);
@@ -202,7 +219,7 @@ static bool on_signal(struct mt_thread *thread, const siginfo_t *info, ucontext_
         *totals = (struct totals){.ticker = ticker, .generation = mt_session.generation};
     totals->ticks++;
     totals->cpu_ns += tick.cpu_ns;
-    MT_NOTIFY(pc_sample, (thread, mt_context_pc(context), tick.cpu_ns));
+    MT_NOTIFY(pc_sample, (thread, tick.pc, tick.cpu_ns));
     MT_NOTIFY(stack_sample, (thread, context, tick.cpu_ns));
     if (driver)
         driver(thread, &tick);
@@ -225,6 +242,12 @@ static void stop(void)
     mt_unlock(&lock);
 }
 
+static void stop_ticker(const struct ticker *ticker)
+{
+    mt_alarm_stop(&ticker->alarm);
+    mt_alarm_stop(&ticker->glances);
+}
+
 static void collecting(bool on)
 {
     mt_lock(&lock);
@@ -232,7 +255,7 @@ static void collecting(bool on)
         if (tickers[i].tid && on)
             start_ticker(&tickers[i]);
         else if (tickers[i].tid)
-            mt_alarm_stop(&tickers[i].alarm);
+            stop_ticker(&tickers[i]);
     mt_unlock(&lock);
 }
 

@@ -1,4 +1,4 @@
-/* The pure parts of the sampler: the schedule, the budget, the rate and the sieve. */
+/* The pure parts of the sampler: the schedule, the budget, glances, the rate and the sieve. */
 #include "unit.h"
 
 #include "base/random.h"
@@ -42,6 +42,7 @@ TEST(the_sieve_keeps_its_share_of_runs_and_strides_and_both_ways_agree)
 
 #ifdef HAVE_ZYDIS
 #include "sources/soft/budget.h"
+#include "sources/soft/glances.h"
 #include "sources/soft/rate.h"
 
 /* Returns the percentage added to a run in which windows cost what they are allowed, with noise. */
@@ -92,6 +93,51 @@ TEST(rarity_is_how_seldom_a_window_may_cost_that_much)
     }
 }
 
+/* Code at one place takes `rare` of the time, and the rest is spread over `others`. Two ticks in
+ * three get a window. Gives that code's share of the weight and of the windows. */
+static void glance_through(double rare, uint64_t others, double *weight, double *windows,
+                           double *opened)
+{
+    enum { STEPS = 300000, STEPS_PER_TICK = 5 };
+    struct mt_glances glances = {0};
+    uint64_t seed = others;
+    double unweighted = 0, weights[2] = {0}, counts[2] = {0}, by_glances = 0;
+    for (unsigned step = 0; step < STEPS; step++) {
+        bool is_rare = mt_random_unit(&seed) < rare, tick = step % STEPS_PER_TICK == 0;
+        uintptr_t pc = 0x400000 + (is_rare ? 0 : 4096 * (1 + mt_random(&seed) % others));
+        double chance = mt_glance_chance(&glances, pc), time = 0;
+        double thinning = mt_glance_thinning(&glances, chance);
+        if (tick) {
+            bool unpaid = (unsigned)++glances.ticks % 3 == 0;
+            glances.unpaid += unpaid;
+            unweighted++;
+            time = unpaid ? 0 : unweighted;
+            unweighted -= time;
+        } else {
+            time = mt_random_unit(&seed) < chance ? mt_glances_ticks_per_window(&glances) : 0;
+            by_glances += time > 0;
+            mt_glances_add(&glances, pc);
+        }
+        weights[is_rare] += time * thinning;
+        counts[is_rare] += time > 0;
+    }
+    assert_near((weights[0] + weights[1]) * STEPS_PER_TICK / STEPS, 1, 0.02);
+    *weight = weights[1] / (weights[0] + weights[1]);
+    *windows = counts[1] / (counts[0] + counts[1]);
+    *opened = by_glances / STEPS;
+}
+
+TEST(glances_give_rare_code_more_windows_but_no_more_weight)
+{
+    double weight, windows, opened;
+    glance_through(0.02, 2, &weight, &windows, &opened);
+    assert_near(weight, 0.02, 0.001);
+    assert_true(windows > 0.08);
+    glance_through(0.02, 1000, &weight, &windows, &opened);
+    assert_near(weight, 0.02, 0.002);
+    assert_true(opened < 0.12);
+}
+
 TEST(the_rate_leaves_out_a_cold_start_and_takes_little_time)
 {
     for (int power = -8; power <= 3; power++) {
@@ -117,6 +163,7 @@ int main(void)
 #ifdef HAVE_ZYDIS
         cmocka_unit_test(the_budget_is_used_but_not_exceeded_whatever_windows_cost),
         cmocka_unit_test(rarity_is_how_seldom_a_window_may_cost_that_much),
+        cmocka_unit_test(glances_give_rare_code_more_windows_but_no_more_weight),
         cmocka_unit_test(the_rate_leaves_out_a_cold_start_and_takes_little_time),
 #endif
     };

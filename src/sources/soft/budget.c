@@ -46,11 +46,11 @@ unsigned mt_tier_of(uint64_t instant)
 
 double mt_budget_allowance(const struct mt_budget *budget, unsigned tier)
 {
-    /* The longer tiers share what the shortest windows leave, but get at least a quarter. Savings
+    /* The longer tiers share what the shortest windows leave, but get at least a fifth. Savings
      * and debts are spread over the next period of the longest. */
     double spare = budget->income - budget->usual +
                    budget->balance * budget->stride / tier_period(MT_TIERS - 1);
-    spare = MT_MAX(MT_MAX(spare, budget->income / 4), 0);
+    spare = MT_MAX(MT_MAX(spare, budget->income / 5), 0);
     return tier ? spare / (MT_TIERS - 1) * tier_period(tier) / budget->stride : 0;
 }
 
@@ -63,13 +63,13 @@ static double debt(const struct mt_budget *budget)
 
 bool mt_budget_grants(const struct mt_budget *budget, unsigned tier)
 {
-    return budget->income > 0 && debt(budget) < 1.5 + tier / 2.0; /* the commonest go first */
+    return budget->income > 0 && debt(budget) < 1 + tier / 2.0; /* the commonest go first */
 }
 
 double mt_budget_watches(const struct mt_budget *budget, unsigned tier)
 {
     /* A longer window has already seen the soonest reuses, which a watch could not time. */
-    return (0.4 + 0.4 * tier) * MT_MAX(MT_MIN(1.6 - debt(budget), 1), 0.15);
+    return (0.4 + 0.4 * tier) * MT_MAX(MT_MIN(2.4 - debt(budget), 1), 0.15);
 }
 
 double mt_budget_rarity(const struct mt_budget *budget, double ns)

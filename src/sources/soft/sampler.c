@@ -37,7 +37,8 @@ static bool recorded(void *self, const mt_entry *entries, size_t count, const st
                              mt_thread_context(sampler->thread)};
     struct mt_accesses batch = {entries,          count,        sites, sampler->position,
                                 sampler->instant, scene.context};
-    MT_NOTIFY(accesses, (sampler->thread, &batch));
+    if (!sampler->sampling.glance)
+        MT_NOTIFY(accesses, (sampler->thread, &batch));
     sampler->position += count;
     sampler->counts.traced += count;
     mt_cells_set_scene(cells_of(sampler), &scene);
@@ -63,7 +64,7 @@ static void ended(void *self, enum mt_trace_ending why)
     struct mt_sampler *sampler = self;
     if (sampler->transported)
         sampler->client.transport->close(sampler->thread);
-    if (sampler->position)
+    if (sampler->position && !sampler->sampling.glance)
         MT_NOTIFY(window_end, (sampler->thread));
     sampler->transported = false;
     sampler->counts.windows += sampler->position > 0;
@@ -147,7 +148,9 @@ static struct mt_sampler *opened(const struct mt_thread *thread)
 static void drive(struct mt_thread *thread, const struct mt_tick *tick)
 {
     struct mt_sampler *sampler = mt_sampler_get(thread);
-    if (sampler && !sampler->exact_mode)
+    if (sampler && tick->glance)
+        mt_sampling_glance(sampler, tick);
+    else if (sampler && !sampler->exact_mode)
         mt_sampling_tick(sampler, tick);
     else if (sampler && !mt_tracer_active(sampler->tracer))
         mt_sampler_begin(sampler, tick->instant);

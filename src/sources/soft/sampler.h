@@ -5,6 +5,7 @@
 
 #include "reuse/exact.h"
 #include "sources/soft/budget.h"
+#include "sources/soft/glances.h"
 #include "sources/soft/rate.h"
 #include "sources/soft/watches.h"
 #include "sources/timer.h"
@@ -45,7 +46,10 @@ struct mt_sampling {
     uint64_t cpu_ns;                     /* at its start */
     double ns_per_tick;
     double counting_cost, shortest_cost; /* what it had added when each of those ended */
-    double native_ns;                    /* that it stands for */
+    bool glance;                         /* opened it, so it is no uniform sample of the run */
+    double thinning;
+    double rate_before; /* the access clock's */
+    double native_ns;   /* that it stands for */
 };
 
 struct mt_sampler {
@@ -65,6 +69,7 @@ struct mt_sampler {
     struct mt_tick tick; /* the latest */
     uint64_t tick_cpu_ns;
     struct mt_budget budget;
+    struct mt_glances glances;
     struct mt_access_clock clock;
     double detour_ns; /* for each of the meter's */
     struct mt_sampling sampling;
@@ -89,6 +94,7 @@ enum mt_trace_mode mt_sampler_start_recording(struct mt_sampler *sampler);
 
 void mt_sampling_reset(struct mt_sampler *sampler);
 void mt_sampling_tick(struct mt_sampler *sampler, const struct mt_tick *tick);
+void mt_sampling_glance(struct mt_sampler *sampler, const struct mt_tick *glance);
 struct mt_trace_order mt_sampling_next(struct mt_sampler *sampler);
 bool mt_sampling_recorded(struct mt_sampler *sampler, const mt_entry *entries, size_t count);
 /* Returns whether the window did its work. */

@@ -10,13 +10,14 @@
 
 static const double DEAREST_COUNT_NS = 1000000;   /* if there is much new code to translate */
 static const double LONGEST_HANDLING_NS = 200000; /* any more was a wait for the CPU */
+static const double GLANCE_COST = 0.15; /* in ticks: it needs a signal, but no interrupt */
 /* Bounds on what recording adds to an access, for when the rate changes within a window. */
 static const double LEAST_ADDED_NS = 0.15, MOST_ADDED_NS = 3;
 /* Tracing a loop that waits for memory adds next to nothing, but the window must still end. */
 static const double WALL_SHARE = 0.02;
 /* With MEMTRACE_PERIOD there is no budget; windows are as long as the default one makes them. */
 static const double USUAL_INCOME_NS = 120000;
-enum { MOST_PAUSES = 12, FIRST_LISTED_TIER = 2 };
+enum { MOST_PAUSES = 12, FIRST_LISTED_TIER = 2, GLANCE_PRIORITY = 2 /* as a tier */ };
 
 static double ns_of(const struct mt_sampling *sampling, uint64_t ticks)
 {
@@ -34,6 +35,7 @@ void mt_sampling_reset(struct mt_sampler *sampler)
     sampler->watches.timeline.count = sampler->watches.armed = sampler->watches.traps = 0;
     mt_evidence_clear(&sampler->evidence);
     sampler->budget = mt_budget_start(mt_settings.overhead);
+    sampler->glances = (struct mt_glances){0};
     sampler->clock = (struct mt_access_clock){.outside = 1};
 }
 
@@ -50,15 +52,30 @@ static void start_phase(struct mt_sampler *sampler)
     sampling->phase_began = mt_clock_ticks();
 }
 
-static void begin_window(struct mt_sampler *sampler, unsigned tier, uint64_t cpu_ns)
+static double glance_chance(const struct mt_sampler *sampler, uintptr_t pc)
+{
+    return mt_budget_grants(&sampler->budget, GLANCE_PRIORITY)
+               ? mt_glance_chance(&sampler->glances, pc)
+               : 0;
+}
+
+static void begin_window(struct mt_sampler *sampler, const struct mt_tick *tick, unsigned tier,
+                         uint64_t cpu_ns)
 {
     struct mt_sampler_counts *counts = &sampler->counts;
-    sampler->sampling = (struct mt_sampling){.tier = tier,
-                                             .rate = mt_rate_start(tier > 0),
-                                             .native_ns = sampler->clock.unweighted_ns,
-                                             .cpu_ns = cpu_ns,
-                                             .ns_per_tick = 1e9 * mt_clock_seconds_per_tick()};
-    sampler->clock.unweighted_ns = 0;
+    sampler->sampling = (struct mt_sampling){
+        .tier = tier,
+        .rate = mt_rate_start(tier > 0),
+        .glance = tick->glance,
+        .thinning = mt_glance_thinning(&sampler->glances, glance_chance(sampler, tick->pc)),
+        .rate_before = sampler->clock.rate,
+        .native_ns = tick->glance ? (double)sampler->tick.period_ns *
+                                        mt_glances_ticks_per_window(&sampler->glances)
+                                  : sampler->clock.unweighted_ns,
+        .cpu_ns = cpu_ns,
+        .ns_per_tick = 1e9 * mt_clock_seconds_per_tick()};
+    if (!tick->glance)
+        sampler->clock.unweighted_ns = 0;
     if (tier >= FIRST_LISTED_TIER)
         counts->starts[counts->start_count++ % MT_WINDOW_STARTS] =
             mt_clock_ns() - mt_session.identity.epoch_ns;
@@ -74,12 +91,19 @@ static int choose_tier(struct mt_sampler *sampler)
         unsigned tier = mt_tier_of(sampler->tick.instant);
         bool granted = mt_budget_grants(&sampler->budget, tier);
         sampler->counts.unpaid += !granted;
+        sampler->glances.unpaid += !granted;
         return granted ? (int)tier : -1;
     }
     sampler->budget = (struct mt_budget){.stride = 1, .income = USUAL_INCOME_NS};
     bool due =
         !(clock->rate > 0) || clock->accesses - clock->at_last_window >= (double)mt_settings.period;
     return due ? (int)mt_tier_of(sampler->counts.windows + 1) : -1;
+}
+
+static double handling_ns(const struct mt_tick *tick)
+{
+    return MT_MIN(1e9 * mt_clock_seconds_per_tick() * (double)(mt_clock_ticks() - tick->began),
+                  LONGEST_HANDLING_NS);
 }
 
 void mt_sampling_tick(struct mt_sampler *sampler, const struct mt_tick *tick)
@@ -89,17 +113,33 @@ void mt_sampling_tick(struct mt_sampler *sampler, const struct mt_tick *tick)
      */
     if (!sampler->thread->depth)
         mt_budget_earn(&sampler->budget, tick);
-    double handling = 1e9 * mt_clock_seconds_per_tick() * (double)(mt_clock_ticks() - tick->began);
+    sampler->glances.ticks++;
+    double handling = handling_ns(tick);
     uint64_t cpu_ns = sampler->tick_cpu_ns = mt_thread_cpu_ns();
     if (!mt_tracer_active(sampler->tracer)) {
         mt_access_clock_advance(sampler, cpu_ns);
         int tier = sampler->thread->depth ? -1 : choose_tier(sampler);
         if (tier >= 0)
-            begin_window(sampler, (unsigned)tier, cpu_ns);
+            begin_window(sampler, tick, (unsigned)tier, cpu_ns);
     } else if (!sampler->sampling.recording) {
         sampler->sampling.overdue = true;
     }
-    mt_sampling_spend(sampler, MT_MIN(handling, LONGEST_HANDLING_NS));
+    mt_sampling_spend(sampler, handling);
+}
+
+void mt_sampling_glance(struct mt_sampler *sampler, const struct mt_tick *glance)
+{
+    bool free = !sampler->thread->depth && !mt_tracer_active(sampler->tracer);
+    if (free && mt_random_unit(&sampler->random) < glance_chance(sampler, glance->pc)) {
+        uint64_t cpu_ns = mt_thread_cpu_ns();
+        sampler->clock.accesses = mt_access_clock_read(sampler, cpu_ns);
+        begin_window(sampler, glance, 0, cpu_ns);
+    }
+    mt_glances_add(&sampler->glances, free ? glance->pc : 0);
+    double cost = handling_ns(glance) + GLANCE_COST * (double)glance->cost_ns;
+    sampler->counts.added_ns += cost;
+    if (!sampler->thread->depth)
+        mt_budget_spend(&sampler->budget, cost);
 }
 
 /* What this phase has added to the thread's time. */
@@ -151,9 +191,11 @@ static bool start_recording(struct mt_sampler *sampler)
     start_phase(sampler);
     sampling->first.own = mt_tracer_own(sampler->tracer);
     uint64_t seed = mt_random(&sampler->random);
-    return mt_window_begin(&sampler->window, &sampler->evidence,
-                           counted + mt_rate_latest(&sampling->rate) * sampling->native_ns,
-                           sampler->counts.by_tier[sampling->tier]++ + sampling->tier, seed);
+    double native = mt_rate_latest(&sampling->rate) * sampling->native_ns;
+    bool begun = mt_window_begin(&sampler->window, &sampler->evidence, counted + native,
+                                 sampler->counts.by_tier[sampling->tier]++ + sampling->tier, seed);
+    sampler->window.near_accesses -= (1 - sampling->thinning) * native;
+    return begun;
 }
 
 /* Whether the window may go on recording. */
@@ -213,7 +255,7 @@ static void offer_watches(struct mt_sampler *sampler)
 static void pass_on_lines(struct mt_sampler *sampler)
 {
     struct mt_coldness cold = mt_window_end(&sampler->window);
-    if (cold.octave)
+    if (cold.octave && !sampler->sampling.glance)
         mt_timeline_add(&sampler->watches.timeline,
                         sampler->clock.accesses - (double)sampler->position,
                         sampler->clock.accesses, &cold);
@@ -231,11 +273,16 @@ bool mt_sampling_ended(struct mt_sampler *sampler)
     if (whole && mt_sampler_wanted(sampler))
         pass_on_lines(sampler);
     clock->cpu_ns = mt_thread_cpu_ns();
-    clock->windowed_ns =
-        mt_sampler_wanted(sampler) ? (double)(clock->cpu_ns - sampler->tick_cpu_ns) : 0;
+    if (sampling->glance)
+        clock->rate = sampling->rate_before;
+    else
+        clock->windowed_ns =
+            mt_sampler_wanted(sampler) ? (double)(clock->cpu_ns - sampler->tick_cpu_ns) : 0;
     added += ns_of(sampling, mt_clock_ticks() - ending);
     /* Time during which the thread was off its CPU was not added by us. */
     mt_sampling_spend(sampler, MT_MIN(added, (double)(clock->cpu_ns - sampling->cpu_ns)));
+    if (sampling->glance)
+        return whole;
     if (whole)
         mt_budget_observe(&sampler->budget,
                           sampler->counts.added_ns - sampler->counts.added_before -
