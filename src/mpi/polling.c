@@ -11,6 +11,7 @@ enum {
     STALL_US = 500,
     STALL_IF_FOUND_US = 20,
     ELAPSED_PER_DOUBT = 100,
+    LEAST_DOUBT_US = 20000, /* or one preemption would have all of a run's early polls timed */
     HIDDEN_PER_SEEN = 8,
 };
 
@@ -44,6 +45,9 @@ void mt_polling_interrupt(struct mt_polling *polling, uint64_t now, bool found)
     bool stalled = polling->since && polling->streak == STREAK && is_stall(polling, excess, found);
     if (stalled)
         add_stall(polling, length ? &polling->hidden : &polling->seen, excess);
+    else if (length && is_stall(polling, excess, true))
+        polling->brief =
+            (struct mt_stalls){polling->brief.count + 1, polling->brief.ticks + excess};
     if (length)
         polling->room += stalled ? taken - excess : taken;
     polling->since = polling->left = polling->granted = 0;
@@ -57,9 +61,9 @@ static double inside_share(const struct mt_polling *polling)
 
 /* Polls go untimed while hidden stalls are slight, or while enough were seen to lie between polls.
  */
-static bool may_skip(const struct mt_polling *polling, uint64_t now)
+static bool may_skip(const struct mt_polling *polling)
 {
-    uint64_t allowed = (now - polling->began) / ELAPSED_PER_DOUBT;
+    uint64_t allowed = polling->allowed;
     return polling->streak == STREAK &&
            (polling->hidden.ticks <= allowed ||
             (polling->hidden.count < HIDDEN_PER_SEEN * polling->seen.count &&
@@ -88,7 +92,9 @@ void mt_polling_timed(struct mt_polling *polling, struct mt_polls *polls, uint64
         polling->streak = quick ? MT_MIN(polling->streak + 1, (uint32_t)STREAK) : 0;
     }
     polling->since = end;
-    polling->drawing = may_skip(polling, end);
+    polling->allowed =
+        MT_MAX((end - polling->began) / ELAPSED_PER_DOUBT, LEAST_DOUBT_US * polling->microsecond);
+    polling->drawing = may_skip(polling);
     /* Geometric gaps give every poll the same chance, wherever runs begin and end. */
     if (polling->drawing)
         polling->left = polling->granted =
@@ -126,7 +132,11 @@ double mt_poll_estimate_error(const struct mt_poll_estimate *estimate,
     double sampling =
         2 * sqrt(estimate->variance) + (double)estimate->untimed * (double)polling->clock_cost;
     /* What has not been seen in n tries has, at 95%, a chance of under 3 / n. */
+    sampling += (double)polling->brief.ticks *
+                MT_MIN(3.0 * MT_POLLS_PER_SAMPLE / (double)MT_MAX(polling->brief.count, 1U), 1);
     double inside = inside_share(polling) + 3 / (double)MT_MAX(polling->seen.count, 1U);
+    /* Stalls within the allowance may be of a kind that was never timed. */
+    double hidden = (double)polling->hidden.ticks;
     return MT_MIN(sampling, (double)polling->room) +
-           MT_MIN(inside, 1) * (double)polling->hidden.ticks;
+           MT_MIN(inside * hidden + (double)polling->allowed, hidden);
 }

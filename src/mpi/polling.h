@@ -33,6 +33,9 @@ struct mt_polling {
      * known. */
     struct mt_stalls hidden, seen;
     uint64_t seen_inside;
+    struct mt_stalls
+        brief;        /* pauses in runs that are left to the sample, which may miss them all */
+    uint64_t allowed; /* hidden stalls up to this long in all are not looked into */
     uint64_t random;
     uint64_t began, microsecond, clock_cost;
 };

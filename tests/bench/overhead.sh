@@ -28,7 +28,8 @@ whole_runs() {
 
 printf '%-28s %9s %9s %10s\n' 'Slowdown' ratio error estimated
 $MPICC -O2 -g "$SRCDIR/tests/bench/bulk_synchronous.c" -o bulk_synchronous -lm
-read -ra result < <("$MPIRUN" -np 2 env "$preload" ./bulk_synchronous </dev/null)
+"$MPIRUN" -np 2 env "$preload" ./bulk_synchronous </dev/null >figures
+read -ra result <figures
 row 'bulk-synchronous, in slices' "${result[@]}"
 if is_open_mpi && command -v lmp >/dev/null; then
     whole_runs 'LAMMPS, whole runs' lmp -in "$SRCDIR/tests/bench/lj.in" -var steps 800 -log none

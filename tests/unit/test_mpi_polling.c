@@ -120,10 +120,21 @@ TEST(polls_that_stall_are_timed_even_after_a_phase_in_which_they_did_not)
     for (size_t i = 0; i < MT_LENGTH(loops); i++) {
         struct thread thread = thread_with(i + 1);
         run(&thread, PHASES, 200000);
-        run(&thread, loops[i], 2000000);
+        run(&thread, loops[i], 4000000);
         struct verdict verdict = judge(&thread);
         assert_near(verdict.missed / verdict.total, 0, 0.05);
     }
+}
+
+TEST(a_preemption_early_in_the_run_does_not_have_later_polls_timed)
+{
+    struct thread thread = thread_with(1);
+    run(&thread, SPINNING, 100000);
+    for (int i = 0; i < 1000; i++)
+        poll_for(&thread, 0, i == 500 ? 4000000 : 50, false);
+    run(&thread, SPINNING, 1000000);
+    struct verdict verdict = judge(&thread);
+    assert_true(verdict.untimed_share > 0.95 && fabs(verdict.missed) <= verdict.error);
 }
 
 TEST(slow_polls_few_polls_and_a_zeroed_state_are_timed_exactly)
@@ -145,6 +156,7 @@ int main(void)
         cmocka_unit_test(rapid_polls_mostly_go_untimed_and_each_site_gets_its_own_time),
         cmocka_unit_test(the_error_covers_the_truth_and_polls_never_outlast_the_run),
         cmocka_unit_test(polls_that_stall_are_timed_even_after_a_phase_in_which_they_did_not),
+        cmocka_unit_test(a_preemption_early_in_the_run_does_not_have_later_polls_timed),
         cmocka_unit_test(slow_polls_few_polls_and_a_zeroed_state_are_timed_exactly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
