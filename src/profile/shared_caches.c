@@ -161,13 +161,32 @@ struct loss {
     double invalidations, accesses;
 };
 
+/* Of the reuses in a bin, the share that no other thread's store precedes, if those come at random
+ * and `rate` times for each line of distance. */
+static double undisturbed(int bin, double rate)
+{
+    return exp(-ldexp(rate, bin));
+}
+
+static double rate_that_loses(const struct mt_locality *locality, double lost)
+{
+    double low = 1e-30, high = 1e3;
+    for (int step = 0; step < BISECTIONS; step++) {
+        double rate = sqrt(low * high), disturbed = 0;
+        for (int k = 0; k < MT_REUSE_BINS; k++)
+            disturbed += locality->reuse[k] * (1 - undisturbed(k, rate));
+        *(disturbed < lost ? &low : &high) = rate;
+    }
+    return low;
+}
+
 static void add_uninvalidated(struct mt_locality *sum, const struct mt_locality *term, double lost)
 {
+    double rate = lost > 0 ? rate_that_loses(term, lost) : 0;
     sum->beyond += term->beyond;
     sum->accesses += term->beyond;
-    for (int k = MT_REUSE_BINS; k--;) {
-        double kept = fmax(0, term->reuse[k] - lost);
-        lost -= term->reuse[k] - kept;
+    for (int k = 0; k < MT_REUSE_BINS; k++) {
+        double kept = term->reuse[k] * undisturbed(k, rate);
         sum->reuse[k] += kept;
         sum->accesses += kept;
     }

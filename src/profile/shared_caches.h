@@ -34,8 +34,9 @@ struct mt_bounds mt_threads_miss_ratio(const struct mt_shared_reuse_row *reuse, 
 /* The share of the threads' work during the windows that the merged stream holds. */
 double mt_threads_coverage(const struct mt_shared_reuse_row *reuse);
 
-/* The job's locality without the accesses whose line had been invalidated, which are taken to be
- * the farthest reuses of their instruction. Only `accesses`, `reuse` and `beyond` are set. */
+/* The job's locality without the accesses whose line had been invalidated. Of an instruction's
+ * reuses, the farther are the more likely to be those. Only `accesses`, `reuse` and `beyond` are
+ * set. */
 struct mt_locality mt_uninvalidated_locality(const struct mt_profile *profile);
 
 #endif

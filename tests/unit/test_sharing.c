@@ -264,6 +264,33 @@ TEST(only_ranks_under_one_cache_of_one_host_compete)
     mt_profile_free(&profile);
 }
 
+TEST(invalidations_fall_on_reuses_as_stores_at_random_times_would)
+{
+    static const int bins[] = {0, 12, 13, 15};
+    uint64_t random = 1;
+    for (int step = 0; step < 5; step++) {
+        double rate = ldexp(1e-5, 2 * step);
+        struct mt_locality all = {0}, kept = {0};
+        for (int i = 0; i < 100000; i++) {
+            int bin = bins[mt_random(&random) % MT_LENGTH(bins)];
+            double until_store = -log(1 - mt_random_unit(&random)) / rate;
+            bool survives = until_store > ldexp(0.75, bin);
+            all.reuse[bin]++, all.accesses++;
+            kept.reuse[bin] += survives, kept.accesses += survives;
+        }
+        struct mt_profile profile;
+        mt_profile_init(&profile);
+        MT_PROFILE_ADD(&profile, memory, .offset = 1, .locality = all);
+        MT_PROFILE_ADD(&profile, sharing, .offset = 1,
+                       .invalidations = all.accesses - kept.accesses);
+        struct mt_locality found = mt_uninvalidated_locality(&profile);
+        assert_near(found.accesses, kept.accesses, 1);
+        for (size_t i = 0; i < MT_LENGTH(bins); i++)
+            assert_near(found.reuse[bins[i]], kept.reuse[bins[i]], 300);
+        mt_profile_free(&profile);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -279,6 +306,7 @@ int main(void)
         cmocka_unit_test(reuse_beyond_the_windows_is_left_open),
         cmocka_unit_test(the_prediction_for_unequal_ranks_matches_a_simulated_cache),
         cmocka_unit_test(only_ranks_under_one_cache_of_one_host_compete),
+        cmocka_unit_test(invalidations_fall_on_reuses_as_stores_at_random_times_would),
     };
     mt_settings.shared_caches = true;
     return cmocka_run_group_tests(tests, NULL, NULL);
