@@ -179,3 +179,12 @@ int mt_file_set_aside(int fd)
         errno = EMFILE;
     return moved;
 }
+
+void mt_file_make_room_aside(void)
+{
+    int saved = errno;
+    int fd = mt_file_set_aside((int)syscall(SYS_openat, AT_FDCWD, "/", O_PATH | O_CLOEXEC));
+    if (fd >= 0)
+        syscall(SYS_close, fd);
+    errno = saved;
+}

@@ -39,4 +39,8 @@ int mt_file_save(const char *path, const void *bytes, size_t size, enum mt_exist
  */
 int mt_file_set_aside(int fd);
 
+/* Has the kernel's table reach those numbers now. Once there are threads, growing it takes 10 ms or
+ * more. */
+void mt_file_make_room_aside(void);
+
 #endif

@@ -1,13 +1,23 @@
 /* Heapsort. */
 #include "base/sort.h"
 
+#include <string.h>
+
+static MT_ALWAYS_INLINE void swap_part(uint8_t *a, uint8_t *b, size_t size)
+{
+    uint64_t held;
+    memcpy(&held, a, size);
+    memcpy(a, b, size);
+    memcpy(b, &held, size);
+}
+
 static void swap(uint8_t *a, uint8_t *b, size_t size)
 {
-    for (size_t i = 0; i < size; i++) {
-        uint8_t held = a[i];
-        a[i] = b[i];
-        b[i] = held;
-    }
+    size_t i = 0;
+    for (; i + sizeof(uint64_t) <= size; i += sizeof(uint64_t))
+        swap_part(a + i, b + i, sizeof(uint64_t));
+    for (; i < size; i++)
+        swap_part(a + i, b + i, 1);
 }
 
 static void sink(uint8_t *heap, size_t at, size_t count, size_t size,

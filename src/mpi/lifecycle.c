@@ -1,5 +1,6 @@
 #include "mpi/lifecycle.h"
 
+#include "base/file.h"
 #include "base/settings.h"
 #include "core/parts.h"
 #include "mpi/barrier.h"
@@ -46,6 +47,8 @@ void mt_mpi_initializing(struct mt_mpi_call *call)
 {
     call->counting = false;
     mt_mpi_check_libraries();
+    if (mt_settings.overhead > 0) /* for the timer, before MPI starts its threads */
+        mt_file_make_room_aside();
 }
 
 static void begin(void)

@@ -126,6 +126,16 @@ TEST(a_descriptor_set_aside_frees_its_number_or_is_given_up)
     close(high);
 }
 
+TEST(making_room_aside_leaves_no_descriptor_and_no_error)
+{
+    int low = dup(STDERR_FILENO), high = mt_file_set_aside(low);
+    close(high);
+    errno = 0;
+    mt_file_make_room_aside();
+    assert_int_equal(errno, 0);
+    assert_true(fcntl(low, F_GETFD) == -1 && fcntl(high, F_GETFD) == -1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -135,6 +145,7 @@ int main(void)
         cmocka_unit_test(a_closed_pipe_raises_no_signal),
         cmocka_unit_test(failures_give_their_cause),
         cmocka_unit_test(a_descriptor_set_aside_frees_its_number_or_is_given_up),
+        cmocka_unit_test(making_room_aside_leaves_no_descriptor_and_no_error),
     };
     if (!mkdtemp(folder) || chdir(folder) != 0)
         return 1;
