@@ -1,9 +1,9 @@
 #include "ctx/contexts.h"
 
 #include "base/fortran.h"
-#include "core/notes.h"
-#include "core/regions.h"
-#include "mpi/tally.h"
+#include "mpi/tally/tally.h"
+#include "runtime/session/notes.h"
+#include "runtime/session/regions.h"
 
 #include <errno.h>
 #include <memtrace.h>

@@ -1,11 +1,11 @@
 /* An MPI table for each context and each HPM_Start region, in mpi_profile and in the data file. */
 #include "base/clock.h"
 #include "base/printable.h"
-#include "core/regions.h"
 #include "ctx/contexts.h"
-#include "mpi/routines.h"
-#include "mpi/text/files.h"
-#include "mpi/text/sections.h"
+#include "mpi/tally/routines.h"
+#include "output/text/mpi/files.h"
+#include "output/text/mpi/sections.h"
+#include "runtime/session/regions.h"
 
 /* Groups are the contexts' numbers, and the regions' from here on. */
 enum { FIRST_REGION = 1 << 16 };

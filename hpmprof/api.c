@@ -1,10 +1,11 @@
-/* mpitrace's functions for counters and PC samples. HPM_Start and HPM_Stop are in core/regions.c.
+/* mpitrace's functions for counters and PC samples. HPM_Start and HPM_Stop are in
+ * runtime/session/regions.c.
  */
 #include "base/fortran.h"
-#include "core/notes.h"
-#include "core/regions.h"
 #include "hpmprof/counters.h"
 #include "hpmprof/samplers.h"
+#include "runtime/session/notes.h"
+#include "runtime/session/regions.h"
 
 #include <errno.h>
 #include <memtrace.h>

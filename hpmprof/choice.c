@@ -6,10 +6,10 @@
 #include "base/printable.h"
 #include "base/settings.h"
 #include "base/words.h"
-#include "core/session.h"
 #include "hpmprof/catalogue.h"
 #include "hpmprof/kernel_events.h"
 #include "hpmprof/warn.h"
+#include "runtime/session/session.h"
 
 #include <stdlib.h>
 #include <string.h>

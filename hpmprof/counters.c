@@ -7,11 +7,11 @@
 #include "base/lock.h"
 #include "base/pages.h"
 #include "base/settings.h"
-#include "core/notes.h"
-#include "core/regions.h"
-#include "core/tasks.h"
 #include "hpmprof/choice.h"
 #include "hpmprof/warn.h"
+#include "runtime/session/notes.h"
+#include "runtime/session/regions.h"
+#include "runtime/session/tasks.h"
 
 #include <pthread.h>
 

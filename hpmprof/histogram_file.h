@@ -1,5 +1,5 @@
 /* mpitrace's two files of PC samples, hpm_histogram and vmon.out. Their layouts are in
- * docs/counters.md. The library writes them, and bfdprof and annotate_objdump read them. */
+ * docs/user/counters.md. The library writes them, and bfdprof and annotate_objdump read them. */
 #ifndef MT_HPMPROF_HISTOGRAM_FILE_H
 #define MT_HPMPROF_HISTOGRAM_FILE_H
 

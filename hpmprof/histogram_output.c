@@ -6,8 +6,8 @@
 #include "base/printable.h"
 #include "base/settings.h"
 #include "base/sort.h"
-#include "core/output.h"
-#include "core/session.h"
+#include "runtime/session/output.h"
+#include "runtime/session/session.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #ifndef MT_HPMPROF_HISTOGRAM_OUTPUT_H
 #define MT_HPMPROF_HISTOGRAM_OUTPUT_H
 
-#include "core/loadmap.h"
 #include "hpmprof/histogram_file.h"
+#include "runtime/session/loadmap.h"
 
 struct mt_hits {
     struct mt_table places; /* of struct mt_histogram_bin, keyed by mt_place */

@@ -3,7 +3,7 @@
 #ifndef MT_HPMPROF_KERNEL_EVENTS_H
 #define MT_HPMPROF_KERNEL_EVENTS_H
 
-#include "sources/perf.h"
+#include "sampling/perf.h"
 
 /* Sets the type and the config of a zeroed `attributes`, if `name` is such an event. Letter case,
  * the prefix, and the choice of - or _ do not matter. */

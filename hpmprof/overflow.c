@@ -1,13 +1,13 @@
 #include "hpmprof/overflow.h"
 
 #include "base/lock.h"
-#include "core/notes.h"
-#include "core/session.h"
-#include "core/signals.h"
-#include "core/tasks.h"
 #include "hpmprof/kernel_events.h"
 #include "hpmprof/papi.h"
 #include "hpmprof/warn.h"
+#include "runtime/session/notes.h"
+#include "runtime/session/session.h"
+#include "runtime/session/tasks.h"
+#include "runtime/signals/signals.h"
 
 #include <errno.h>
 

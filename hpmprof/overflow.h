@@ -3,7 +3,7 @@
 #ifndef MT_HPMPROF_OVERFLOW_H
 #define MT_HPMPROF_OVERFLOW_H
 
-#include "core/thread.h"
+#include "runtime/session/thread.h"
 
 /* Opens the event on every thread, present and to come, switched off. A `threshold` of 0 is chosen
  * to suit the event, and one that is too low is raised. Returns NULL, or the cause of a failure. */

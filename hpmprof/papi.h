@@ -3,7 +3,7 @@
 #ifndef MT_HPMPROF_PAPI_H
 #define MT_HPMPROF_PAPI_H
 
-#include "sources/perf.h"
+#include "sampling/perf.h"
 
 /* A zeroed struct is a closed set. */
 struct mt_papi_set {

@@ -1,16 +1,16 @@
 #include "hpmprof/samplers.h"
 
+#include "arch/context.h"
 #include "base/flavour.h"
 #include "base/lock.h"
 #include "base/printable.h"
 #include "base/settings.h"
-#include "core/machine.h"
-#include "core/notes.h"
-#include "core/session.h"
 #include "hpmprof/histogram_output.h"
 #include "hpmprof/overflow.h"
 #include "hpmprof/warn.h"
-#include "sources/timer.h"
+#include "runtime/session/notes.h"
+#include "runtime/session/session.h"
+#include "sampling/timer/timer.h"
 
 enum { MOST_PLACES = 1 << 18 };
 enum { LEVEL_VPROF_STOP = 10, LEVEL_VPROF_START, LEVEL_HPM_STOP = 20, LEVEL_HPM_START };

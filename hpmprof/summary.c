@@ -3,9 +3,9 @@
 #include "base/printable.h"
 #include "base/settings.h"
 #include "base/sort.h"
-#include "core/output.h"
-#include "core/session.h"
 #include "hpmprof/rates.h"
+#include "runtime/session/output.h"
+#include "runtime/session/session.h"
 
 #include <inttypes.h>
 

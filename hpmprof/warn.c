@@ -3,8 +3,8 @@
 #include "base/format.h"
 #include "base/lock.h"
 #include "base/settings.h"
-#include "core/notes.h"
-#include "core/session.h"
+#include "runtime/session/notes.h"
+#include "runtime/session/session.h"
 
 #include <unistd.h>
 

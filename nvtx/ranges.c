@@ -1,9 +1,9 @@
 /* An NVTX range for each MPI call and region. NVTX 3 is only a header: it finds the profiler, if
  * there is one, through NVTX_INJECTION64_PATH, and needs no CUDA. */
 #include "base/settings.h"
-#include "core/notes.h"
-#include "core/regions.h"
-#include "mpi/observer.h"
+#include "mpi/tally/observer.h"
+#include "runtime/session/notes.h"
+#include "runtime/session/regions.h"
 
 #if HAVE_NVTX
 

@@ -2,20 +2,6 @@
 FLAVOURS := memtrace mpitrace mpihpm hpmprof
 ABI := 1
 
-# The pure layers, which the offline programs and the unit tests link too.
-PURE_OBJECTS := $(filter-out obj/src/base/flavour.o, \
-	$(call objects,src/base/*.c src/profile/*.c src/reuse/*.c))
-LIBRARY_OBJECTS += $(PURE_OBJECTS) $(call objects,src/core/*.c src/core/*/*.c src/sources/*.c)
-ifeq ($(HAVE_ZYDIS),yes)
-LIBRARY_OBJECTS += $(call objects,src/sources/x86/*.c src/sources/x86/*.S src/sources/soft/*.c)
-LIBRARY_LIBS += $(ZYDIS_LIBS)
-# The stack's words belong in general registers, where popcnt can count them.
-obj/src/reuse/%.o: MT_CFLAGS += -mpopcnt -fno-tree-slp-vectorize
-endif
-
-# Their loops are written to be unrolled and vectorised.
-$(call objects,src/reuse/near.c src/reuse/chains*.c): MT_CFLAGS += -O3
-
 INSTALLED += $(FLAVOURS:%=lib/lib%.so) $(FLAVOURS:%=lib/lib%.so.$(ABI)) lib/libmemtrace.a \
 	$(patsubst $(srcdir)/src/%,%,$(wildcard $(srcdir)/src/include/*.h))
 

@@ -27,4 +27,4 @@ check-unit: $(call only,$(UNIT_TESTS))
 MPI_INCLUDES = $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show)))
 .PHONY: lint
 lint: all
-	@cd $(srcdir) && tests/lint '$(MT_CPPFLAGS) $(MPI_INCLUDES) $(LINT_FLAGS) -std=c11' $(FILES)
+	@cd $(srcdir) && tests/lint/run '$(MT_CPPFLAGS) $(MPI_INCLUDES) $(LINT_FLAGS) -std=c11' $(FILES)

@@ -2,10 +2,10 @@
 
 #include "base/file.h"
 #include "base/pages.h"
-#include "bfdprof/cli/cli.h"
 #include "bfdprof/symbols/binary.h"
-#include "bfdprof/view/load.h"
-#include "profile/caches.h"
+#include "model/cache/caches.h"
+#include "src/tools/cli/cli.h"
+#include "src/tools/cli/load.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 #include "bfdprof/annotate/listing.h"
 
-#include "bfdprof/cli/cli.h"
-#include "bfdprof/cli/progress.h"
-#include "bfdprof/cli/quote.h"
 #include "bfdprof/symbols/binary.h"
+#include "src/tools/cli/cli.h"
+#include "src/tools/cli/progress.h"
+#include "src/tools/cli/quote.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "bfdprof/annotate/weight.h"
 
 #include "base/sort.h"
-#include "bfdprof/cli/cli.h"
-#include "bfdprof/cli/quote.h"
+#include "src/tools/cli/cli.h"
+#include "src/tools/cli/quote.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -3,10 +3,10 @@
 
 #include "base/file.h"
 #include "base/texts.h"
-#include "bfdprof/cli/cli.h"
 #include "bfdprof/symbols/binary.h"
 #include "bfdprof/symbols/demangle.h"
 #include "bfdprof/symbols/search.h"
+#include "src/tools/cli/cli.h"
 
 #include <stdlib.h>
 #include <string.h>

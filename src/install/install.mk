@@ -4,7 +4,7 @@ TARGET = $(DESTDIR)$(prefix)
 PKG_CONFIG_FILE := lib/pkgconfig/memtrace.pc
 MODULE_FILE := share/modulefiles/memtrace/$(VERSION)
 DOC_FOLDER := share/doc/memtrace
-MANUAL = $(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/,README* LICENSE docs/*.*)))
+MANUAL = $(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/,README* LICENSE docs/*/*.*)))
 
 # $(call fill,TEMPLATE,PREFIX): a command that prints the template, filled in.
 fill = sed -e 's|@PREFIX@|$(subst |,\|,$(subst &,\&,$(subst \,\\,$2)))|' -e 's|@VERSION@|$(VERSION)|' \
@@ -48,4 +48,4 @@ dist:
 	@echo "Wrote $(TARBALL)."
 
 distcheck: dist
-	@$(TEST_ENV) $(srcdir)/tests/reports/distcheck '$(TARBALL)'
+	@$(TEST_ENV) $(srcdir)/tests/programs/reports/distcheck '$(TARBALL)'

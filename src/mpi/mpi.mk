@@ -1,11 +1,11 @@
 # The MPI layer, and the two folders that build on it. Only these are compiled with MPICC.
 MPI_GENERATED := $(patsubst %,obj/generated/%_interpose.c,c fortran polls)
-MPI_OBJECTS := $(call objects,src/mpi/*.c src/mpi/*/*.c ctx/*.c nvtx/*.c)
+MPI_OBJECTS := $(call objects,src/mpi/*/*.c src/output/text/mpi/*.c ctx/*.c nvtx/*.c)
 LIBRARY_OBJECTS += $(MPI_OBJECTS) $(MPI_GENERATED:.c=.o)
 MPI_COMPILE = $(MPICC) $(MT_CPPFLAGS) $(MT_CFLAGS) -MMD -MP -c $< -o $@
 
-obj/generated/routine_list.h: $(wildcard $(srcdir)/src/mpi/generator/*.py) \
-		$(srcdir)/src/mpi/wrappers.rules $(srcdir)/src/mpi/api.h config.h
+obj/generated/routine_list.h: $(wildcard $(srcdir)/src/mpi/front/generator/*.py) \
+		$(srcdir)/src/mpi/tally/wrappers.rules $(srcdir)/src/mpi/abi/api.h config.h
 	$(call step,GEN) $(PYTHON) -B $(srcdir)/src/mpi/generator/generate.py --mpicc '$(MPICC)' \
 		$(if $(filter yes,$(HAVE_FORTRAN)),--mpifc '$(MPIFC)') $(@D)
 $(MPI_GENERATED): obj/generated/routine_list.h ;

@@ -1,4 +1,5 @@
-/* The data file's format (docs/data-format.md), which the gather also sends. Signal-safe. */
+/* The data file's format (docs/internals/data-format.md), which the gather also sends. Signal-safe.
+ */
 #ifndef MT_PROFILE_CODEC_H
 #define MT_PROFILE_CODEC_H
 

@@ -5,7 +5,7 @@
 /* Student's t at 97.5% with MT_REPLICATES - 1 degrees of freedom. */
 static const double STUDENT_T = 2.365;
 /* Resampling cannot see bias that all windows share. These relative allowances for it come from
- * comparisons with the exact mode (docs/accuracy.md). */
+ * comparisons with the exact mode (docs/user/accuracy.md). */
 static const double MISS_BIAS = 0.04, RATE_BIAS = 0.10;
 /* Nor can it see what no window met, so no interval is narrower than this part of a window. */
 static const double UNSEEN_WINDOWS = 0.3;

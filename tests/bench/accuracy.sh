@@ -4,7 +4,7 @@
 # RUNS (3) runs of SECONDS_EACH (4) seconds are made of each of the WORKLOADS, written NAME:KIB.
 # shellcheck source=mpi.bash disable=SC2016 # jq has variables of its own
 source "$SRCDIR/tests/bench/mpi.bash"
-$MPICC -O2 -g -I"$BUILD/include" "$SRCDIR/tests/accuracy/workloads.c" -o workloads \
+$MPICC -O2 -g -I"$BUILD/include" "$SRCDIR/tests/programs/accuracy/workloads.c" -o workloads \
     -L"$BUILD/lib" -Wl,-rpath,"$BUILD/lib" -lmemtrace -lm
 : "${WORKLOADS:=stream:24 stream:49152 stream:3145728 gather:6144 gather:393216 chase:24576 phases:12288
     stencil:98304 matrix:6144 sparse:49152 fourier:24576 sort:6144}"
@@ -18,7 +18,7 @@ run() {
 }
 
 query() {
-    jq -rc -L "$SRCDIR/tests/accuracy" "$@"
+    jq -rc -L "$SRCDIR/tests/programs/accuracy" "$@"
 }
 
 echo 'Accuracy against the exact mode: the mean of the runs, and the worst.'

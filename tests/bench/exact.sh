@@ -11,7 +11,7 @@ fi
 
 # measure LABEL COMMAND...
 measure() {
-    timeout 600 "$MPIRUN" -np 1 --bind-to none "${@:2}" lmp -in "${INPUT:-$SRCDIR/tests/mpi/melt.in}" \
+    timeout 600 "$MPIRUN" -np 1 --bind-to none "${@:2}" lmp -in "${INPUT:-$SRCDIR/tests/programs/mpi/melt.in}" \
         -var steps "${STEPS:-100}" -log none 2>errors </dev/null |
         awk -v label="$1" '/^Loop time/ { loop = $4 } /% CPU use/ { print label, loop * $1 / 100 }' ||
         { cat errors >&2 && false; }

@@ -7,10 +7,10 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/sort.h"
-#include "bfdprof/cli/cli.h"
-#include "bfdprof/view/load.h"
-#include "mpi/tree.h"
+#include "mpi/tally/tree.h"
 #include "profile/codec.h"
+#include "src/tools/cli/cli.h"
+#include "src/tools/cli/load.h"
 
 #include <string.h>
 

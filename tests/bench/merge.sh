@@ -6,9 +6,9 @@ source "$SRCDIR/tests/bench/mpi.bash"
 make -s -C "$BUILD" obj/tests/bench/merge >/dev/null
 
 if command -v lmp >/dev/null && is_open_mpi; then
-    program=(lmp -in "$SRCDIR/tests/mpi/melt.in" -var steps 4000 -log none -screen none)
+    program=(lmp -in "$SRCDIR/tests/programs/mpi/melt.in" -var steps 4000 -log none -screen none)
 else
-    $MPICC -O2 -g "$SRCDIR/tests/mpi/point_to_point.c" -o point_to_point
+    $MPICC -O2 -g "$SRCDIR/tests/programs/mpi/point_to_point.c" -o point_to_point
     program=(./point_to_point)
 fi
 timeout 600 "$MPIRUN" -np 2 env MEMTRACE_GATHER=no memtrace run "${program[@]}"

@@ -124,7 +124,7 @@ holds() {
 
 @test "a saved trace of format 1 still opens, whole or cut short" {
     sample=saved.trace
-    gzip -dc "$SRCDIR/tests/objects/format-1.trace.gz" >"$sample"
+    gzip -dc "$SRCDIR/tests/programs/objects/format-1.trace.gz" >"$sample"
     holds '.recorded == 3673 and [.objects[] | select(.name == "grid") | .footprint] == [512]' "$sample"
     head -c 20000 "$sample" >short.trace
     run -0 memtrace analyze short.trace

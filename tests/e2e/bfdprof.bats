@@ -20,7 +20,7 @@ setup_file() {
     [[ -x $BUILD/bin/bfdprof ]] || skip "built without the offline programs"
     mkdir "$BATS_FILE_TMPDIR/job"
     cd "$BATS_FILE_TMPDIR/job" || return
-    cp "$SRCDIR"/tests/symbols/* .
+    cp "$SRCDIR"/tests/programs/symbols/* .
     compile
     record
     cp -a . ../saved

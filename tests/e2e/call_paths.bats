@@ -13,7 +13,7 @@ setup_file() {
 agrees_with_backtrace() {
     local program
     program=$(build "$@" -fomit-frame-pointer -Wl,--as-needed -lm)
-    run -0 timeout 60 env LD_PRELOAD="$BUILD/obj/tests/paths/compare.so" "$program"
+    run -0 timeout 60 env LD_PRELOAD="$BUILD/obj/tests/programs/paths/compare.so" "$program"
     jq -e '.samples > 300 and .wrong == 0 and .same > 0.98 * .samples and .mean_frames > 4' \
         <<<"${lines[-1]}"
 }

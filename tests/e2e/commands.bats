@@ -2,7 +2,7 @@
 # The memtrace program's habits, `memtrace run`, and what it does with bad input.
 load common
 
-PATH=$BUILD/obj/tests/reports:$PATH # for made_up_job
+PATH=$BUILD/obj/tests/programs/reports:$PATH # for made_up_job
 
 # fails STATUS TEXT ARGUMENT...: memtrace exits with STATUS, and says TEXT on standard error only.
 fails() {
@@ -83,5 +83,5 @@ fails() {
 }
 
 @test "the page of settings is current; make docs rewrites it" {
-    diff "$SRCDIR/docs/settings.md" <(memtrace settings --markdown)
+    diff "$SRCDIR/docs/user/settings.md" <(memtrace settings --markdown)
 }

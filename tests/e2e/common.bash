@@ -18,9 +18,9 @@ needs() {
     grep -q "define HAVE_$1 1" "$BUILD/config.h" || skip "built without $1"
 }
 
-# build SOURCE [FLAG...]: compiles tests/SOURCE, once per test file, and prints the program's path.
+# build SOURCE [FLAG...]: compiles tests/programs/SOURCE once per test file, and prints its path.
 build() {
-    local source=$SRCDIR/tests/$1 compiler=$MPICC program
+    local source=$SRCDIR/tests/programs/$1 compiler=$MPICC program
     shift
     program=$BATS_FILE_TMPDIR/$(cksum <<<"$*" | cut -d ' ' -f 1)/$(basename "${source%.*}")
     case $source in

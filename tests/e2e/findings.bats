@@ -14,7 +14,7 @@ try() {
     local kind=$1 program lines
     shift
     program=$(build reports/faults.c)
-    lines=$(grep -n "tag:$kind " "$SRCDIR/tests/reports/faults.c" | cut -d : -f 1 | paste -sd ,)
+    lines=$(grep -n "tag:$kind " "$SRCDIR/tests/programs/reports/faults.c" | cut -d : -f 1 | paste -sd ,)
     profile "$@" "$program" "$kind" faulty "$L2_BYTES"
     memtrace report
     report_holds "[.findings[] | select(.kind == \"$kind\" and (.line | IN($lines)))] |
@@ -47,7 +47,7 @@ try() {
 
 @test "a fault in a library without source is traced to the line that calls it" {
     needs ZYDIS
-    $MPICC -O2 -shared -fPIC -DLIBRARY "$SRCDIR/tests/reports/column_sum.c" -o libsum.so
+    $MPICC -O2 -shared -fPIC -DLIBRARY "$SRCDIR/tests/programs/reports/column_sum.c" -o libsum.so
     MEMTRACE_PERIOD=0 memtrace run "$(build reports/column_sum.c -L"$PWD" -Wl,-rpath,"$PWD" -lsum)"
     report_holds '.findings[0] | .kind == "stride" and .function == "sum_columns" and
                   (.evidence | test("called from column_sum.c:[0-9]+ in main"))'

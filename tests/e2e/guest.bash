@@ -4,7 +4,7 @@ load "$SRCDIR/tests/e2e/common"
 # shellcheck disable=SC2034
 TURNED_UP=MEMTRACE_OVERHEAD=1000 EXACT=MEMTRACE_PERIOD=0
 
-# build_guest SOURCE [FLAG...]: a program of tests/guest.
+# build_guest SOURCE [FLAG...]: a program of tests/programs/guest.
 build_guest() {
     build "guest/$1" -D_GNU_SOURCE -Wl,--as-needed "${@:2}"
 }

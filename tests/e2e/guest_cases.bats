@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # What programs do with signals, stacks, threads, children, the loader, their code, allocators and
-# the CPU. Each program in tests/guest/cases has several cases, and names the one that fails.
+# the CPU. Each program in tests/programs/guest/cases has several cases, and names the one that fails.
 load guest
 
 unchanged() {

@@ -1,12 +1,12 @@
 #!/usr/bin/env bats
-# The hardware sources without the hardware. Page faults stand in for PEBS, and tests/hardware/fake_pt.c
+# The hardware sources without the hardware. Page faults stand in for PEBS, and tests/programs/hardware/fake_pt.c
 # for Intel PT.
 load common
 
-# use_machine DESCRIPTION...: memtrace sees the PMUs of tests/hardware/machines, and no others.
+# use_machine DESCRIPTION...: memtrace sees the PMUs of tests/programs/hardware/machines, and no others.
 use_machine() {
     export MEMTRACE_SYSTEM_ROOT=$BATS_TEST_TMPDIR/machine
-    "$SRCDIR/tests/hardware/machine" "$MEMTRACE_SYSTEM_ROOT" "$@"
+    "$SRCDIR/tests/programs/hardware/machine" "$MEMTRACE_SYSTEM_ROOT" "$@"
 }
 
 use_page_faults() {
@@ -25,7 +25,7 @@ use_fake_pt() {
 # samples_at TAG: a jq expression for the load samples of that line of faults.c.
 samples_at() {
     local line
-    line=$(grep -n "tag:$1" "$SRCDIR/tests/hardware/faults.c" | cut -d : -f 1)
+    line=$(grep -n "tag:$1" "$SRCDIR/tests/programs/hardware/faults.c" | cut -d : -f 1)
     echo "([.lines[] | select((.file | endswith(\"faults.c\")) and .line == $line).latency.samples] | add // 0)"
 }
 

@@ -8,7 +8,7 @@ setup() {
 }
 
 @test "inst gives every tagged line its class and stride, at any optimisation" {
-    grep -nE '/\* (constant|strided|indirect) ' "$SRCDIR/tests/objects/patterns.c" |
+    grep -nE '/\* (constant|strided|indirect) ' "$SRCDIR/tests/programs/objects/patterns.c" |
         sed -E 's|^([0-9]+):.*/\* (.*) \*/|\2 patterns.c:\1|' >expected
     [[ $(wc -l <expected) -gt 10 ]]
     for level in -O0 -O1 -O2 -O3; do

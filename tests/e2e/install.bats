@@ -12,13 +12,13 @@ setup_file() {
 @test "a staged installation profiles a program with its own library" {
     "$PREFIX/bin/memtrace" run cat /proc/self/maps | grep -F "$PREFIX/lib/libmemtrace.so.1"
     "$PREFIX/bin/memtrace" report --html report.html
-    ls "$PREFIX"/share/{man/man1/memtrace.1,doc/memtrace/docs/tutorial.md}
+    ls "$PREFIX"/share/{man/man1/memtrace.1,doc/memtrace/docs/user/tutorial.md}
     readelf -d "$PREFIX/lib/libmpitrace.so" | grep -F 'soname: [libmpitrace.so.1]'
 }
 
 @test "pkg-config links a program against it" {
     eval "set -- $(PKG_CONFIG_PATH=$PREFIX/lib/pkgconfig pkg-config --cflags --libs memtrace)"
-    $MPICC "$SRCDIR/tests/reports/regions.c" "$@" -o regions
+    $MPICC "$SRCDIR/tests/programs/reports/regions.c" "$@" -o regions
     ldd regions | grep -F "$PREFIX/lib/libmemtrace.so.1"
 }
 

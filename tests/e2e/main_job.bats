@@ -53,7 +53,7 @@ load common
 
 @test "the demo shows its fault, and diff confirms the repair" {
     needs ZYDIS
-    MEMTRACE_PERIOD=0 run -0 timeout 120 "$SRCDIR/tests/demo/run" 3
+    MEMTRACE_PERIOD=0 run -0 timeout 120 "$SRCDIR/tests/e2e/demo/run" 3
     [[ $output == *"A stride wastes most of each cache line"*"heat.c:17 in relax"* ]]
     $MPICC -O2 -g -DREPAIRED demo/heat.c -o demo/heat
     profile 2 MEMTRACE_PERIOD=0 demo/heat 3

@@ -27,7 +27,7 @@ rows() {
     [[ $output == *"predicted, not measured" ]]
     [[ $(head -n 1 out/data/samples.csv) == source,line,instruction,bytes,ip,variable,buffer_size,dims,xidx,yidx,zidx,pid,tid,time,addr,cpu,latency,data_src,level,* ]]
     [[ $(rows out 'NF != 23 || v["predicted"] != 1') == 0 ]]
-    line=$(grep -n '/\* grid \*/' "$SRCDIR/tests/objects/named.c" | cut -d : -f 1)
+    line=$(grep -n '/\* grid \*/' "$SRCDIR/tests/programs/objects/named.c" | cut -d : -f 1)
     grid='v["variable"] == "grid"'
     [[ $(rows out "$grid"' && v["instruction"] v["bytes"] v["buffer_size"] v["dims"] v["op_type"] == \
         "mov883Store" && v["line"] == '"$line") == 1024 ]]
@@ -36,7 +36,7 @@ rows() {
     # Each of its 64 or 65 lines comes from memory once, and then stays in the first cache.
     [[ $(rows out "$grid"' && v["level"] == "Local RAM"') == 6[345] ]]
     [[ $(rows out "$grid"' && v["level"] != "Local RAM" && v["level"] != "L1"') == 0 ]]
-    cmp "out/src/$(grep -m 1 ,grid, out/data/samples.csv | cut -d , -f 1)" "$SRCDIR/tests/objects/named.c"
+    cmp "out/src/$(grep -m 1 ,grid, out/data/samples.csv | cut -d , -f 1)" "$SRCDIR/tests/programs/objects/named.c"
     needs HWLOC
     grep -q 'type="PU"' out/hardware.xml
     run -1 grep L1Cache out/hardware.xml
@@ -44,7 +44,7 @@ rows() {
 
 @test "a program written for Mitos gets its samples and its folder, as C and as C++" {
     program=$(build_linked objects/named.c)
-    $MPICXX -O2 -g -I"$BUILD/include" -x c++ "$SRCDIR/tests/objects/named.c" -o as_cpp \
+    $MPICXX -O2 -g -I"$BUILD/include" -x c++ "$SRCDIR/tests/programs/objects/named.c" -o as_cpp \
         -L"$BUILD/lib" -Wl,-rpath,"$BUILD/lib" -lmemtrace
     for program in "$program" ./as_cpp; do
         run -0 --separate-stderr "$program" 1

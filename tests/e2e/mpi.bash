@@ -33,7 +33,7 @@ scene() {
 
 # line_of TAG: the number of the line of mpi/scenes.c that has this comment.
 line_of() {
-    grep -n "/\* $1 \*/" "$SRCDIR/tests/mpi/scenes.c" | cut -d : -f 1
+    grep -n "/\* $1 \*/" "$SRCDIR/tests/programs/mpi/scenes.c" | cut -d : -f 1
 }
 
 # without_measurements FILE: mpi_profile with all that differs between two runs masked.

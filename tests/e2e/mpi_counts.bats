@@ -7,7 +7,7 @@ load mpi
     if grep -q 'define HAVE_FORTRAN 1' "$BUILD/config.h"; then
         compiler=$MPIFC source=mpi/bindings.F90
     fi
-    $compiler -DUSE_MPI -Wl,--no-as-needed "$SRCDIR/tests/$source" -o probe
+    $compiler -DUSE_MPI -Wl,--no-as-needed "$SRCDIR/tests/programs/$source" -o probe
     functions() {
         xargs nm -D --defined-only | awk '$2 ~ /[TW]/ && tolower($3) ~ /^mpix?_/ { print $3 }' | sort -u
     }
@@ -29,7 +29,7 @@ load mpi
 }
 
 @test "collectives count one rank's block, and read no ignored argument" {
-    profile 3 "$(build mpi/collectives.c)"
+    profile 3 "$(build mpi/tally/collectives.c)"
     matches_expectations
     report_holds '.mpi_peers == [{rank: 2, peer: 1, messages: 1, bytes: 8}]'
 }

@@ -96,7 +96,7 @@ END
 
 @test "NVTX gets a range for each call and region, properly nested" {
     needs NVTX
-    export NVTX_INJECTION64_PATH=$BUILD/obj/tests/mpi/nvtx_recorder.so
+    export NVTX_INJECTION64_PATH=$BUILD/obj/tests/programs/mpi/nvtx_recorder.so
     scene 1 named
     [[ ! -e ranges.txt ]]
     enter on
@@ -121,7 +121,7 @@ END
 
 @test "the trace controls start and stop a GPU profiler, for which a recorder stands in" {
     needs NVTX
-    launch 1 LD_PRELOAD="$BUILD/lib/libmpitrace.so:$BUILD/obj/tests/mpi/nvtx_recorder.so" \
+    launch 1 LD_PRELOAD="$BUILD/lib/libmpitrace.so:$BUILD/obj/tests/programs/mpi/nvtx_recorder.so" \
         MEMTRACE_NVTX=yes "$(build mpi/scenes.c -ldl)" traced
     [[ $(xargs <ranges.txt) == 'start stop start stop' ]]
 }

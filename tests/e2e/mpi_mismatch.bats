@@ -13,7 +13,7 @@ find_other_mpi() {
 
 @test "preloaded into a program of another MPI, the library says so and the job runs on" {
     find_other_mpi
-    mpicc.$other -I"$BUILD/include" "$SRCDIR/tests/mpi/scenes.c" -ldl -o foreign
+    mpicc.$other -I"$BUILD/include" "$SRCDIR/tests/programs/mpi/scenes.c" -ldl -o foreign
     MPIRUN=mpirun.$other run -0 --separate-stderr profile 2 ./foreign ring
     # shellcheck disable=SC2154
     [[ $output == 'done' && $stderr == *'was built for '*', but the program uses '*'runs without a profile'* ]]
@@ -24,7 +24,7 @@ find_other_mpi() {
 @test "linked into a program of another MPI, it ends the program with a message" {
     find_other_mpi
     for libraries in --as-needed --no-as-needed; do
-        mpicc.$other -I"$BUILD/include" -Wl,$libraries "$SRCDIR/tests/mpi/scenes.c" -ldl -o foreign \
+        mpicc.$other -I"$BUILD/include" -Wl,$libraries "$SRCDIR/tests/programs/mpi/scenes.c" -ldl -o foreign \
             -L"$BUILD/lib" -Wl,-rpath,"$BUILD/lib" -lmemtrace
         run -1 timeout 60 ./foreign ring
         [[ $output == *'was built for '*', but the program uses '*'MPICC.'* ]]

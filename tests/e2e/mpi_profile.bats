@@ -4,7 +4,7 @@ load mpi
 
 @test "every section has mpitrace's layout" {
     scene 2 PROFILE_BY_COMMUNICATOR=on COLLECTIVE_BARRIER=' All' ring
-    without_measurements mpi_profile.7.0 | diff "$SRCDIR/tests/mpi/ring.profile" -
+    without_measurements mpi_profile.7.0 | diff "$SRCDIR/tests/programs/mpi/ring.profile" -
 }
 
 # MPITRACE=/path/to/IBM/libmpitrace.so make check TESTS=mpi_profile
@@ -25,7 +25,7 @@ load mpi
         awk 'NR == FNR { known[$1]; next } $1 !~ /^MPI_/ || $1 in known' known text |
             diff "../$1-$((runs - 1))/text" -
     }
-    same_text lammps lmp -in "$SRCDIR/tests/mpi/melt.in" -log none -screen none
+    same_text lammps lmp -in "$SRCDIR/tests/programs/mpi/melt.in" -log none -screen none
     same_text fortran "$(build mpi/halo.f90)"
 }
 

@@ -16,7 +16,7 @@ list_objects() {
 
 # swept SOURCE TAG PASSES: that list has the object from the tagged line, with so many passes.
 swept() {
-    grep -x "$1:$(grep -n "/\* $2 \*/" "$SRCDIR/tests/objects/$1" | cut -d : -f 1) $3" objects
+    grep -x "$1:$(grep -n "/\* $2 \*/" "$SRCDIR/tests/programs/objects/$1" | cut -d : -f 1) $3" objects
 }
 
 check_sources() {

@@ -1,10 +1,10 @@
 #!/usr/bin/env bats
-# Each form of the report, of a made-up job (tests/reports/made_up_job.c) whose figures are known.
+# Each form of the report, of a made-up job (tests/programs/reports/made_up_job.c) whose figures are known.
 load common
 
-PATH=$BUILD/obj/tests/reports:$PATH # for made_up_job
+PATH=$BUILD/obj/tests/programs/reports:$PATH # for made_up_job
 
-# browse RANKS: opens the job's page in Chromium, and runs tests/reports/browse.js in it.
+# browse RANKS: opens the job's page in Chromium, and runs tests/programs/reports/browse.js in it.
 browse() {
     command -v chromium || skip "chromium is not installed"
     local flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-sync
@@ -12,7 +12,7 @@ browse() {
     ((EUID)) || flags+=(--no-sandbox)
     made_up_job "$1"
     memtrace report --html report.html
-    cat report.html <(echo '<script>') "$SRCDIR/tests/reports/browse.js" <(echo '</script>') >test.html
+    cat report.html <(echo '<script>') "$SRCDIR/tests/programs/reports/browse.js" <(echo '</script>') >test.html
     timeout 120 chromium "${flags[@]}" --dump-dom "file://$PWD/test.html" 2>browser.log |
         grep -o '<output>[^<]*</output></body>' >verdict
     cat verdict
@@ -41,11 +41,11 @@ browse() {
     report_holds '.balance.awaited == [7] and .memory.miss_ratio.L2.value == 0.5'
 }
 
-@test "docs/json.md names every member of the JSON" {
+@test "docs/user/json.md names every member of the JSON" {
     made_up_job 16
     memtrace report --json | jq -r '[del(.shared_caches[]) | .. | objects | keys[]] | unique[]' | grep -vE '^(MPI_|L[1-4])' >keys
     while read -r key; do
-        grep -qF "\`$key\`" "$SRCDIR/docs/json.md" || echo "$key"
+        grep -qF "\`$key\`" "$SRCDIR/docs/user/json.md" || echo "$key"
     done <keys >undocumented
     diff /dev/null undocumented
 }

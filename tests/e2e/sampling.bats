@@ -10,7 +10,7 @@ steady() {
 }
 
 query() {
-    jq -ec -L "$SRCDIR/tests/accuracy" "include \"accuracy\"; $1" "${@:2}"
+    jq -ec -L "$SRCDIR/tests/programs/accuracy" "include \"accuracy\"; $1" "${@:2}"
 }
 
 @test "the exact mode gives the closed-form answers" {

@@ -2,7 +2,7 @@
 # MEMTRACE_SHARING. Nothing here needs the threads to run at the same time.
 load common
 
-# serial PROGRAM [FLAG...]: builds a program of tests/sharing without MPI.
+# serial PROGRAM [FLAG...]: builds a program of tests/programs/sharing without MPI.
 serial() {
     MPICC=$CC build "sharing/$1" "${@:2}"
 }
@@ -10,7 +10,7 @@ serial() {
 # rows_at PROGRAM TAG: a jq expression for the sharing rows of the tagged line.
 rows_at() {
     local line
-    line=$(grep -n "tag:$2" "$SRCDIR/tests/sharing/$1" | cut -d : -f 1)
+    line=$(grep -n "tag:$2" "$SRCDIR/tests/programs/sharing/$1" | cut -d : -f 1)
     echo "[.sharing[] | select((.file // \"\" | endswith(\"$1\")) and .line == $line)]"
 }
 
@@ -71,7 +71,7 @@ lines_are_told_apart() {
 @test "ReuseTracker's benchmark reaches its 92% in the exact mode" {
     needs ZYDIS
     OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive MEMTRACE_PERIOD=0 \
-        run -0 "$SRCDIR/tests/sharing/accuracy" "$(serial phases.c -fopenmp)" 12
+        run -0 "$SRCDIR/tests/programs/sharing/accuracy" "$(serial phases.c -fopenmp)" 12
     [[ ${#lines[@]} == 6 ]]
     awk '$2 < 0.92 { exit 1 }' <<<"$output"
 }

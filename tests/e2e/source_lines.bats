@@ -2,7 +2,7 @@
 # From samples to source lines, in the report and in the exports.
 load common
 
-SOURCE=$SRCDIR/tests/reports/hot_lines.c
+SOURCE=$SRCDIR/tests/programs/reports/hot_lines.c
 
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return

@@ -4,11 +4,11 @@
 #include "base/format.h"
 #include "bfdprof/annotate/dump.h"
 #include "bfdprof/annotate/listing.h"
-#include "bfdprof/command.h"
-#include "bfdprof/html/html.h"
-#include "bfdprof/report/json.h"
-#include "bfdprof/report/text.h"
-#include "profile/reuse_profile.h"
+#include "output/text/reuse_profile.h"
+#include "src/tools/command.h"
+#include "src/tools/html/html.h"
+#include "src/tools/report/json.h"
+#include "src/tools/report/text.h"
 
 #include <assert.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* The readers of our traces and of MemGaze's files, and the analysis of whatever they accept. */
-#include "bfdprof/analyze/results.h"
-#include "bfdprof/cli/cli.h"
-#include "bfdprof/mitos/predict.h"
-#include "bfdprof/trace/binanlys.h"
+#include "src/tools/analyze/results.h"
+#include "src/tools/cli/cli.h"
+#include "src/tools/export/mitos/predict.h"
+#include "src/tools/trace/binanlys.h"
 
 #include <assert.h>
 #include <stdlib.h>

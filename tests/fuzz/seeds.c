@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/format.h"
 #include "hpmprof/histogram_file.h"
-#include "profile/trace_format.h"
+#include "output/trace/format.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 #include "unit.h"
 
 #include "base/random.h"
-#include "reuse/sieve.h"
-#include "sources/schedule.h"
+#include "model/sieve.h"
+#include "sampling/timer/schedule.h"
 
 enum { PERIOD_NS = 10000000 };
 
@@ -41,9 +41,9 @@ TEST(the_sieve_keeps_its_share_of_runs_and_strides_and_both_ways_agree)
 }
 
 #ifdef HAVE_ZYDIS
-#include "sources/soft/budget.h"
-#include "sources/soft/glances.h"
-#include "sources/soft/rate.h"
+#include "sampling/software/budget.h"
+#include "sampling/software/glances.h"
+#include "sampling/software/rate.h"
 
 /* Returns the percentage added to a run in which windows cost what they are allowed, with noise. */
 static double simulate(double percent, unsigned stride, double shortest_ns, unsigned *longest)

@@ -1,7 +1,7 @@
 /* Static classes of small routines, given as machine code with their assembly beside it. */
 #include "base/random.h"
-#include "bfdprof/inst/classify.h"
-#include "bfdprof/trace/verdict.h"
+#include "src/arch/x86_64/inst/classify.h"
+#include "src/tools/trace/verdict.h"
 #include "unit.h"
 
 #include <stdlib.h>

@@ -2,9 +2,9 @@
  * and a search ahead stands in for the watchpoints. */
 #include "unit.h"
 
-#include "reuse/estimate.h"
-#include "reuse/exact.h"
-#include "reuse/timeline.h"
+#include "model/estimate/estimate.h"
+#include "model/estimate/timeline.h"
+#include "model/exact/exact.h"
 
 enum { LENGTH = 1 << 21, SITES = 8, OBJECT_BITS = 32 };
 enum { SWEEP = 1, STRIDE, GATHER, SCALAR, REREAD };

@@ -2,7 +2,7 @@
 #include "unit.h"
 
 #include "base/random.h"
-#include "reuse/exact.h"
+#include "model/exact/exact.h"
 
 #include <string.h>
 

@@ -3,8 +3,8 @@
 #include "recordings.h"
 
 #include "base/random.h"
-#include "sources/hardware/history.h"
-#include "sources/hardware/spe.h"
+#include "sampling/hardware/history.h"
+#include "sampling/hardware/spe.h"
 
 /* A line is "[CPU] SECONDS.NANOSECONDS: ADDRESS SOURCE |OP LOAD|LVL LEVEL ... LATENCY IP". */
 static void assert_as_printed(const struct mt_load_sample *sample, char *line)

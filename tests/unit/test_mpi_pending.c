@@ -1,7 +1,7 @@
 #include "base/random.h"
-#include "mpi/pending.h"
-#include "mpi/record.h"
-#include "mpi/tree.h"
+#include "mpi/tally/pending.h"
+#include "mpi/tally/record.h"
+#include "mpi/tally/tree.h"
 #include "tests/unit/unit.h"
 
 static void add(uint64_t handle, uint64_t mark)

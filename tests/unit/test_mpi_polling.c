@@ -1,6 +1,6 @@
 /* Polling loops on a simulated clock, which counts nanoseconds. */
 #include "base/random.h"
-#include "mpi/polling.h"
+#include "mpi/tally/polling.h"
 #include "tests/unit/unit.h"
 
 enum { SITES = 2, CLOCK_COST = 10 };

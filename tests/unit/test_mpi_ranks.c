@@ -1,5 +1,5 @@
 /* The load balance, and the summary of all ranks. */
-#include "mpi/text/sections.h"
+#include "output/text/mpi/sections.h"
 #include "tests/unit/unit.h"
 
 #include <stdlib.h>

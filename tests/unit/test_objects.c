@@ -1,7 +1,7 @@
 /* The tables behind data objects. */
 #include "base/random.h"
-#include "core/objects/blocks.h"
-#include "core/objects/label.h"
+#include "runtime/objects/blocks.h"
+#include "runtime/objects/label.h"
 #include "unit.h"
 
 enum { SPACE = 200 };

@@ -2,9 +2,9 @@
 #include "unit.h"
 
 #include "base/random.h"
-#include "core/session.h"
-#include "sources/callers.h"
-#include "sources/paths.h"
+#include "runtime/session/session.h"
+#include "sampling/timer/callers.h"
+#include "sampling/timer/paths.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
-/* The events planned for several generations of CPU. Files in tests/hardware/machines stand in for
- * their sysfs, and no event is opened. */
+/* The events planned for several generations of CPU. Files in tests/programs/hardware/machines
+ * stand in for their sysfs, and no event is opened. */
 #include "unit.h"
 
-#include "sources/hardware/channel.h"
-#include "sources/hardware/pmu.h"
+#include "sampling/hardware/channel.h"
+#include "sampling/hardware/pmu.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -26,7 +26,8 @@ static void use_machine(const char *descriptions)
 {
     static int count;
     snprintf(root, sizeof root, "%s/%d", folder, count++);
-    assert_int_equal(shell("\"$SRCDIR\"/tests/hardware/machine %s %s", root, descriptions), 0);
+    assert_int_equal(shell("\"$SRCDIR\"/tests/programs/hardware/machine %s %s", root, descriptions),
+                     0);
     settings = (struct mt_settings){.system_root = root, .latency_threshold = 30};
 }
 

@@ -4,7 +4,7 @@
 
 #ifdef HAVE_LIBIPT
 #include "base/random.h"
-#include "sources/hardware/ptw.h"
+#include "sampling/hardware/ptw.h"
 
 #include <intel-pt.h>
 

@@ -1,8 +1,8 @@
 /* The text of reuse_profile, and the figures and tables that it shares with memtrace report. */
-#include "profile/figures.h"
-#include "profile/grid.h"
-#include "profile/reuse_profile.h"
-#include "tests/reports/made_up.h"
+#include "output/text/figures.h"
+#include "output/text/grid.h"
+#include "output/text/reuse_profile.h"
+#include "tests/programs/reports/made_up.h"
 #include "unit.h"
 
 #include <regex.h>

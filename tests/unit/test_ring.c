@@ -3,8 +3,8 @@
 #include "unit.h"
 
 #include "base/pages.h"
-#include "sources/hardware/channel.h"
-#include "sources/hardware/reader.h"
+#include "sampling/hardware/channel.h"
+#include "sampling/hardware/reader.h"
 
 #include <string.h>
 #include <unistd.h>

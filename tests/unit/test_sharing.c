@@ -3,10 +3,10 @@
 
 #include "base/pages.h"
 #include "base/settings.h"
-#include "profile/shared_caches.h"
-#include "sources/sharing/directory.h"
-#include "sources/sharing/merged.h"
-#include "sources/sharing/survival.h"
+#include "model/cache/shared_caches.h"
+#include "model/sharing/directory.h"
+#include "model/sharing/merged.h"
+#include "model/sharing/survival.h"
 
 enum { LOAD = 1, STORE, BASE = 1 << 30, MILLISECOND = 1000000, MIB = 1 << 20 };
 

@@ -1,7 +1,7 @@
 #include "unit.h"
 
 #include "base/random.h"
-#include "reuse/stack.h"
+#include "model/stack.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* What the recorder writes, the reader gives back: thread by thread, in order. */
 #include "base/random.h"
 #include "base/settings.h"
-#include "bfdprof/trace/trace.h"
-#include "core/trace/recorder.h"
+#include "output/trace/recorder.h"
+#include "src/tools/trace/trace.h"
 #include "unit.h"
 
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #include "unit.h"
 
 #ifdef HAVE_ZYDIS
-#include "tests/tracer/traced.h"
+#include "tests/unit/tracer/traced.h"
 
 #include <stdlib.h>
 

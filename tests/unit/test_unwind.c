@@ -3,8 +3,8 @@
 
 #include "base/pages.h"
 #include "base/random.h"
-#include "core/module.h"
-#include "core/unwind.h"
+#include "runtime/session/module.h"
+#include "runtime/unwind/unwind.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -3,7 +3,7 @@
 
 #include "base/pages.h"
 #include "base/random.h"
-#include "core/unwind/rule.h"
+#include "runtime/unwind/rule.h"
 
 #include <string.h>
 #include <sys/mman.h>

@@ -1,8 +1,8 @@
 /* Real debug registers. The tests skip where the kernel offers none. */
 #include "unit.h"
 
-#include "core/signals.h"
-#include "sources/watchpoint.h"
+#include "runtime/signals/signals.h"
+#include "sampling/watchpoint.h"
 
 #include <unistd.h>
 

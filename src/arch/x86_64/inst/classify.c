@@ -1,0 +1,56 @@
+#include "src/arch/x86_64/inst/classify.h"
+
+#include "src/arch/x86_64/inst/induction.h"
+#include "src/tools/cli/cli.h"
+
+#include <stdlib.h>
+
+/* Whether rbp is set from rsp, and otherwise only restored from the stack. */
+static bool has_frame_pointer(const struct mt_instruction *instructions, size_t count)
+{
+    bool set = false;
+    for (const struct mt_instruction *at = instructions; at < instructions + count; at++) {
+        if (!(at->writes >> MT_RBP & 1))
+            continue;
+        if (at->operation == MT_MOVE && at->left.kind == MT_TERM_REGISTER &&
+            at->left.value == MT_RSP)
+            set = true;
+        else if (!at->opaque || !at->access.load)
+            return false;
+    }
+    return set;
+}
+
+static void mark_fixed(struct mt_instruction *instructions, size_t count)
+{
+    int frame = has_frame_pointer(instructions, count) ? MT_RBP : MT_RSP;
+    for (struct mt_instruction *at = instructions; at < instructions + count; at++) {
+        int base = at->address.base;
+        at->access.fixed = at->access.pattern == MT_PATTERNS &&
+                           at->address.index == MT_NO_REGISTER &&
+                           (base == MT_NO_REGISTER || base == MT_RSP || base == frame);
+        if (at->access.fixed)
+            at->access.pattern = MT_PATTERN_CONSTANT;
+    }
+}
+
+struct mt_operand *mt_classify(const uint8_t *code, size_t size, uint64_t offset, size_t *count)
+{
+    size_t length;
+    struct mt_instruction *instructions = mt_decode_function(code, size, offset, &length);
+    struct mt_operand *operands = mt_allocate(length, sizeof *operands);
+    *count = 0;
+    if (!length)
+        return operands;
+    mark_fixed(instructions, length);
+    mt_each_loop(instructions, length, mt_class_loop);
+    for (struct mt_instruction *at = instructions; at < instructions + length; at++) {
+        /* Outside every loop, a pointer is whatever the caller made it. */
+        if (at->access.pattern == MT_PATTERNS)
+            at->access.pattern = MT_PATTERN_INDIRECT;
+        if (mt_accesses_memory(at))
+            operands[(*count)++] = at->access;
+    }
+    free(instructions);
+    return operands;
+}

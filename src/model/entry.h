@@ -1,0 +1,35 @@
+/* One recorded access: the address in the low 48 bits, and a site number, never 0, above it. */
+#ifndef MT_MODEL_ENTRY_H
+#define MT_MODEL_ENTRY_H
+
+#include "base/compiler.h"
+
+typedef uint64_t mt_entry;
+
+enum { MT_ADDRESS_BITS = 48, MT_LINE_BITS = 6, MT_MOST_SITES = 32768 };
+
+/* One memory operand of one instruction. */
+struct mt_site {
+    uintptr_t pc;
+    uint64_t place; /* an mt_place */
+    uint16_t size;  /* bytes */
+    bool load, store;
+    bool fixed; /* addressed by the stack pointer, the instruction pointer or no register at all */
+};
+
+static inline uint64_t mt_entry_address(mt_entry entry)
+{
+    return entry & ((UINT64_C(1) << MT_ADDRESS_BITS) - 1);
+}
+
+static inline uint32_t mt_entry_site(mt_entry entry)
+{
+    return (uint32_t)(entry >> MT_ADDRESS_BITS);
+}
+
+static inline mt_entry mt_entry_make(uint64_t address, uint32_t site)
+{
+    return mt_entry_address(address) | (uint64_t)site << MT_ADDRESS_BITS;
+}
+
+#endif

@@ -1,0 +1,74 @@
+#include "model/estimate/evidence.h"
+
+#include "base/pages.h"
+
+#include <string.h>
+
+static size_t array_bytes(const struct mt_evidence *evidence)
+{
+    return evidence->cells.table.limit * sizeof *evidence->totals +
+           evidence->most_watches * sizeof *evidence->watches;
+}
+
+bool mt_evidence_open(struct mt_evidence *evidence, uint32_t size)
+{
+    evidence->outcomes = (struct mt_table)MT_TABLE_OF(struct mt_outcome_row, seen, 4 * size);
+    evidence->pairs = (struct mt_table)MT_TABLE_OF(struct mt_pair_evidence, weight, size);
+    evidence->most_watches = size / 8;
+    if (!mt_cells_open(&evidence->cells, size))
+        return false;
+    evidence->totals = mt_pages_get(array_bytes(evidence));
+    if (evidence->totals)
+        evidence->watches = (struct mt_watch *)(evidence->totals + size);
+    return evidence->totals != NULL;
+}
+
+void mt_evidence_clear(struct mt_evidence *evidence)
+{
+    memset(evidence->totals, 0, evidence->cells.table.count * sizeof *evidence->totals);
+    memset(evidence->recent, 0, sizeof evidence->recent);
+    mt_cells_clear(&evidence->cells);
+    mt_table_clear(&evidence->outcomes);
+    mt_table_clear(&evidence->pairs);
+    evidence->watch_count = 0;
+    evidence->watches_offered = evidence->dropped = 0;
+}
+
+void mt_evidence_free(struct mt_evidence *evidence)
+{
+    mt_pages_put(evidence->totals, array_bytes(evidence));
+    mt_cells_free(&evidence->cells);
+    mt_table_free(&evidence->outcomes);
+    mt_table_free(&evidence->pairs);
+}
+
+struct mt_outcome_row *mt_evidence_row(struct mt_evidence *evidence,
+                                       struct mt_reuse_outcome outcome)
+{
+    struct mt_outcome_row *row = mt_table_get(&evidence->outcomes, &outcome);
+    evidence->dropped += !row;
+    return row;
+}
+
+void mt_evidence_add_pair(struct mt_evidence *evidence, uint16_t use, uint16_t reuse,
+                          unsigned octave, unsigned bin, double weight)
+{
+    struct mt_pair_evidence *pair = mt_table_get(
+        &evidence->pairs, &(struct mt_pair_evidence){.use = use, .reuse = reuse, .octave = octave});
+    if (pair) {
+        pair->weight += weight;
+        pair->weighted_bins += weight * bin;
+    }
+}
+
+struct mt_watch *mt_evidence_add_watch(struct mt_evidence *evidence, uint64_t random)
+{
+    /* Reservoir sampling. */
+    uint64_t at = random % ++evidence->watches_offered;
+    if (evidence->watch_count < evidence->most_watches)
+        at = evidence->watch_count++;
+    if (at >= evidence->most_watches)
+        return NULL;
+    memset(&evidence->watches[at], 0, offsetof(struct mt_watch, samples));
+    return &evidence->watches[at];
+}

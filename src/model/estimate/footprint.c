@@ -1,0 +1,163 @@
+#include "model/estimate/footprint.h"
+
+#include <math.h>
+
+/* For how many watches on the same object those on all others count. */
+static const double OTHER_OBJECTS = 2;
+static const double SAME_TIME = 1.6; /* a ratio */
+/* In octaves of distance: what is an outlier, and how far a phase usually is from the whole run. */
+static const double OUTLYING = 1.6, PHASES_DIFFER = 0.7;
+enum { MOST_PEERS = 64 };
+/* Samples err both ways, and a tight bound on one side would lower their mean. */
+static const double OBJECT_SLACK = 2;
+
+/* The mean chance, over a sample's stretch, that its access has a still longer reuse time. */
+static double chance_of_new(const struct mt_watch_sample *sample, const struct mt_survival *cell,
+                            unsigned own_octave)
+{
+    unsigned known = MT_MIN(sample->octave, MT_OCTAVES - 1);
+    double base = cell->after[known], from = sample->from,
+           to = MT_MAX(sample->to, from * 1.001 + 1);
+    if (!(base > 0))
+        return 0;
+    double sum = base * MT_MAX(0, MT_MIN(to, (double)(UINT64_C(1) << known)) - from);
+    for (unsigned octave = known + 1; octave < MT_OCTAVES; octave++) {
+        double low = (double)(UINT64_C(1) << octave) / 2;
+        double start = MT_MAX(from, low), end = MT_MIN(to, 2 * low);
+        /* Times spread evenly over an octave, except the watch's own: in a loop over an array, the
+         * other lines come back just when this one does, and not before. */
+        double fallen = octave < own_octave ? (start + end) / 2 / low - 1 : 0;
+        if (start < end)
+            sum += (end - start) *
+                   (cell->after[octave - 1] * (1 - fallen) + cell->after[octave] * fallen);
+    }
+    return sum / base / (to - from);
+}
+
+/* The stretch cannot hold more lines of an object than it has. That matters where a window met a
+ * short phase, such as clearing an array, which is taken to have lasted until the next window. */
+static double distance_of(const struct mt_cells *cells, const struct mt_watch *watch,
+                          const struct mt_survival *survivals, size_t cell_count)
+{
+    const struct mt_cell *met[MT_WATCH_SAMPLES];
+    double added[MT_WATCH_SAMPLES], distance = watch->depth;
+    for (size_t i = 0; watch->sampled > 0 && i < MT_WATCH_SAMPLES; i++) {
+        struct mt_watch_sample sample = watch->samples[i];
+        size_t number = sample.cell < cell_count ? sample.cell : 0;
+        met[i] = mt_cell_at(cells, number);
+        double room = OBJECT_SLACK * (double)met[i]->object_bytes / MT_LINE_BYTES;
+        for (size_t earlier = 0; earlier < i; earlier++)
+            room -= met[earlier]->object == met[i]->object ? added[earlier] : 0;
+        added[i] = watch->sampled / MT_WATCH_SAMPLES *
+                   chance_of_new(&sample, &survivals[number], mt_time_octave(watch->time));
+        if (met[i]->object && met[i]->object_bytes)
+            added[i] = MT_MAX(MT_MIN(added[i], room), 0);
+        distance += added[i];
+    }
+    return distance;
+}
+
+/* The watches whose time is about that of one. They mostly have the same distance. */
+struct peers {
+    size_t count;
+    double logarithms[MOST_PEERS], weights[MOST_PEERS]; /* of their distances */
+};
+
+static void find_peers(struct peers *peers, const struct mt_evidence *evidence,
+                       const float *distances, size_t count, size_t own)
+{
+    const struct mt_watch *watch = &evidence->watches[own];
+    uint16_t object = mt_cell_at(&evidence->cells, watch->cell)->object;
+    double others = 0;
+    peers->count = 0;
+    for (size_t step = 0; step < count && peers->count < MOST_PEERS; step++) {
+        size_t i = (own + step) % count;
+        const struct mt_watch *other = &evidence->watches[i];
+        if (!(distances[i] > 0) || other->time > SAME_TIME * watch->time ||
+            watch->time > SAME_TIME * other->time)
+            continue;
+        bool same = mt_cell_at(&evidence->cells, other->cell)->object == object;
+        others += !same;
+        peers->logarithms[peers->count] = log2((double)distances[i]);
+        peers->weights[peers->count++] = same;
+    }
+    for (size_t i = 0; i < peers->count; i++)
+        peers->weights[i] = peers->weights[i] > 0 ? 1 : MT_MIN(OTHER_OBJECTS / others, 1);
+}
+
+static double median_of(const struct peers *peers)
+{
+    double best = 0, least = INFINITY;
+    for (size_t i = 0; i < peers->count; i++) {
+        double apart = 0;
+        for (size_t j = 0; j < peers->count; j++)
+            apart += peers->weights[j] * fabs(peers->logarithms[j] - peers->logarithms[i]);
+        best = apart < least ? peers->logarithms[i] : best;
+        least = MT_MIN(apart, least);
+    }
+    return best;
+}
+
+/* The logarithm of the peers' mean distance, with outliers brought in. The more they scatter, the
+ * more likely it is that their few samples missed something, and the more `usual` counts. */
+static double combine(const struct peers *peers, double usual)
+{
+    double median = median_of(peers), weight = 0, sum = 0, squares = 0;
+    for (size_t i = 0; i < peers->count; i++) {
+        double off = MT_MAX(MT_MIN(peers->logarithms[i] - median, OUTLYING), -OUTLYING);
+        weight += peers->weights[i];
+        sum += peers->weights[i] * exp2(off);
+        squares += peers->weights[i] * off * off;
+    }
+    double variance =
+        (squares + PHASES_DIFFER * PHASES_DIFFER) / (weight + 1) * (0.5 + 1 / MT_MAX(weight, 1));
+    double doubt = variance / (variance + PHASES_DIFFER * PHASES_DIFFER);
+    return weight > 0 ? (1 - doubt) * (median + log2(sum / weight)) + doubt * usual : usual;
+}
+
+static struct mt_survival thread_survival(const struct mt_evidence *evidence,
+                                          const struct mt_survival *survivals, size_t cell_count)
+{
+    double sums[MT_OCTAVES] = {0}, total = 0;
+    struct mt_survival thread = {0};
+    for (size_t cell = 1; cell < cell_count; cell++) {
+        double accesses = 0;
+        for (size_t group = 0; group < MT_REPLICATES; group++)
+            accesses += evidence->totals[cell].accesses[group];
+        total += accesses;
+        for (size_t octave = MT_NEAR_OCTAVE; octave < MT_OCTAVES; octave++)
+            sums[octave] += accesses * survivals[cell].after[octave];
+    }
+    for (size_t octave = MT_NEAR_OCTAVE; octave < MT_OCTAVES; octave++)
+        thread.after[octave] = (float)(sums[octave] / MT_MAX(total, 1));
+    return thread;
+}
+
+/* The distance of the watch's time if the stretch were like the whole run. */
+static double usual_distance(const struct mt_watch *watch, const struct mt_survival *thread)
+{
+    struct mt_watch_sample all = {.octave = MT_NEAR_OCTAVE, .to = (float)watch->time};
+    return 1 + watch->time * thread->after[MT_NEAR_OCTAVE] *
+                   chance_of_new(&all, thread, mt_time_octave(watch->time));
+}
+
+void mt_watches_bin(const struct mt_evidence *evidence, const struct mt_survival *survivals,
+                    size_t cell_count, float *scratch, uint8_t *bins)
+{
+    size_t count = evidence->watch_count;
+    struct mt_survival thread = thread_survival(evidence, survivals, cell_count);
+    for (size_t i = 0; i < count; i++) {
+        const struct mt_watch *watch = &evidence->watches[i];
+        bool timed = watch->reused && mt_time_octave(watch->time) >= watch->first_octave;
+        scratch[i] =
+            timed ? (float)(1 + distance_of(&evidence->cells, watch, survivals, cell_count)) : 0;
+    }
+    for (size_t i = 0; i < count; i++) {
+        struct peers peers;
+        if (!(scratch[i] > 0))
+            continue;
+        find_peers(&peers, evidence, scratch, count, i);
+        double logarithm = combine(&peers, log2(usual_distance(&evidence->watches[i], &thread)));
+        bins[i] = (uint8_t)MT_MIN(MT_MAX(logarithm + 1, 0), MT_REUSE_BINS - 1);
+    }
+}

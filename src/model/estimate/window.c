@@ -1,0 +1,291 @@
+#include "model/estimate/window.h"
+
+#include "arch/variants.h"
+#include "model/follow.h"
+
+enum {
+    WARM_UP = 1 << MT_NEAR_OCTAVE,
+    LAST_FULL_STAGE = MT_NEAR_OCTAVE + 1, /* later ones halve the lines followed, */
+    USUAL_SHIFT = 4,                      /* down to this, */
+    ENOUGH_LINES = 1024,                  /* and further if there are more than these */
+    MOST_LINES = 8192,
+    LAST_EARLY_STAGE = MT_NEAR_OCTAVE + 4,
+    RESOLVED_LINES = 48, /* the fewest that give a distance well enough */
+    COUNTED_PER_STAGE = 64,
+    FEWEST_COMPARED = 64,
+};
+
+static unsigned stage_of(uint64_t position)
+{
+    return position < WARM_UP ? 0 : mt_bit_length(position) - 1;
+}
+
+bool mt_window_begin(struct mt_window *window, struct mt_evidence *evidence, double accesses,
+                     unsigned group, uint64_t seed)
+{
+    window->evidence = evidence;
+    window->position = window->cold_seen = 0;
+    window->rarity = 1;
+    window->near_accesses = window->accesses = accesses + MT_SHORTEST_WINDOW;
+    window->group = group % MT_REPLICATES;
+    window->random = seed;
+    window->next_counted = MT_SHORTEST_WINDOW;
+    window->sieve = mt_sieve_make(seed);
+    window->cold = window->earlier_cold = (struct mt_coldness){0};
+    window->cold_accesses = 0;
+    window->stack.limit = MOST_LINES;
+    return mt_stack_clear(&window->stack);
+}
+
+static bool is_kept(const struct mt_line *line, void *sieve)
+{
+    return mt_sieve_keeps(sieve, line->last);
+}
+
+static void halve_lines(struct mt_window *window)
+{
+    window->sieve.shift += window->sieve.shift < MT_FINEST_SHIFT;
+    mt_stack_retain(&window->stack, is_kept, &window->sieve);
+}
+
+/* Reservoir sampling. */
+static MT_ALWAYS_INLINE void note_cold(struct mt_window *window, uint16_t cell)
+{
+    uint64_t seen = window->cold_seen++;
+    uint64_t at =
+        seen < MT_COLD_CELLS ? seen : (mt_random(&window->random) >> 32) * (seen + 1) >> 32;
+    if (at < MT_COLD_CELLS)
+        window->cold.cells[at] = cell;
+    window->cold_accesses += (double)(UINT64_C(1) << window->sieve.shift);
+}
+
+static void close_stage(struct mt_window *window, unsigned stage)
+{
+    struct mt_coldness *cold = &window->cold;
+    cold->octave = (uint16_t)stage;
+    cold->share =
+        (float)(window->cold_accesses / (double)(window->position - (UINT64_C(1) << stage)));
+    for (uint64_t i = window->cold_seen; i && i < MT_COLD_CELLS; i++)
+        cold->cells[i] = cold->cells[mt_random(&window->random) % window->cold_seen];
+    window->earlier_cold = *cold;
+    window->near_share = stage == MT_NEAR_OCTAVE ? cold->share : window->near_share;
+    window->rarities[MT_MIN(stage, MT_OCTAVES - 1U)].sum += window->rarity;
+    window->rarities[MT_MIN(stage, MT_OCTAVES - 1U)].count++;
+    window->cold_seen = 0;
+    window->cold_accesses = 0;
+}
+
+static MT_ALWAYS_INLINE void note_near(struct mt_window *window, const struct mt_use *use,
+                                       uint64_t time, double weight)
+{
+    struct mt_cell_totals *totals = &window->evidence->totals[use->cell];
+    totals->accesses[window->group] += weight;
+    totals->seen++;
+    if (time < WARM_UP) {
+        totals->near_time[(mt_bit_length(time) - 1) / 2]++;
+        totals->near_spatial += mt_use_spatial(use);
+    }
+}
+
+static MT_ALWAYS_INLINE void note_reuse(struct mt_window *window, const struct mt_use *use,
+                                        struct mt_reuse_outcome outcome, double weight)
+{
+    struct mt_evidence *evidence = window->evidence;
+    unsigned shift = window->sieve.shift;
+    uint64_t distance = (uint64_t)use->distance << shift;
+    if (shift) /* spread over the distances that look alike; none can exceed the time */
+        distance =
+            MT_MIN(distance + (mt_random(&window->random) >> (64 - shift)), mt_use_time(use) - 1);
+    outcome.bin = (uint16_t)MT_MIN(mt_bit_length(distance), MT_REUSE_BINS - 1U);
+    mt_evidence_add(evidence, outcome, window->group, weight);
+    if (outcome.last > MT_NEAR_OCTAVE) {
+        evidence->totals[use->cell].far_seen++;
+        evidence->totals[use->cell].far_spatial += mt_use_spatial(use);
+    }
+    if (outcome.bin >= MT_FAR_BIN)
+        mt_evidence_add_pair(evidence, use->user, use->cell, outcome.last, outcome.bin, weight);
+}
+
+/* The first octave whose distances can be told with the lines that are still followed. */
+static unsigned first_octave(const struct mt_window *window, unsigned stage)
+{
+    double time =
+        RESOLVED_LINES * (double)(UINT64_C(1) << window->sieve.shift) / (window->near_share + 1e-9);
+    return MT_MIN(MT_MAX(mt_time_octave(time), MT_NEAR_OCTAVE + 1U), stage);
+}
+
+/* Each stage of a window has the same weight, unless it is rarer in this phase than in others. */
+static double weight_of(const struct mt_window *window, unsigned stage)
+{
+    const struct mt_rarities *usual = &window->rarities[MT_MIN(stage, MT_OCTAVES - 1U)];
+    double accesses = stage == MT_NEAR_OCTAVE
+                          ? window->near_accesses
+                          : window->accesses * window->rarity * (usual->count + 1) /
+                                (usual->sum + window->rarity);
+    return accesses * (double)(UINT64_C(1) << window->sieve.shift) / (double)(UINT64_C(1) << stage);
+}
+
+static MT_ALWAYS_INLINE void note_uses(struct mt_window *window, const struct mt_use *uses,
+                                       size_t count, unsigned stage)
+{
+    bool near = stage == MT_NEAR_OCTAVE;
+    unsigned first = first_octave(window, stage);
+    double weight = weight_of(window, stage);
+    for (const struct mt_use *use = uses; use < uses + count; use++) {
+        uint64_t time = use->distance == MT_STACK_FIRST_USE ? UINT64_MAX / 2 : mt_use_time(use);
+        unsigned octave = MT_MAX(mt_bit_length(time), (unsigned)MT_NEAR_OCTAVE);
+        if (near)
+            note_near(window, use, time, weight);
+        if (octave < first)
+            continue;
+        if (!near && stage <= LAST_EARLY_STAGE && octave >= stage) {
+            window->evidence->totals[use->cell].early_tries++;
+            window->evidence->totals[use->cell].early_reuses += octave == stage;
+        }
+        struct mt_reuse_outcome outcome = {use->cell, (uint16_t)first,
+                                           (uint16_t)MT_MIN(octave, stage), MT_SURVIVED};
+        if (octave > stage) {
+            mt_evidence_add(window->evidence, outcome, window->group, weight);
+            note_cold(window, use->cell);
+        } else {
+            note_reuse(window, use, outcome, weight);
+        }
+    }
+}
+
+static MT_ALWAYS_INLINE void feed_stage(struct mt_window *window, const mt_entry *entries,
+                                        size_t count, unsigned stage)
+{
+    struct mt_use uses[MT_FOLLOWED_AT_ONCE];
+    size_t kept = mt_sieve_pick(&window->sieve, entries, count, window->picked);
+    for (size_t at = 0; at < kept; at += MT_LENGTH(uses)) {
+        struct mt_block block = {entries, window->picked + at, MT_MIN(kept - at, MT_LENGTH(uses)),
+                                 window->position, window->sieve.shift};
+        size_t done = mt_follow(&window->evidence->cells, &window->stack, block, uses);
+        if (stage)
+            note_uses(window, uses, done, stage);
+    }
+}
+
+MT_FOR_AVX2 static void feed_stage_with_avx2(struct mt_window *window, const mt_entry *entries,
+                                             size_t count, unsigned stage)
+{
+    feed_stage(window, entries, count, stage);
+}
+
+/* A long window may be a good part of the run, so its own accesses count too. */
+static void count_own(struct mt_window *window, const mt_entry *entries, size_t count)
+{
+    while (window->next_counted < window->position + count) {
+        uint64_t gap =
+            1 + mt_random(&window->random) % (2 * window->next_counted / COUNTED_PER_STAGE);
+        mt_entry entry = entries[window->next_counted - window->position];
+        uint16_t cell = mt_cells_of(&window->evidence->cells, entry)->cell;
+        window->evidence->totals[cell].accesses[window->group] += (double)gap;
+        window->next_counted += gap;
+    }
+}
+
+void mt_window_feed(struct mt_window *window, const mt_entry *entries, size_t count)
+{
+    while (count) {
+        unsigned stage = stage_of(window->position);
+        uint64_t end = stage ? UINT64_C(2) << stage : WARM_UP;
+        size_t part = MT_MIN(MT_MIN(count, end - window->position), (size_t)MT_SIEVE_BATCH);
+        if (stage == MT_NEAR_OCTAVE)
+            mt_cells_vote(&window->evidence->cells, entries, part, window->position > WARM_UP);
+        if (window->stack.count > MOST_LINES - MT_SIEVE_BATCH)
+            halve_lines(window);
+        if (MT_HAS_AVX2)
+            feed_stage_with_avx2(window, entries, part, stage);
+        else
+            feed_stage(window, entries, part, stage);
+        count_own(window, entries, part);
+        entries += part;
+        count -= part;
+        window->position += part;
+        if (window->position < end || !stage)
+            continue;
+        close_stage(window, stage);
+        if (stage >= LAST_FULL_STAGE &&
+            (window->sieve.shift < USUAL_SHIFT || window->stack.count > ENOUGH_LINES))
+            halve_lines(window);
+    }
+}
+
+struct mt_coldness mt_window_end(struct mt_window *window)
+{
+    unsigned stage = stage_of(window->position);
+    if (stage && window->position >= (UINT64_C(3) << stage) / 2)
+        close_stage(window, stage);
+    mt_cells_evict_far(&window->evidence->cells, &window->stack, window->sieve.shift);
+    return window->earlier_cold;
+}
+
+static bool is_candidate(const struct mt_window *window, const struct mt_line *line)
+{
+    return line->when < window->position / 2;
+}
+
+static unsigned words_used(const struct mt_line *line)
+{
+    unsigned used = 0;
+    for (uint64_t bytes = line->used; bytes; bytes >>= 8)
+        used += (bytes & 0xff) != 0;
+    return used;
+}
+
+/* A watchpoint sees one word. Where an instruction picks elements at random, a line comes back
+ * sooner than any one of its elements. Where neighbours are used together, it does not. */
+static double parts_of(const struct mt_window *window, const struct mt_line *line)
+{
+    const struct mt_stack *stack = &window->stack;
+    const struct mt_cell *cell = mt_cell_at(&window->evidence->cells, line->user);
+    unsigned used = words_used(line), lines = 0, alike = 0;
+    if (mt_cell_pattern(cell) != MT_PATTERN_INDIRECT || !used)
+        return 1;
+    for (const struct mt_line *other = stack->lines + 1; other <= stack->lines + stack->count;
+         other++)
+        if (other->user == line->user) {
+            lines++;
+            alike += words_used(other) <= used;
+        }
+    return lines >= FEWEST_COMPARED && 10 * alike >= 9 * lines
+               ? MT_MAX(1.0, (double)__builtin_popcount(cell->words) / used)
+               : 1;
+}
+
+static uint64_t count_candidates(const struct mt_window *window)
+{
+    uint64_t count = 0;
+    for (uint32_t i = 1; i <= window->stack.count; i++)
+        count += is_candidate(window, &window->stack.lines[i]);
+    return count;
+}
+
+double mt_window_unresolved(const struct mt_window *window)
+{
+    return window->near_accesses * 2 * (double)(count_candidates(window) << window->sieve.shift) /
+           (double)window->position;
+}
+
+struct mt_candidate mt_window_candidate(struct mt_window *window, double weight)
+{
+    const struct mt_line *line = window->stack.lines;
+    uint64_t left = 1 + mt_random(&window->random) % MT_MAX(count_candidates(window), 1U);
+    while (left)
+        left -= is_candidate(window, ++line);
+    return (struct mt_candidate){
+        .address = mt_entry_address(line->last),
+        .cell = line->user,
+        .group = window->group,
+        .weight = weight,
+        .age = (double)(window->position - line->when),
+        .depth = (double)((uint64_t)mt_stack_depth(&window->stack, line) << window->sieve.shift),
+        .parts = parts_of(window, line)};
+}
+
+void mt_window_free(struct mt_window *window)
+{
+    mt_stack_free(&window->stack);
+}

@@ -1,0 +1,82 @@
+#include "model/exact/chains.h"
+
+#include "base/random.h"
+#include "model/stack.h"
+
+#include <endian.h>
+#include <string.h>
+
+enum { GROUP = MT_CHAIN_GROUP };
+
+/* The true link, where the guess led to another line. */
+static __attribute__((noinline)) size_t search_back(const mt_entry *entries, size_t at,
+                                                    size_t guess)
+{
+    for (size_t back = guess + 1; back < GROUP && back <= at; back++)
+        if (!((entries[at - back] ^ entries[at]) & MT_LINE_MASK))
+            return back;
+    return 0;
+}
+
+/* A bit for each of a group's bytes that is 0. */
+static uint64_t zeros_of(const uint8_t *bytes)
+{
+    uint8_t is_zero[GROUP];
+    uint64_t bits = 0;
+    for (size_t i = 0; i < GROUP; i++)
+        is_zero[i] = !bytes[i];
+    for (size_t i = 0; i < GROUP; i += 8) {
+        uint64_t eight;
+        memcpy(&eight, &is_zero[i], sizeof eight);
+        bits |= le64toh(eight) * UINT64_C(0x0102040810204080) >> 56 << i;
+    }
+    return bits;
+}
+
+/* Guesses each link: to the latest access whose line has the same hash. */
+static void guess_links(struct mt_chains *restrict chains, const mt_entry *entries, size_t count)
+{
+    /* Positions count from GROUP, so that 0 is out of reach. */
+    memset(chains->latest, 0, sizeof chains->latest);
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++) {
+        uint32_t hash =
+            ((uint32_t)entries[i] >> MT_LINE_BITS) * (uint32_t)(MT_GOLDEN_RATIO_64 >> 32);
+        uint16_t *latest = &chains->latest[hash >> (32 - MT_CHAIN_HASH_BITS)];
+        size_t back = GROUP + i - *latest;
+        chains->back[i] = (uint8_t)(back & -(size_t)(back < GROUP));
+        *latest = (uint16_t)(GROUP + i);
+    }
+}
+
+static void link_plainly(struct mt_chains *restrict chains, const mt_entry *restrict entries,
+                         size_t count)
+{
+    guess_links(chains, entries, count);
+    memset(chains->back + count, 0, -count % GROUP);
+    memset(chains->ahead, 0, count);
+    for (size_t i = 0; i < count; i++) {
+        size_t back = chains->back[i];
+        if (MT_UNLIKELY((entries[i] ^ entries[i - back]) & MT_LINE_MASK))
+            back = chains->back[i] = (uint8_t)search_back(entries, i, back);
+        chains->moved[i] = (uint8_t)(entries[i] ^ entries[i - back]);
+        chains->ahead[i - back] = (uint8_t)back;
+    }
+    for (size_t group = 0; group < mt_chain_groups(count); group++) {
+        uint64_t members = mt_chain_members(count, group);
+        chains->starts[group] = zeros_of(&chains->back[group * GROUP]) & members;
+        chains->ends[group] = zeros_of(&chains->ahead[group * GROUP]) & members;
+    }
+}
+
+void mt_chains_link(struct mt_chains *chains, const mt_entry *entries, size_t count,
+                    enum mt_cpu cpu)
+{
+    if (cpu == MT_CPU_AVX512) {
+#if defined(__x86_64__)
+        mt_chains_link_avx512(chains, entries, count);
+        return;
+#endif
+    }
+    link_plainly(chains, entries, count);
+}

@@ -1,0 +1,247 @@
+/* Reuses within chains are counted first, and only each chain's two ends go to the stack. */
+#include "model/exact/exact.h"
+
+#include "base/pages.h"
+#include "model/follow.h"
+
+enum {
+    MOST_CELLS = 65535,
+    MOST_PAIRS = 1 << 18,
+    /* Patterns need only a sample: this many accesses in a row, then a gap that grows to a limit.
+     */
+    VOTES = 1024,
+    LONGEST_GAP = 1 << 16,
+};
+
+struct pair {
+    uint32_t use, reuse;
+    uint64_t reuses, bin_sum;
+};
+
+/* One cell's first uses, and its reuses that are not near. */
+struct tally {
+    uint64_t reuse[MT_REUSE_BINS], time[MT_TIME_BINS], first, spatial;
+    struct pair *latest_pair;
+};
+
+struct mt_exact_store {
+    struct mt_near near;
+    mt_entry starts[MT_CHAIN_BLOCK];  /* of the block's chains */
+    uint32_t indices[MT_CHAIN_BLOCK]; /* of their lines */
+    struct mt_near_tally near_tallies[MOST_CELLS];
+    struct tally tallies[MOST_CELLS];
+};
+
+bool mt_exact_open(struct mt_exact *exact)
+{
+    exact->pairs = (struct mt_table)MT_TABLE_OF(struct pair, reuses, MOST_PAIRS);
+    exact->cpu = mt_cpu_best();
+    exact->store = mt_pages_get(sizeof *exact->store);
+    return exact->store && mt_cells_open(&exact->cells, MOST_CELLS) &&
+           mt_stack_clear(&exact->stack);
+}
+
+void mt_exact_clear(struct mt_exact *exact)
+{
+    mt_cells_clear(&exact->cells);
+    mt_stack_clear(&exact->stack);
+    mt_table_clear(&exact->pairs);
+    mt_pages_zero(exact->store, sizeof *exact->store);
+    exact->position = exact->next_vote = exact->dropped = 0;
+}
+
+void mt_exact_forget_lines(struct mt_exact *exact)
+{
+    mt_cells_evict_far(&exact->cells, &exact->stack, 0);
+    mt_stack_clear(&exact->stack);
+}
+
+void mt_exact_free(struct mt_exact *exact)
+{
+    mt_cells_free(&exact->cells);
+    mt_stack_free(&exact->stack);
+    mt_table_free(&exact->pairs);
+    mt_pages_put(exact->store, sizeof *exact->store);
+}
+
+static void count_pair(struct mt_exact *exact, const struct mt_use *use, unsigned bin)
+{
+    struct pair **pair = &exact->store->tallies[use->cell].latest_pair;
+    if (!*pair || (*pair)->use != use->user)
+        *pair = mt_table_get(&exact->pairs, &(struct pair){.use = use->user, .reuse = use->cell});
+    if (*pair) {
+        (*pair)->reuses++;
+        (*pair)->bin_sum += bin;
+    }
+}
+
+static MT_ALWAYS_INLINE void count_use(struct mt_exact *exact, const struct mt_use *use)
+{
+    struct tally *tally = &exact->store->tallies[use->cell];
+    if (MT_UNLIKELY(use->distance == MT_STACK_FIRST_USE)) {
+        tally->first++;
+        return;
+    }
+    unsigned bin = mt_bit_length(use->distance);
+    unsigned time_bin = (unsigned)(63 ^ __builtin_clzll(mt_use_time(use))) / 2;
+    tally->reuse[bin]++;
+    tally->time[MT_MIN(time_bin, MT_TIME_BINS - 1U)]++;
+    tally->spatial += mt_use_spatial(use);
+    if (MT_UNLIKELY(bin >= MT_FAR_BIN))
+        count_pair(exact, use, bin);
+}
+
+/* Takes every access through the stack, which lets it leave out those whose line has no room. */
+static void feed_singly(struct mt_exact *exact, const mt_entry *entries, size_t count)
+{
+    struct mt_use uses[MT_FOLLOWED_AT_ONCE];
+    for (size_t at = 0; at < count;) {
+        struct mt_block block = {entries + at, NULL, MT_MIN(count - at, MT_LENGTH(uses)),
+                                 exact->position + at, 0};
+        size_t done = mt_follow(&exact->cells, &exact->stack, block, uses);
+        for (size_t i = 0; i < done; i++)
+            count_use(exact, &uses[i]);
+        bool dropped = done < block.count;
+        exact->dropped += dropped;
+        at += done + dropped;
+    }
+}
+
+/* Removes the lowest of a group's bits, and returns its access. */
+static MT_ALWAYS_INLINE size_t pop_access(uint64_t *bits, size_t group)
+{
+    size_t at = group * MT_CHAIN_GROUP + (size_t)__builtin_ctzll(*bits);
+    *bits &= *bits - 1;
+    return at;
+}
+
+/* Lists the lines of the block's chains. False if one has no room. Each loop fetches what the next
+ * will read, so that the cache misses overlap. */
+static MT_ALWAYS_INLINE bool find_lines(struct mt_exact *exact, const mt_entry *entries,
+                                        size_t count)
+{
+    struct mt_exact_store *store = exact->store;
+    struct mt_stack *stack = &exact->stack;
+    size_t chains = 0;
+    for (size_t group = 0; group < mt_chain_groups(count); group++)
+        for (uint64_t starts = store->near.chains.starts[group]; starts; chains++) {
+            mt_entry entry = store->starts[chains] = entries[pop_access(&starts, group)];
+            size_t home = mt_stack_home(stack, entry);
+            __builtin_prefetch(&stack->slots[home]);
+            store->indices[chains] = (uint32_t)home;
+        }
+    for (size_t i = 0; i < chains; i++)
+        __builtin_prefetch(&stack->lines[stack->slots[store->indices[i]]]);
+    for (size_t i = 0; i < chains; i++) {
+        store->indices[i] = mt_stack_index(stack, store->starts[i]);
+        if (MT_UNLIKELY(!store->indices[i]))
+            return false;
+    }
+    return true;
+}
+
+/* A line is out of the stack from the start of a chain to its end. Every line that is out was used
+ * within a link's reach, and so after the last use of any line whose chain starts now: it adds one
+ * to that distance. That last use lies in an earlier group, so a group's starts can precede its
+ * ends. */
+static MT_ALWAYS_INLINE void follow_chains(struct mt_exact *exact, const mt_entry *entries,
+                                           size_t count)
+{
+    const struct mt_near *near = &exact->store->near;
+    const uint32_t *index = exact->store->indices;
+    struct mt_stack *stack = &exact->stack;
+    struct mt_stack_top top = stack->top;
+    struct mt_line *lines = stack->lines;
+    uint64_t position = exact->position;
+    uint32_t out = 0;
+    for (size_t group = 0; group < mt_chain_groups(count); group++) {
+        for (uint64_t starts = near->chains.starts[group]; starts; index++, out++) {
+            size_t at = pop_access(&starts, group);
+            struct mt_line *line = &lines[*index];
+            uint32_t distance = mt_stack_take(stack, &top, line);
+            distance += distance == MT_STACK_FIRST_USE ? 0 : out;
+            mt_follow_fetch(&exact->cells, line, *index, distance, MT_FAR_LINES, near->cell[at]);
+            count_use(exact, &(struct mt_use){mt_follow_time(line, entries[at], position + at),
+                                              distance, near->cell[at], line->user});
+        }
+        for (uint64_t ends = near->chains.ends[group]; ends; out--) {
+            size_t at = pop_access(&ends, group);
+            struct mt_line *line = &lines[mt_stack_index(stack, entries[at])];
+            line->used |= near->used[at];
+            mt_follow_mark(line, entries[at], position + at, near->cell[at]);
+            mt_stack_put(stack, &top, line);
+        }
+    }
+    stack->top = top;
+}
+
+static MT_ALWAYS_INLINE void feed(struct mt_exact *exact, const mt_entry *entries, size_t count)
+{
+    struct mt_exact_store *store = exact->store;
+    mt_chains_link(&store->near.chains, entries, count, exact->cpu);
+    if (find_lines(exact, entries, count)) {
+        mt_near_count(&store->near, &exact->cells, entries, count, store->near_tallies, exact->cpu);
+        follow_chains(exact, entries, count);
+    } else {
+        feed_singly(exact, entries, count);
+    }
+    exact->position += count;
+}
+
+MT_FOR_AVX2 static void feed_with_avx2(struct mt_exact *exact, const mt_entry *entries,
+                                       size_t count)
+{
+    feed(exact, entries, count);
+}
+
+void mt_exact_feed(struct mt_exact *exact, const mt_entry *entries, size_t count)
+{
+    if (exact->position >= exact->next_vote) {
+        size_t votes = MT_MIN(count, (size_t)VOTES);
+        mt_cells_vote(&exact->cells, entries, votes, false);
+        exact->next_vote =
+            exact->position + MT_MIN(exact->position / 256, LONGEST_GAP * votes / VOTES);
+    }
+    for (size_t at = 0; at < count; at += MT_CHAIN_BLOCK) {
+        size_t size = MT_MIN(count - at, (size_t)MT_CHAIN_BLOCK);
+        if (exact->cpu >= MT_CPU_AVX2)
+            feed_with_avx2(exact, entries + at, size);
+        else
+            feed(exact, entries + at, size);
+    }
+}
+
+static struct mt_locality locality_of(const struct mt_exact_store *store, size_t cell)
+{
+    const struct tally *tally = &store->tallies[cell];
+    struct mt_locality locality = {.beyond = (double)tally->first,
+                                   .spatial = (double)tally->spatial};
+    for (size_t bin = 0; bin < MT_REUSE_BINS; bin++)
+        locality.reuse[bin] = (double)tally->reuse[bin];
+    for (size_t bin = 0; bin < MT_TIME_BINS; bin++)
+        locality.time[bin] = (double)tally->time[bin];
+    mt_near_describe(&store->near_tallies[cell], &locality);
+    locality.accesses = locality.beyond;
+    for (size_t bin = 0; bin < MT_REUSE_BINS; bin++)
+        locality.accesses += locality.reuse[bin];
+    locality.exact = locality.accesses;
+    return locality;
+}
+
+void mt_exact_findings(const struct mt_exact *exact, const struct mt_findings *findings)
+{
+    for (size_t number = 1; number < exact->cells.table.count; number++) {
+        const struct mt_cell *cell = mt_cell_at(&exact->cells, number);
+        struct mt_locality locality = locality_of(exact->store, number);
+        mt_cell_describe(cell, &locality);
+        if (locality.accesses > 0)
+            findings->cell(findings->self, cell, &locality);
+    }
+    for (size_t i = 0; i < exact->pairs.count; i++) {
+        const struct pair *pair = mt_table_at(&exact->pairs, i);
+        if (pair->reuses)
+            findings->pair(findings->self, mt_cell_at(&exact->cells, pair->use),
+                           mt_cell_at(&exact->cells, pair->reuse)->place, (double)pair->reuses,
+                           (double)pair->bin_sum / (double)pair->reuses - 0.5);
+    }
+}

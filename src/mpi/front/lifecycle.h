@@ -1,0 +1,14 @@
+/* The routines that begin, steer and end the session. None of them is counted. */
+#ifndef MT_MPI_FRONT_LIFECYCLE_H
+#define MT_MPI_FRONT_LIFECYCLE_H
+
+#include "mpi/tally/call.h"
+
+void mt_mpi_initializing(struct mt_mpi_call *call);
+void mt_mpi_initialized(int error);
+void mt_mpi_finalizing(struct mt_mpi_call *call);
+void mt_mpi_finalized(void);
+void mt_mpi_aborting(struct mt_mpi_call *call);
+void mt_mpi_control(struct mt_mpi_call *call, int level);
+
+#endif

@@ -1,0 +1,42 @@
+/* The bytes of point-to-point, one-sided and file calls. These are for calls that succeeded. */
+#ifndef MT_MPI_TALLY_BYTES_H
+#define MT_MPI_TALLY_BYTES_H
+
+#include "mpi/tally/arguments.h"
+
+/* The size of `count` items. With none, the type is not looked at. */
+uint64_t mt_mpi_size(int64_t count, MPI_Datatype type);
+
+/* What a completed receive or read delivered. */
+uint64_t mt_mpi_arrived(const MPI_Status *status);
+
+/* Not MPI_PROC_NULL, MPI_ANY_SOURCE or MPI_ROOT. */
+static inline int mt_mpi_rank_or_nobody(int rank)
+{
+    return rank >= 0 ? rank : MT_MPI_NOBODY;
+}
+
+static inline void mt_mpi_moved(struct mt_mpi_call *call, uint64_t bytes)
+{
+    call->transfer.sized = true;
+    call->transfer.bytes += bytes;
+}
+
+/* Names the call's destination, if `rank` is a real one. */
+void mt_mpi_address(struct mt_mpi_call *call, int rank, MPI_Comm comm);
+
+void mt_mpi_sent(struct mt_mpi_call *call, int64_t count, MPI_Datatype type, int destination,
+                 MPI_Comm comm);
+
+/* A blocking receive; and one that completes later. */
+void mt_mpi_received(struct mt_mpi_call *call, const void *status);
+void mt_mpi_posted(struct mt_mpi_call *call, int64_t count, MPI_Datatype type, int source);
+
+/* A one-sided call; `writes` is whether the data goes to the target. */
+void mt_mpi_accessed(struct mt_mpi_call *call, int64_t count, MPI_Datatype type, int target,
+                     MPI_Win win, bool writes);
+
+/* A blocking file read. */
+void mt_mpi_read(struct mt_mpi_call *call, int64_t count, MPI_Datatype type, const void *status);
+
+#endif

@@ -1,0 +1,149 @@
+#include "mpi/tally/call.h"
+
+#include "base/clock.h"
+#include "mpi/tally/peers.h"
+#include "mpi/tally/steps.h"
+
+_Static_assert(MT_MOST_CONTEXTS <= UINT16_MAX, "a key holds the context of regions in 16 bits");
+
+struct mt_mpi_observer *_Atomic mt_mpi_observers;
+
+void mt_mpi_observe(struct mt_mpi_observer *observer)
+{
+    if (atomic_exchange(&observer->added, true))
+        return;
+    observer->next = mt_mpi_observers;
+    while (!atomic_compare_exchange_weak(&mt_mpi_observers, &observer->next, observer))
+        ;
+}
+
+/* Whether the thread's outermost call is still in progress. An error handler may have left it by
+ * longjmp or an exception: then the new call is no deeper, or the old return address is gone. */
+static bool still_inside(const struct mt_mpi_thread *thread, const void *frame)
+{
+    enum { DEEPEST = 1 << 20 };
+    uintptr_t depth = (uintptr_t)thread->frame - (uintptr_t)frame;
+    return depth > 0 && depth < DEEPEST &&
+           ((const void *const *)thread->frame)[1] == thread->caller;
+}
+
+static __attribute__((noinline)) void enter_any(struct mt_mpi_call *call, const void *caller)
+{
+    struct mt_mpi_thread *thread = mt_mpi_existing_state();
+    call->thread = NULL;
+    call->followed = call->counting = false;
+    if (!thread && !(thread = mt_mpi_thread_of(mt_thread_self())))
+        return;
+    /* A call that replaces an abandoned one inherits its mt_thread_enter. */
+    if (!thread->frame)
+        mt_thread_enter(thread->core);
+    else if (still_inside(thread, call->frame))
+        return;
+    mt_mpi_become_outermost(call, thread, caller);
+    call->followed = mt_session.running;
+    if (mt_mpi_observers && call->followed) {
+        call->observed = true;
+        call->comm = MPI_COMM_NULL;
+        call->file_offset = -1;
+        MT_MPI_TELL(begin, (call));
+    }
+    call->counting = mt_session.collecting && call->followed;
+    call->start = mt_clock_ticks();
+}
+
+/* This and mt_mpi_leave do only the usual case, and so need hardly any registers saved. */
+void mt_mpi_enter(struct mt_mpi_call *call, enum mt_mpi_routine routine,
+                  enum mt_mpi_binding binding, const void *frame, const void *caller)
+{
+    struct mt_mpi_thread *thread = mt_mpi_existing_state();
+    mt_mpi_describe(call, routine, binding, frame);
+    if (MT_UNLIKELY(!mt_mpi_starts_as_usual(thread))) {
+        enter_any(call, caller);
+        return;
+    }
+    mt_mpi_become_outermost(call, thread, caller);
+    mt_thread_enter(thread->core);
+    call->start = mt_clock_ticks();
+}
+
+struct mt_mpi_receipt mt_mpi_count(struct mt_mpi_call *call)
+{
+    if (!call->counting || mt_mpi_existing_state() != call->thread)
+        return (struct mt_mpi_receipt){.counted = false};
+    call->counting = false;
+    struct mt_mpi_receipt receipt = {.key = mt_mpi_key_of(call),
+                                     .ticks = mt_clock_ticks() - call->start,
+                                     .bytes = call->transfer.bytes,
+                                     .generation = mt_session.generation,
+                                     .counted = true};
+    if (call->observed)
+        MT_MPI_TELL(count, (call, &receipt));
+    mt_mpi_tally_add(call->thread, receipt.key, 1, (int64_t)receipt.ticks, receipt.bytes);
+    if (call->transfer.destination != MT_MPI_NOBODY)
+        mt_mpi_peers_add(call->thread, &call->transfer);
+    return receipt;
+}
+
+void mt_mpi_credit(struct mt_mpi_thread *thread, const struct mt_mpi_receipt *receipt,
+                   uint64_t bytes, int source)
+{
+    if (!receipt->counted || receipt->generation != mt_session.generation)
+        return;
+    struct mt_mpi_key key = receipt->key;
+    unsigned bin = receipt->shared ? key.bin : mt_mpi_bin(receipt->bytes + bytes);
+    if (bin != key.bin) {
+        mt_mpi_tally_add(thread, key, -1, -(int64_t)receipt->ticks, -receipt->bytes);
+        key.bin = (uint16_t)bin;
+        mt_mpi_tally_add(thread, key, 1, (int64_t)receipt->ticks, receipt->bytes);
+    }
+    mt_mpi_tally_add(thread, key, 0, 0, bytes);
+    MT_MPI_TELL(credit, (receipt, bytes, source));
+}
+
+void mt_mpi_count_synchronization(struct mt_mpi_call *call)
+{
+    struct mt_mpi_key key = mt_mpi_key_of(call);
+    uint64_t now = mt_clock_ticks();
+    key.routine = MT_MPI_SYNCHRONIZATION;
+    if (call->counting)
+        mt_mpi_tally_add(call->thread, key, 1, (int64_t)(now - call->start), 0);
+    call->start = now;
+}
+
+static __attribute__((noinline)) void leave_any(struct mt_mpi_call *call)
+{
+    mt_polling_interrupt(&call->thread->polling, call->start, false);
+    if (call->counting)
+        mt_mpi_count(call);
+    if (call->observed)
+        MT_MPI_TELL(end, (call));
+    mt_mpi_end(call->thread);
+}
+
+static __attribute__((noinline)) void end_with_peer(struct mt_mpi_call *call)
+{
+    mt_mpi_peers_add(call->thread, &call->transfer);
+    mt_mpi_end(call->thread);
+}
+
+void mt_mpi_leave(struct mt_mpi_call *call)
+{
+    struct mt_mpi_thread *thread = call->thread;
+    if (MT_UNLIKELY(!mt_mpi_is_outermost(call)))
+        return;
+    bool usual =
+        call->counting && !call->observed && !thread->polling.since && mt_clock_counter_reliable;
+    struct mt_mpi_tally *tally =
+        MT_LIKELY(usual) ? mt_mpi_tally_recent(thread, mt_mpi_key_of(call)) : NULL;
+    if (MT_UNLIKELY(!tally)) {
+        leave_any(call);
+        return;
+    }
+    tally->ticks += (int64_t)(mt_clock_ticks() - call->start);
+    tally->calls++;
+    tally->bytes += call->transfer.bytes;
+    if (call->transfer.destination != MT_MPI_NOBODY)
+        end_with_peer(call);
+    else
+        mt_mpi_end(thread);
+}

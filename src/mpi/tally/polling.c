@@ -1,0 +1,142 @@
+#include "mpi/tally/polling.h"
+
+#include "base/random.h"
+
+#include <math.h>
+
+enum {
+    STREAK = 64,
+    LONGEST_PERIOD_US = 2, /* of polls that are worth not timing */
+    /* Anything longer is too rare to sample. A poll that finds something may copy a message. */
+    STALL_US = 500,
+    STALL_IF_FOUND_US = 20,
+    ELAPSED_PER_DOUBT = 100,
+    LEAST_DOUBT_US = 20000, /* or one preemption would have all of a run's early polls timed */
+    HIDDEN_PER_SEEN = 8,
+};
+
+struct mt_polling mt_polling_start(uint64_t now, uint64_t microsecond, uint64_t clock_cost)
+{
+    return (struct mt_polling){
+        .random = now, .began = now, .microsecond = microsecond, .clock_cost = clock_cost};
+}
+
+static bool is_stall(const struct mt_polling *polling, uint64_t ticks, bool found)
+{
+    return ticks > (found ? STALL_IF_FOUND_US : STALL_US) * polling->microsecond;
+}
+
+static uint64_t run_length(const struct mt_polling *polling)
+{
+    return polling->granted - polling->left;
+}
+
+static void add_stall(struct mt_polling *polling, struct mt_stalls *stalls, uint64_t ticks)
+{
+    stalls->count++;
+    stalls->ticks += ticks;
+    polling->streak = 0;
+}
+
+void mt_polling_interrupt(struct mt_polling *polling, uint64_t now, bool found)
+{
+    uint64_t taken = now - MT_MIN(now, polling->since), length = run_length(polling);
+    uint64_t excess = taken - MT_MIN(taken, (length + 1) * polling->period);
+    bool stalled = polling->since && polling->streak == STREAK && is_stall(polling, excess, found);
+    if (stalled)
+        add_stall(polling, length ? &polling->hidden : &polling->seen, excess);
+    else if (length && is_stall(polling, excess, true))
+        polling->brief =
+            (struct mt_stalls){polling->brief.count + 1, polling->brief.ticks + excess};
+    if (length)
+        polling->room += stalled ? taken - excess : taken;
+    polling->since = polling->left = polling->granted = 0;
+    polling->drawing = false;
+}
+
+static double inside_share(const struct mt_polling *polling)
+{
+    return polling->seen.ticks ? (double)polling->seen_inside / (double)polling->seen.ticks : 1;
+}
+
+/* Polls go untimed while hidden stalls are slight, or while enough were seen to lie between polls.
+ */
+static bool may_skip(const struct mt_polling *polling)
+{
+    uint64_t allowed = polling->allowed;
+    return polling->streak == STREAK &&
+           (polling->hidden.ticks <= allowed ||
+            (polling->hidden.count < HIDDEN_PER_SEEN * polling->seen.count &&
+             (double)polling->hidden.ticks * inside_share(polling) <= (double)allowed));
+}
+
+void mt_polling_timed(struct mt_polling *polling, struct mt_polls *polls, uint64_t start,
+                      uint64_t end, bool found)
+{
+    uint64_t since = polling->since, length = run_length(polling), ticks = end - start;
+    bool drawn = polling->drawing && !polling->left;
+    mt_polling_interrupt(polling, start, false);
+    if (is_stall(polling, ticks, found) && polling->streak == STREAK) {
+        add_stall(polling, &polling->seen, ticks);
+        polling->seen_inside += ticks;
+    } else if (drawn && !is_stall(polling, ticks, found)) {
+        polls->samples++;
+        polls->ticks += (double)ticks;
+        polls->squares += (double)ticks * (double)ticks;
+    }
+    if (found)
+        return;
+    if (since) {
+        polling->period = length ? (end - since) / (length + 1) : end - since;
+        bool quick = polling->period < LONGEST_PERIOD_US * polling->microsecond;
+        polling->streak = quick ? MT_MIN(polling->streak + 1, (uint32_t)STREAK) : 0;
+    }
+    polling->since = end;
+    polling->allowed =
+        MT_MAX((end - polling->began) / ELAPSED_PER_DOUBT, LEAST_DOUBT_US * polling->microsecond);
+    polling->drawing = may_skip(polling);
+    /* Geometric gaps give every poll the same chance, wherever runs begin and end. */
+    if (polling->drawing)
+        polling->left = polling->granted =
+            (uint32_t)(-MT_POLLS_PER_SAMPLE * log(1 - mt_random_unit(&polling->random)));
+}
+
+static double mean_ticks(const struct mt_polling *polling, const struct mt_polls *polls)
+{
+    return MT_MAX(polls->ticks / (double)polls->samples - (double)polling->clock_cost, 0);
+}
+
+void mt_poll_estimate_add(struct mt_poll_estimate *estimate, const struct mt_polling *polling,
+                          const struct mt_polls *polls)
+{
+    if (!polls->untimed)
+        return;
+    double untimed = (double)polls->untimed, samples = (double)polls->samples;
+    double deviations = MT_MAX(polls->squares - polls->ticks * polls->ticks / samples, 0);
+    estimate->untimed += polls->untimed;
+    estimate->ticks += untimed * mean_ticks(polling, polls);
+    estimate->variance += untimed * untimed * deviations / (samples * (samples - 1));
+}
+
+double mt_polls_ticks(const struct mt_poll_estimate *estimate, const struct mt_polling *polling,
+                      const struct mt_polls *polls)
+{
+    double scale = MT_MIN((double)polling->room / MT_MAX(estimate->ticks, 1), 1);
+    return polls->untimed ? scale * (double)polls->untimed * mean_ticks(polling, polls) : 0;
+}
+
+double mt_poll_estimate_error(const struct mt_poll_estimate *estimate,
+                              const struct mt_polling *polling)
+{
+    /* The clock also disturbs the poll that it times, by up to about its own cost. */
+    double sampling =
+        2 * sqrt(estimate->variance) + (double)estimate->untimed * (double)polling->clock_cost;
+    /* What has not been seen in n tries has, at 95%, a chance of under 3 / n. */
+    sampling += (double)polling->brief.ticks *
+                MT_MIN(3.0 * MT_POLLS_PER_SAMPLE / (double)MT_MAX(polling->brief.count, 1U), 1);
+    double inside = inside_share(polling) + 3 / (double)MT_MAX(polling->seen.count, 1U);
+    /* Stalls within the allowance may be of a kind that was never timed. */
+    double hidden = (double)polling->hidden.ticks;
+    return MT_MIN(sampling, (double)polling->room) +
+           MT_MIN(inside * hidden + (double)polling->allowed, hidden);
+}

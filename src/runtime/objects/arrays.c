@@ -1,0 +1,53 @@
+#include "runtime/objects/arrays.h"
+
+#include "base/format.h"
+
+#include <string.h>
+
+static void account(const struct mt_range *range, int sign)
+{
+    const struct mt_array *array = range->value;
+    mt_object_resize(array->object, sign * (int64_t)(range->high - range->low));
+}
+
+static struct mt_table records = MT_TABLE_OF(struct mt_array, object, MT_MOST_ARRAYS);
+static struct mt_range storage[MT_MOST_ARRAYS];
+static struct mt_ranges arrays = {storage, MT_MOST_ARRAYS, .account = account};
+
+bool mt_array_add(const char *name, const struct mt_shape *shape)
+{
+    struct mt_array wanted = {.shape = *shape};
+    mt_format(wanted.name, sizeof wanted.name, "%s", name);
+    mt_lock(&mt_objects_lock);
+    struct mt_array *array = mt_table_get(&records, &wanted);
+    if (array && !array->object)
+        array->object =
+            mt_object_intern(&(struct mt_object){.kind = MT_OBJECT_NAMED, .name = array->name});
+    struct mt_range range = {shape->base, shape->base + mt_shape_bytes(shape), array};
+    bool added = array && array->object && mt_ranges_set(&arrays, range);
+    if (added)
+        array->object->allocations++;
+    mt_unlock(&mt_objects_lock);
+    return added;
+}
+
+void mt_array_remove(const char *name)
+{
+    mt_lock(&mt_objects_lock);
+    for (size_t i = arrays.count; i-- > 0;) {
+        const struct mt_array *array = storage[i].value;
+        if (strncmp(array->name, name, sizeof array->name - 1) == 0)
+            mt_arrays_cut(storage[i].low, storage[i].high - storage[i].low);
+    }
+    mt_unlock(&mt_objects_lock);
+}
+
+struct mt_range mt_array_find(uintptr_t address)
+{
+    return mt_ranges_find(&arrays, address);
+}
+
+void mt_arrays_cut(uintptr_t low, size_t size)
+{
+    mt_ranges_set(&arrays, (struct mt_range){low, low + size, NULL});
+}

@@ -1,0 +1,108 @@
+/* The lookup across named arrays, blocks and static variables. */
+#include "runtime/objects/objects.h"
+
+#include "runtime/objects/blocks.h"
+#include "runtime/objects/heap.h"
+#include "runtime/objects/label.h"
+#include "runtime/objects/statics.h"
+#include "runtime/session/module.h"
+#include "runtime/session/notes.h"
+
+#include <pthread.h>
+#include <sys/auxv.h>
+
+/* Under `ulimit -s unlimited` the main thread's stack is said to reach down to the heap. */
+#define LARGEST_STACK (UINT64_C(64) << 30)
+
+static struct mt_range within(struct mt_range range, struct mt_range gap)
+{
+    return (struct mt_range){MT_MAX(range.low, gap.low), MT_MIN(range.high, gap.high), range.value};
+}
+
+struct mt_label mt_label_find(uintptr_t address, struct mt_object_span *span)
+{
+    struct mt_range found = mt_array_find(address);
+    const struct mt_array *array = found.value;
+    if (array)
+        found.value = array->object;
+    if (!found.value)
+        found = within(mt_block_find(address), found);
+    if (!found.value)
+        found = within(mt_static_find(address), found);
+    uint32_t object = mt_object_number(found.value);
+    if (span)
+        *span = (struct mt_object_span){found.low, found.high, object,
+                                        object ? ((const struct mt_object *)found.value)->most_bytes
+                                               : 0};
+    return (struct mt_label){array, object};
+}
+
+struct mt_object_span mt_object_find(struct mt_thread *thread, uintptr_t address)
+{
+    (void)thread;
+    struct mt_object_span span;
+    mt_label_find(address, &span);
+    return span;
+}
+
+static void start(void)
+{
+    mt_heap_configure();
+    uintptr_t entry = getauxval(AT_ENTRY);
+    if (!mt_heap_is_followed())
+        return;
+    mt_statics_notice(entry, mt_loadmap_place(entry));
+    if (!mt_heap_sees_malloc())
+        mt_note("Heap blocks are not followed, because another malloc comes before memtrace's. "
+                "If that is in a library, preload or link memtrace first.");
+}
+
+static void thread_start(struct mt_thread *thread)
+{
+    pthread_attr_t attributes;
+    struct mt_range *stack =
+        mt_heap_is_followed() ? mt_thread_slot(thread, MT_SLOT_OBJECTS, sizeof *stack) : NULL;
+    if (!stack || pthread_getattr_np(pthread_self(), &attributes) != 0)
+        return;
+    void *low;
+    size_t size;
+    if (pthread_attr_getstack(&attributes, &low, &size) == 0) {
+        stack->high = (uintptr_t)low + size;
+        stack->low = stack->high - MT_MIN(size, LARGEST_STACK);
+        mt_block_add(stack->low, stack->high - stack->low,
+                     &(struct mt_object){.kind = MT_OBJECT_STACK, .name = "stack"});
+    }
+    pthread_attr_destroy(&attributes);
+}
+
+static void thread_stop(struct mt_thread *thread)
+{
+    struct mt_range *stack = thread->slots[MT_SLOT_OBJECTS];
+    if (!stack)
+        return;
+    mt_block_remove(stack->low, stack->high - stack->low);
+    *stack = (struct mt_range){0};
+}
+
+static void pc_sample(struct mt_thread *thread, uintptr_t pc, uint64_t cpu_ns)
+{
+    (void)cpu_ns;
+    if (!thread->depth && mt_heap_is_followed())
+        mt_statics_notice(pc, mt_loadmap_place(pc));
+}
+
+/* The exact mode may end before the timer has seen a library. */
+static void accesses(struct mt_thread *thread, const struct mt_accesses *batch)
+{
+    (void)thread;
+    if (!batch->count)
+        return;
+    const struct mt_site *site = &batch->sites[mt_entry_site(batch->entries[batch->count - 1])];
+    mt_statics_notice(site->pc, site->place);
+}
+
+MT_MODULE(objects) = {.start = start,
+                      .thread_start = thread_start,
+                      .thread_stop = thread_stop,
+                      .pc_sample = pc_sample,
+                      .accesses = accesses};

@@ -1,0 +1,137 @@
+/* The samplers' rows of the profile. */
+#include "sampling/software/sampler.h"
+
+#include "base/clock.h"
+#include "base/format.h"
+#include "model/estimate/estimate.h"
+#include "runtime/objects/objects.h"
+#include "runtime/session/notes.h"
+#include "runtime/session/regions.h"
+#include "sampling/timer/callers.h"
+
+#include <string.h>
+
+static void add_cell(void *self, const struct mt_cell *cell, const struct mt_locality *locality)
+{
+    struct mt_profile *profile = self;
+    mt_text module = mt_place_export(profile, cell->place);
+    uint64_t offset = mt_place_offset(cell->place);
+    MT_PROFILE_ADD(profile, memory, .module = module, .offset = offset,
+                   .object = mt_object_export(profile, cell->object),
+                   .context = mt_context_export(profile, cell->context), .locality = *locality);
+    if (mt_cell_pattern(cell) == MT_PATTERN_STRIDED)
+        MT_PROFILE_ADD(profile, stride, .module = module, .offset = offset,
+                       .bytes = (uint64_t)cell->stride, .accesses = locality->accesses);
+}
+
+static void add_pair(void *self, const struct mt_cell *use, uint64_t reuse, double reuses,
+                     double log2_distance)
+{
+    struct mt_profile *profile = self;
+    struct mt_pair_row row = {.use_module = mt_place_export(profile, use->place),
+                              .use_offset = mt_place_offset(use->place),
+                              .reuse_module = mt_place_export(profile, reuse),
+                              .reuse_offset = mt_place_offset(reuse),
+                              .object = mt_object_export(profile, use->object),
+                              .reuses = reuses,
+                              .log2_distance = reuses * log2_distance};
+    if (!mt_table_find(&profile->tables[MT_TABLE_pair], &row)) {
+        row.use_path = mt_callers_export(profile, use->place);
+        row.reuse_path = mt_callers_export(profile, reuse);
+    }
+    mt_profile_add(profile, MT_TABLE_pair, &row);
+}
+
+static void note_endings(struct mt_profile *profile, const struct mt_sampler *sampler)
+{
+    static const char *const causes[MT_TRACE_ENDINGS] = {
+        [MT_TRACE_FOREIGN_CODE] = "code that cannot be traced, such as generated code",
+        [MT_TRACE_UNSAFE] = "an instruction or a system call that cannot be traced",
+        [MT_TRACE_BLOCKED] = "code that blocked all signals",
+        [MT_TRACE_ESCAPED] = "a signal handler that ran long or did not return",
+        [MT_TRACE_LOST] = "a gap in the hardware trace, or a lack of memory"};
+    for (size_t why = 0; why < MT_TRACE_ENDINGS; why++) {
+        uint64_t times = sampler->counts.endings[why];
+        /* Among many sampled windows a few make no difference. */
+        if (!causes[why] || (!sampler->exact_mode && times * 100 <= sampler->counts.windows))
+            continue;
+        char text[200];
+        mt_format(text, sizeof text, "the accesses up to the next %s are left out after %s",
+                  sampler->exact_mode ? "millisecond's tick" : "tick", causes[why]);
+        mt_note_add(profile, times, text);
+    }
+}
+
+static void note_losses(struct mt_profile *profile, const struct mt_sampler *sampler)
+{
+    note_endings(profile, sampler);
+    mt_note_add(profile, sampler->exact.cells.overflows + sampler->evidence.cells.overflows,
+                "a thread's table of instructions and objects was full, so the accesses of further "
+                "ones have no place in the code");
+    mt_note_add(
+        profile, sampler->evidence.dropped,
+        "a thread's table of reuses was full, so further kinds were left out of the estimate");
+    mt_note_add(profile, sampler->exact.dropped,
+                "memory ran out, so the exact mode left out accesses to further lines");
+    if (sampler->counts.unpaid > sampler->counts.windows)
+        mt_note_add(profile, sampler->counts.unpaid,
+                    "most ticks got no window, to keep within MEMTRACE_OVERHEAD; raise it for "
+                    "closer estimates");
+    if (sampler->watches.refusal) {
+        char text[200];
+        mt_format(text, sizeof text,
+                  "a watchpoint could not be set (%s), so reuse longer than any window may count "
+                  "as beyond",
+                  mt_error_text(sampler->watches.refusal));
+        mt_note_add(profile, 1, text);
+    }
+}
+
+static void add_thread(struct mt_profile *profile, const struct mt_sampler *sampler,
+                       struct mt_sampling_row *row)
+{
+    const struct mt_sampler_counts *counts = &sampler->counts;
+    struct mt_findings findings = {add_cell, add_pair, profile};
+    if (sampler->exact_mode)
+        mt_exact_findings(&sampler->exact, &findings);
+    else
+        profile->failed |= !mt_estimate_findings(&sampler->evidence, &findings);
+    note_losses(profile, sampler);
+    row->windows += counts->windows;
+    row->traced += counts->traced;
+    row->watchpoints += sampler->watches.armed;
+    row->traps += sampler->watches.traps;
+    /* The exact mode has no native rate to compare with, so only the tracer's own time counts. */
+    row->added_s += sampler->exact_mode
+                        ? mt_clock_seconds_per_tick() *
+                              (double)(mt_tracer_meter(sampler->tracer)->own - counts->own_before)
+                        : 1e-9 * counts->added_ns;
+    if (sampler->thread == mt_session.main_thread)
+        memcpy(row->window_starts, counts->starts, sizeof counts->starts);
+}
+
+void mt_samplers_collect(struct mt_profile *profile)
+{
+    char source[16];
+    struct mt_sampling_row row = {.rank = (uint64_t)mt_session.identity.rank,
+                                  .exact = mt_settings.period == 0};
+    bool refused = false, traced = false;
+    MT_EACH_THREAD(thread) {
+        const struct mt_sampler *sampler = thread->slots[MT_SLOT_SOFT];
+        double cpu_s, cost_s;
+        mt_timer_totals(thread, &cpu_s, &cost_s);
+        row.cpu_s += cpu_s;
+        row.added_s += cost_s;
+        refused |= sampler && sampler->tried && !sampler->tracer;
+        traced |= sampler && sampler->tracer;
+        if (sampler && sampler->tracer && sampler->generation == mt_session.generation)
+            add_thread(profile, sampler, &row);
+    }
+    row.added_s = MT_MIN(row.added_s, row.cpu_s); /* a wall clock timed some of it */
+    enum mt_source used = refused && !traced && mt_source_in_use() != MT_SOURCE_LDLAT
+                              ? MT_SOURCE_NONE
+                              : mt_source_in_use();
+    mt_settings_choice_name("MEMTRACE_SOURCE", used, source, sizeof source);
+    row.source = mt_profile_text(profile, source);
+    mt_profile_add(profile, MT_TABLE_sampling, &row);
+}

@@ -1,0 +1,26 @@
+/* The accesses of a trace that the user asked for. */
+#ifndef MT_TOOLS_ANALYZE_SELECTION_H
+#define MT_TOOLS_ANALYZE_SELECTION_H
+
+#include "src/tools/analyze/analysis.h"
+
+struct mt_selection {
+    struct mt_study *study;
+    const struct mt_analysis_options *options;
+    struct mt_buffer spans; /* of the function, in each thread */
+    size_t thread;
+    uint64_t position;
+    mt_access_visitor *visit;
+    void *context;
+    bool opens_sample, opens_thread; /* one of the accesses just left out did */
+};
+
+void mt_selection_open(struct mt_selection *selection, struct mt_study *study,
+                       const struct mt_analysis_options *options);
+void mt_selection_close(struct mt_selection *selection);
+
+/* As mt_study_scan. The first access kept of a sample or a thread is the one that opens it. */
+void mt_selection_scan(struct mt_selection *selection, const char *task, mt_access_visitor *visit,
+                       void *context);
+
+#endif

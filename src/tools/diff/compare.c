@@ -1,0 +1,224 @@
+#include "src/tools/diff/compare.h"
+
+#include "base/sort.h"
+#include "src/tools/cli/cli.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Three standard errors, not two, because a diff makes many comparisons. */
+static const double ERRORS = 3, ERRORS_IN_INTERVAL = 2;
+/* Changes of less than this part of the run's time, or of an access, are not worth a verdict. */
+static const double LEAST_TIME = 0.01, LEAST_RATIO = 0.001;
+
+enum { BEFORE, AFTER };
+
+/* What one run has of a subject. */
+struct side {
+    double time_s;    /* summed over ranks */
+    uint64_t samples; /* behind the time, if that is sampled */
+    uint64_t calls, bytes;
+    struct mt_locality memory;
+};
+
+struct pairing {
+    uint64_t scope;
+    const char *name;
+    struct side sides[2];
+};
+
+struct comparer {
+    const struct mt_summary *runs[2];
+    double threshold;
+    struct mt_table pairings;
+};
+
+/* The length of a name without the suffix of a compiler's clone, which comes and goes with edits.
+ */
+static int stem_length(const char *name)
+{
+    static const char *const suffixes[] = {" [clone ", ".constprop.", ".isra.",
+                                           ".part.",   ".cold",       ".lto_priv."};
+    size_t length = strlen(name);
+    for (size_t i = 0; i < MT_LENGTH(suffixes); i++) {
+        const char *found = strstr(name, suffixes[i]);
+        length = found ? MT_MIN(length, (size_t)(found - name)) : length;
+    }
+    return (int)length;
+}
+
+static struct side *side_of(struct comparer *comparer, int run, enum mt_scope scope,
+                            const char *name)
+{
+    int length = scope == MT_SCOPE_FUNCTION ? stem_length(name) : (int)strlen(name);
+    struct pairing key = {.scope = scope,
+                          .name = mt_view_name(comparer->runs[BEFORE]->view, "%.*s", length, name)};
+    return &((struct pairing *)mt_checked(mt_table_get(&comparer->pairings, &key)))->sides[run];
+}
+
+static void add_run(struct comparer *comparer, int run)
+{
+    const struct mt_summary *summary = comparer->runs[run];
+    const struct mt_view *view = summary->view;
+    *side_of(comparer, run, MT_SCOPE_JOB, "") =
+        (struct side){.time_s = summary->ranks.elapsed_s * (double)summary->ranks.count,
+                      .memory = view->total.memory};
+    for (size_t i = 0; i < view->functions.count; i++) {
+        const struct mt_entry *function = view->functions.items[i];
+        struct side *side = side_of(comparer, run, MT_SCOPE_FUNCTION, function->name);
+        side->time_s += function->cost.cpu_s;
+        side->samples += function->cost.samples;
+        mt_locality_add(&side->memory, &function->cost.memory);
+    }
+    for (size_t i = 0; i < view->regions.count; i++) {
+        const struct mt_entry *region = view->regions.items[i];
+        *side_of(comparer, run, MT_SCOPE_REGION, region->name) = (struct side){
+            .time_s = region->region ? region->region->total_s : 0, .memory = region->cost.memory};
+    }
+    for (size_t i = 0; i < summary->routines.count; i++) {
+        const struct mt_calls *calls = &summary->routines.items[i];
+        *side_of(comparer, run, MT_SCOPE_MPI, calls->routine) =
+            (struct side){.time_s = calls->time_s, .calls = calls->calls, .bytes = calls->bytes};
+    }
+}
+
+static double per_rank(const struct comparer *comparer, int run, double total)
+{
+    return total / (double)MT_MAX(comparer->runs[run]->ranks.count, 1);
+}
+
+static struct mt_change judged(struct mt_change change)
+{
+    double difference = change.after - change.before;
+    if (change.verdict == MT_TOO_SHORT || difference == 0)
+        return change;
+    change.verdict = fabs(difference) <= change.noise ? MT_NOISE
+                     : difference < 0                 ? MT_LOWER
+                                                      : MT_HIGHER;
+    return change;
+}
+
+/* Counts of samples are nearly Poisson. One more stands for a function that had none by chance. */
+static double time_error(const struct comparer *comparer, int run, const struct side *side)
+{
+    const struct mt_cost *total = &comparer->runs[run]->view->total;
+    double sample_s = total->cpu_s / (double)MT_MAX(total->samples, 1);
+    return per_rank(comparer, run, sample_s * sqrt((double)side->samples + 1));
+}
+
+static struct mt_change compare_time(const struct comparer *comparer, const struct pairing *pairing)
+{
+    const struct side *sides = pairing->sides;
+    struct mt_change change = {.measure = "time",
+                               .unit = MT_UNIT_SECONDS,
+                               .before = per_rank(comparer, BEFORE, sides[BEFORE].time_s),
+                               .after = per_rank(comparer, AFTER, sides[AFTER].time_s)};
+    double run_s =
+        fmin(comparer->runs[BEFORE]->ranks.elapsed_s, comparer->runs[AFTER]->ranks.elapsed_s);
+    change.noise =
+        fmax(comparer->threshold * fmin(change.before, change.after), LEAST_TIME * run_s);
+    if (pairing->scope == MT_SCOPE_FUNCTION)
+        change.noise =
+            hypot(change.noise, ERRORS * hypot(time_error(comparer, BEFORE, &sides[BEFORE]),
+                                               time_error(comparer, AFTER, &sides[AFTER])));
+    return judged(change);
+}
+
+static struct mt_change compare_estimates(const struct comparer *comparer, const char *measure,
+                                          enum mt_unit unit, const struct mt_estimate sides[2])
+{
+    double margins[2];
+    for (int run = BEFORE; run <= AFTER; run++)
+        margins[run] = fmax(sides[run].high - sides[run].value, sides[run].value - sides[run].low);
+    double error = ERRORS / ERRORS_IN_INTERVAL * hypot(margins[BEFORE], margins[AFTER]);
+    double least = comparer->threshold * fmin(sides[BEFORE].value, sides[AFTER].value);
+    return judged((struct mt_change){
+        measure, unit, sides[BEFORE].value, sides[AFTER].value,
+        fmax(fmax(error, least), unit == MT_UNIT_RATIO ? LEAST_RATIO : 0),
+        sides[BEFORE].too_short || sides[AFTER].too_short ? MT_TOO_SHORT : MT_SAME});
+}
+
+static void compare_memory(const struct comparer *comparer, const struct side sides[2],
+                           struct mt_subject *subject)
+{
+    const struct mt_summary *before = comparer->runs[BEFORE];
+    struct mt_estimate estimates[2];
+    for (int run = BEFORE; run <= AFTER; run++) {
+        struct mt_estimate total = mt_locality_accesses(&sides[run].memory);
+        double scale = per_rank(comparer, run, 1);
+        estimates[run] = (struct mt_estimate){total.value * scale, total.low * scale,
+                                              total.high * scale, total.too_short};
+    }
+    subject->changes[subject->count++] =
+        compare_estimates(comparer, "accesses", MT_UNIT_COUNT, estimates);
+    for (size_t i = 0; i < before->caches.count; i++) {
+        const struct mt_cache_row *cache = &before->caches.levels[i];
+        for (int run = BEFORE; run <= AFTER; run++)
+            estimates[run] = mt_locality_miss_ratio(&sides[run].memory, (double)cache->bytes);
+        subject->changes[subject->count++] = compare_estimates(
+            comparer, mt_view_name(before->view, "L%" PRIu64 " miss ratio", cache->level),
+            MT_UNIT_RATIO, estimates);
+    }
+}
+
+static struct mt_change compare_exact(const struct comparer *comparer, const char *measure,
+                                      enum mt_unit unit, uint64_t before, uint64_t after)
+{
+    return judged((struct mt_change){measure, unit, per_rank(comparer, BEFORE, (double)before),
+                                     per_rank(comparer, AFTER, (double)after), 0, MT_SAME});
+}
+
+static struct mt_subject compare_pairing(const struct comparer *comparer,
+                                         const struct pairing *pairing)
+{
+    const struct side *sides = pairing->sides;
+    struct mt_subject subject = {
+        pairing->scope, pairing->name, 1, {compare_time(comparer, pairing)}};
+    if (sides[BEFORE].memory.accesses > 0 && sides[AFTER].memory.accesses > 0)
+        compare_memory(comparer, sides, &subject);
+    if (pairing->scope == MT_SCOPE_MPI) {
+        subject.changes[subject.count++] = compare_exact(comparer, "calls", MT_UNIT_COUNT,
+                                                         sides[BEFORE].calls, sides[AFTER].calls);
+        subject.changes[subject.count++] = compare_exact(comparer, "bytes", MT_UNIT_BYTES,
+                                                         sides[BEFORE].bytes, sides[AFTER].bytes);
+    }
+    return subject;
+}
+
+static bool has_changed(const struct mt_subject *subject)
+{
+    for (size_t i = 0; i < subject->count; i++)
+        if (mt_is_real(&subject->changes[i]))
+            return true;
+    return false;
+}
+
+static int by_importance(const void *left, const void *right)
+{
+    const struct mt_subject *a = left, *b = right;
+    const struct mt_change *a_time = a->changes, *b_time = b->changes;
+    int order = MT_COMPARE(a->scope, b->scope);
+    order = order ? order : MT_COMPARE(has_changed(b), has_changed(a));
+    order = order ? order
+                  : MT_COMPARE(fabs(b_time->after - b_time->before),
+                               fabs(a_time->after - a_time->before));
+    order = order ? order : MT_COMPARE(b_time->before, a_time->before);
+    return order ? order : strcmp(a->name, b->name);
+}
+
+struct mt_comparison mt_compare(const struct mt_summary *before, const struct mt_summary *after,
+                                double threshold)
+{
+    struct comparer comparer = {{before, after}, threshold, MT_TABLE_OF(struct pairing, sides, 0)};
+    add_run(&comparer, BEFORE);
+    add_run(&comparer, AFTER);
+    size_t count = comparer.pairings.count;
+    struct mt_subject *subjects = mt_allocate(count, sizeof *subjects);
+    for (size_t i = 0; i < count; i++)
+        subjects[i] = compare_pairing(&comparer, mt_table_at(&comparer.pairings, i));
+    qsort(subjects, count, sizeof *subjects, by_importance);
+    mt_table_free(&comparer.pairings);
+    return (struct mt_comparison){subjects, count};
+}

@@ -1,0 +1,192 @@
+/* `memtrace export --mitos`: saved traces as the folder that MemAxes opens. */
+#include "compat/mitos/names.h"
+#include "src/tools/cli/cli.h"
+#include "src/tools/export/mitos/folder.h"
+#include "src/tools/export/mitos/predict.h"
+#include "src/tools/trace/find.h"
+#include "src/tools/trace/study.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <linux/perf_event.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* MemAxes holds every row in memory. */
+enum { MOST_ROWS = 1000000 };
+
+static const char TITLES[] = "source,line,instruction,bytes,ip,variable,buffer_size,dims,xidx,yidx,"
+                             "zidx,pid,tid,time,addr,cpu,latency,data_src,level,hit_type,op_type,"
+                             "rank,predicted\n";
+
+struct conversion {
+    char *folder, *path, *host;
+    FILE *stream;
+    struct mt_texts copied;
+    uint64_t random, offered, rows, predicted;
+
+    /* Of the current trace. */
+    struct mt_study study;
+    struct mt_rank_row rank;
+    struct mt_caches caches;
+    struct mt_meter meter;
+    double kept_share;
+    char **site_fields, **object_fields; /* made when first needed */
+};
+
+static char *describe_site(struct conversion *conversion, const struct mt_trace_site *site)
+{
+    struct mt_view *view = conversion->study.view;
+    const struct mt_frame *frame = &mt_view_place(view, site->module, site->offset)->frame;
+    const char *mnemonic =
+        mt_program_mnemonic(mt_study_program(&conversion->study, site->module), site->offset);
+    char *source = frame->file ? mt_mitos_source_name(frame->file) : NULL;
+    mt_text known = mt_texts_count(&conversion->copied);
+    if (source && mt_texts_add(&conversion->copied, source) > known)
+        mt_mitos_copy_source(conversion->folder, view->symbols, frame->file);
+    char *fields = mt_sprintf("%s,%s,%s,%s,%" PRIu64, source ? source : "??",
+                              source ? mt_view_name(view, "%u", frame->line) : "??",
+                              mnemonic ? mnemonic : "??",
+                              site->size ? mt_view_name(view, "%u", site->size) : "??", site->pc);
+    free(source);
+    return fields;
+}
+
+static void put_data(struct conversion *conversion, const struct mt_access *access)
+{
+    const struct mt_trace_object *object =
+        mt_trace_object(&conversion->study.trace, access->object);
+    bool is_array = object && object->shape.element_size;
+    size_t indices[MT_INDICES] = {0};
+    char **name = &conversion->object_fields[access->object];
+    if (!*name) {
+        const char *given = mt_study_object_name(&conversion->study, access->object);
+        *name = mt_mitos_field(given ? given : "??");
+    }
+    if (is_array)
+        mt_shape_index(&object->shape, access->address, indices);
+    fprintf(conversion->stream, ",%s,%" PRIu64 ",%" PRIu64 ",%zu,%zu,%zu", *name,
+            is_array ? object->shape.element_size : 0, is_array ? object->shape.dimensions : 1,
+            indices[0], indices[1], indices[2]);
+}
+
+static void put_row(struct conversion *conversion, const struct mt_access *access,
+                    uint64_t data_source, uint64_t latency)
+{
+    char **site = &conversion->site_fields[access->site->key];
+    if (!*site)
+        *site = describe_site(conversion, access->site);
+    fputs(*site, conversion->stream);
+    put_data(conversion, access);
+    union perf_mem_data_src source = {.val = data_source};
+    bool predicted = data_source && !access->data_source;
+    fprintf(conversion->stream,
+            ",%" PRIu64 ",%u,%" PRIu64 ",%" PRIu64 ",%d,%" PRIu64 ",%" PRIu64 ",%s,%s,%s,%" PRIu64
+            ",%d\n",
+            conversion->rank.pid, access->tid, access->time_ns, access->address, access->cpu,
+            latency, data_source, mt_mitos_level_name(data_source), mt_mitos_hit_name(data_source),
+            source.mem_op & PERF_MEM_OP_LOAD    ? "Load"
+            : source.mem_op & PERF_MEM_OP_STORE ? "Store"
+                                                : "Not Available",
+            conversion->rank.rank, predicted);
+    conversion->rows++;
+    conversion->predicted += predicted;
+}
+
+static void add_access(const struct mt_access *access, void *context)
+{
+    struct conversion *conversion = context;
+    const struct mt_trace *trace = &conversion->study.trace;
+    struct mt_reading reading = {0};
+    if (!trace->singles)
+        reading = mt_meter_read(&conversion->meter, access);
+    if (mt_random_unit(&conversion->random) >= conversion->kept_share)
+        return;
+    if (access->data_source || !access->address) {
+        put_row(conversion, access, access->data_source, access->latency);
+        return;
+    }
+    bool whole = !trace->singles && trace->header.period == 0 && !conversion->meter.overflowed;
+    struct mt_prediction guess =
+        mt_predict(&conversion->caches, access->site, reading, whole, &conversion->random);
+    put_row(conversion, access, guess.data_source, guess.latency);
+}
+
+/* The samples get their name last, so that a folder which has them is complete. */
+static void begin(struct conversion *conversion, const char *output)
+{
+    const struct mt_profile *catalogue = &conversion->study.trace.catalogue;
+    conversion->folder =
+        output ? mt_sprintf("%s", output)
+               : mt_sprintf("mitos_%" PRIu64, mt_profile_job(catalogue)->started / 1000000000);
+    conversion->host = mt_sprintf("%s", mt_profile_string(catalogue, conversion->rank.host));
+    conversion->path = mt_sprintf("%s/data/samples.csv.part", conversion->folder);
+    conversion->stream = mt_mitos_create(conversion->path);
+    fputs(TITLES, conversion->stream);
+}
+
+static void free_all(char **fields, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        free(fields[i]);
+    free(fields);
+}
+
+static void add_trace(struct conversion *conversion, double most_rows)
+{
+    const struct mt_trace *trace = &conversion->study.trace;
+    conversion->caches = mt_profile_caches(&trace->catalogue);
+    conversion->meter = (struct mt_meter){0};
+    conversion->kept_share = most_rows / (double)MT_MAX(trace->accesses, 1);
+    conversion->offered += trace->accesses;
+    conversion->site_fields = mt_allocate(trace->sites.count, sizeof(char *));
+    conversion->object_fields = mt_allocate(mt_trace_object_count(trace) + 1, sizeof(char *));
+    mt_study_scan(&conversion->study, "Writing samples", add_access, conversion);
+    free_all(conversion->site_fields, trace->sites.count);
+    free_all(conversion->object_fields, mt_trace_object_count(trace) + 1);
+    mt_meter_free(&conversion->meter);
+}
+
+static void finish(struct conversion *conversion)
+{
+    char *sources = mt_sprintf("%s/src", conversion->folder),
+         *final = mt_with_ending(conversion->path, "");
+    mt_close_output(conversion->stream, conversion->path);
+    mt_mitos_write_topology(conversion->folder, conversion->host);
+    if (mt_make_folder(sources) != 0 || rename(conversion->path, final) != 0)
+        mt_fail("cannot write in %s: %s", conversion->folder, strerror(errno));
+    mt_remark("wrote %s, with %" PRIu64 " of %" PRIu64 " samples%s", conversion->folder,
+              conversion->rows, conversion->offered,
+              conversion->predicted ? "; their levels and latencies are predicted, not measured"
+                                    : "");
+    mt_texts_free(&conversion->copied);
+    free(final);
+    free(sources);
+    free(conversion->path);
+    free(conversion->host);
+    free(conversion->folder);
+}
+
+static int run(const char *input, const char *output, const char *search_path)
+{
+    size_t count;
+    struct mt_trace_file *files = mt_find_traces(input, &count);
+    struct conversion conversion = {0};
+    for (size_t i = 0; i < count; i++) {
+        mt_study_open(
+            &conversion.study, files[i].path,
+            &(struct mt_study_options){search_path, .only_ours = true, .prefer_singles = true});
+        const struct mt_profile *catalogue = &conversion.study.trace.catalogue;
+        if (MT_ROW_COUNT(catalogue, rank))
+            conversion.rank = *MT_ROWS(catalogue, rank);
+        if (i == 0)
+            begin(&conversion, output);
+        add_trace(&conversion, MOST_ROWS / (double)count);
+        mt_study_close(&conversion.study);
+    }
+    finish(&conversion);
+    mt_free_traces(files, count);
+    return MT_EXIT_OK;
+}
+
+MT_EXPORTER(mitos) = {"mitos", "a saved trace, as a folder for MemAxes", run};

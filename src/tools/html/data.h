@@ -1,0 +1,16 @@
+/* What the page draws: the JSON report cut to a size that stays quick, with its lists by rank made
+ * compact, and with what only the page needs. */
+#ifndef MT_TOOLS_HTML_DATA_H
+#define MT_TOOLS_HTML_DATA_H
+
+#include "src/tools/summary/summary.h"
+
+#include <jansson.h>
+
+json_t *mt_page_data(const struct mt_summary *summary);
+
+/* Gives each row of data's functions, objects and regions "top_lines": its own part of the lines,
+ * or of the functions without lines, that matter most to it. */
+void mt_add_top_lines(json_t *data, const struct mt_summary *summary);
+
+#endif

@@ -1,0 +1,97 @@
+/* `memtrace report`. */
+#include "src/tools/cli/cli.h"
+#include "src/tools/html/html.h"
+#include "src/tools/report/json.h"
+#include "src/tools/report/text.h"
+
+#include <limits.h>
+
+enum { JSON = 256, HTML, DEFAULT_ROWS = 10 };
+
+static const char HELP[] =
+    "Usage: memtrace report [OPTIONS] [FILE | FOLDER]\n"
+    "Shows what to fix first, then the job's MPI calls, functions, lines and data. Of a\n"
+    "folder, by default the current one, it takes the newest job, and merges its parts.\n\n"
+    "Options:\n"
+    "  -n, --top ROWS             the most rows in a table (default: 10)\n"
+    "  -a, --all                  every row\n"
+    "  -f, --focus NAME           the histograms of one function, object or region\n"
+    "      --html FILE            one page that needs no network or server\n"
+    "      --json                 everything, as JSON on standard output\n"
+    "  -I, --search-path FOLDERS  where moved binaries and sources are, joined by colons\n\n"
+    "Examples:\n"
+    "  memtrace report\n"
+    "  memtrace report --focus solve memtrace.4711.data\n"
+    "  memtrace report --html report.html results\n"
+    "  memtrace report --json | jq '.lines[0]'\n";
+
+struct request {
+    const char *input, *search_path, *html, *focus;
+    bool json;
+    size_t rows;
+};
+
+static struct request read_request(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"top", required_argument, NULL, 'n'},
+        {"all", no_argument, NULL, 'a'},
+        {"focus", required_argument, NULL, 'f'},
+        {"html", required_argument, NULL, HTML},
+        {"json", no_argument, NULL, JSON},
+        {"search-path", required_argument, NULL, 'I'},
+        {0},
+    };
+    struct request request = {.rows = DEFAULT_ROWS};
+    for (int option; (option = mt_next_option(argc, argv, "n:af:I:", options)) != -1;) {
+        if (option == 'n')
+            request.rows = (size_t)mt_option_integer("--top", optarg, 1, INT_MAX);
+        else if (option == 'a')
+            request.rows = INT_MAX;
+        else if (option == 'f')
+            request.focus = optarg;
+        else if (option == HTML)
+            request.html = optarg;
+        else if (option == JSON)
+            request.json = true;
+        else
+            request.search_path = optarg;
+    }
+    if (request.json + !!request.html + !!request.focus > 1)
+        mt_fail_usage("give only one of --json, --html and --focus");
+    if (argc - optind > 1)
+        mt_fail_usage("give one file or folder; 'memtrace diff' compares two");
+    request.input = optind < argc ? argv[optind] : ".";
+    return request;
+}
+
+static void write_html(const char *path, const struct mt_summary *summary)
+{
+    FILE *stream = mt_open_output(path);
+    mt_report_html(stream, summary);
+    mt_close_output(stream, path);
+}
+
+static int run(int argc, char **argv)
+{
+    struct request request = read_request(argc, argv);
+    struct mt_summary *summary = mt_summary_load(request.input, request.search_path);
+    struct mt_page page = {stdout, mt_wants_colour(stdout), request.rows};
+    if (request.json)
+        mt_report_json(stdout, summary);
+    else if (request.html)
+        write_html(request.html, summary);
+    else if (!request.focus)
+        mt_report_text(&page, summary);
+    else if (!mt_report_focus(&page, summary, request.focus))
+        mt_fail("no function, object or region is called '%s'; --all lists them", request.focus);
+    mt_summary_unload(summary);
+    return MT_EXIT_OK;
+}
+
+MT_COMMAND(report) = {
+    .name = "report",
+    .summary = "show a run's findings and profile",
+    .help = HELP,
+    .run = run,
+};

@@ -1,0 +1,120 @@
+#include "src/tools/report/json.h"
+
+#include "output/text/locality_text.h"
+#include "src/tools/report/sections.h"
+#include "src/tools/report/shared_caches_json.h"
+#include "src/tools/report/values.h"
+
+enum { FORMAT = 1 };
+
+static json_t *job_json(const struct mt_summary *summary)
+{
+    const struct mt_profile *profile = summary->profile;
+    const struct mt_job_row *job = mt_profile_job(profile);
+    // clang-format off
+    return MT_JSON_OBJECT(
+        "id", mt_json_text(mt_profile_string(profile, job->id)),
+        "command", mt_json_text(mt_profile_string(profile, job->command)),
+        "executable", mt_json_text(mt_profile_string(profile, job->executable)),
+        "version", mt_json_text(mt_profile_string(profile, job->version)),
+        "started", mt_json_count(job->started / 1000000000),
+        "uses_mpi", json_boolean(job->uses_mpi),
+        "size", mt_json_count(job->size),
+        "hosts", mt_json_count(summary->ranks.hosts),
+        "elapsed_s", mt_json_real(summary->ranks.elapsed_s),
+        "samples", mt_json_count(summary->view->total.samples),
+        "overhead", mt_json_real(mt_profile_overhead(profile).mean));
+    // clang-format on
+}
+
+static json_t *sentences(char *const *items, size_t count)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(array, mt_json_text(items[i]));
+    return array;
+}
+
+static json_t *missing_json(const struct mt_ranks *ranks)
+{
+    json_t *ranges = json_array();
+    for (size_t i = 0; i < ranks->missing.count; i++)
+        json_array_append_new(ranges,
+                              MT_JSON_OBJECT("first", mt_json_count(ranks->missing.items[i].first),
+                                             "last", mt_json_count(ranks->missing.items[i].last)));
+    return ranges;
+}
+
+static json_t *caches_json(const struct mt_caches *caches)
+{
+    json_t *levels = json_array();
+    for (const struct mt_cache_row *cache = caches->levels; cache < caches->levels + caches->count;
+         cache++)
+        json_array_append_new(levels, MT_JSON_OBJECT("level", mt_json_count(cache->level), "bytes",
+                                                     mt_json_count(cache->bytes), "cpus",
+                                                     mt_json_count(cache->cpus), "assumed",
+                                                     json_boolean(caches->assumed)));
+    return levels;
+}
+
+static json_t *balance_json(const struct mt_summary *summary)
+{
+    const struct mt_balance *balance = &summary->balance;
+    if (!summary->has_balance)
+        return json_null();
+    json_t *awaited = json_array();
+    for (size_t i = 0; i < balance->listed_count; i++)
+        json_array_append_new(awaited, mt_json_count(balance->awaited[i].rank));
+    return MT_JSON_OBJECT("load_balance", mt_json_real(balance->load_balance),
+                          "communication_efficiency",
+                          mt_json_real(balance->communication_efficiency), "parallel_efficiency",
+                          mt_json_real(balance->parallel_efficiency), "awaited", awaited);
+}
+
+json_t *mt_overview_json(const struct mt_summary *summary)
+{
+    // clang-format off
+    return MT_JSON_OBJECT(
+        "format", json_integer(FORMAT),
+        "complete", json_boolean(mt_profile_complete(summary->profile)),
+        "gaps", sentences(summary->gaps.items, summary->gaps.count),
+        "missing_ranks", missing_json(&summary->ranks),
+        "warnings", sentences(summary->binary_problems.items, summary->binary_problems.count),
+        "job", job_json(summary),
+        "caches", caches_json(&summary->caches),
+        "shared_caches", mt_shared_caches_json(summary->profile),
+        "balance", balance_json(summary),
+        "memory", mt_json_locality(&summary->view->total.memory, &summary->caches));
+    // clang-format on
+}
+
+static void put_section(FILE *stream, const struct mt_rows *rows, const struct mt_section *section)
+{
+    fprintf(stream, "\"%s\":[", section->name);
+    for (size_t i = 0; i < section->count; i++) {
+        fputs(i ? ",\n" : "\n", stream);
+        mt_put_json(stream, section->row(rows, i));
+    }
+    fputc(']', stream);
+}
+
+void mt_report_json(FILE *stream, const struct mt_summary *summary)
+{
+    json_t *overview = mt_overview_json(summary), *value;
+    const char *key;
+    fputc('{', stream);
+    json_object_foreach(overview, key, value) {
+        fprintf(stream, "\"%s\":", key);
+        mt_put_json(stream, json_incref(value));
+        fputs(",\n", stream);
+    }
+    json_decref(overview);
+    struct mt_rows rows = mt_rows_open(summary);
+    struct mt_section section;
+    for (size_t i = 0; mt_section_at(&rows, i, &section); i++) {
+        fputs(i ? ",\n" : "", stream);
+        put_section(stream, &rows, &section);
+    }
+    fputs("}\n", stream);
+    mt_rows_close(&rows);
+}

@@ -1,0 +1,40 @@
+#include "src/tools/view/spot.h"
+
+#include "src/tools/cli/cli.h"
+
+#include <inttypes.h>
+
+struct mt_spot mt_spot_of(const struct mt_place *place)
+{
+    return (struct mt_spot){place->function, place->frame.file, place->frame.line};
+}
+
+struct mt_spot mt_spot_at(struct mt_view *view, mt_text module, uint64_t offset)
+{
+    return mt_spot_of(mt_view_place(view, module, offset));
+}
+
+bool mt_same_spot(const struct mt_spot *a, const struct mt_spot *b)
+{
+    return a->function == b->function && a->file == b->file && a->line == b->line;
+}
+
+const char *mt_line_text(struct mt_view *view, const char *file, uint64_t line)
+{
+    return file ? mt_view_name(view, "%s:%" PRIu64, mt_base_name(file), line) : "";
+}
+
+const char *mt_spot_text(struct mt_view *view, const struct mt_spot *spot)
+{
+    if (!spot->file)
+        return spot->function ? spot->function : "";
+    return mt_view_name(view, "%s in %s", mt_line_text(view, spot->file, spot->line),
+                        spot->function);
+}
+
+const char *mt_source_line(struct mt_view *view, const char *file, uint64_t line)
+{
+    size_t count = 0;
+    const char *const *lines = file ? mt_symbols_source(view->symbols, file, &count) : NULL;
+    return lines && line >= 1 && line <= count ? lines[line - 1] : NULL;
+}

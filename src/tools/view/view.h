@@ -1,0 +1,110 @@
+/* A profile with its places resolved, and summed by function, source line, object and region.
+ * Strings live as long as the view. Nothing here fails: without memory, the program exits. */
+#ifndef MT_TOOLS_VIEW_VIEW_H
+#define MT_TOOLS_VIEW_VIEW_H
+
+#include "bfdprof/symbols/symbols.h"
+#include "profile/profile.h"
+
+/* What was measured of a part of the program. Costs add up. */
+struct mt_cost {
+    uint64_t samples; /* of the program counter */
+    double cpu_s;
+    struct mt_locality memory;
+    uint64_t latency_samples, latency_cycles;
+};
+
+/* A function, a source line, an object or a region. */
+struct mt_entry {
+    const char *name;   /* never NULL; of a line, the innermost function, even if inlined */
+    const char *module; /* its path; NULL for regions and for objects in no file */
+    const char *file;   /* NULL if unknown. A function's busiest line; an object's allocation */
+    unsigned line;
+    size_t index; /* in its list */
+    struct mt_cost cost;
+
+    /* Functions and lines: the step, in bytes, of their strided instruction that misses most. */
+    int64_t stride;
+    double stride_weight;
+
+    /* Objects. Those that one line allocates are one entry. */
+    enum mt_object_kind kind;
+    uint64_t allocations, bytes;
+
+    const struct mt_region_row *region; /* regions; NULL if it has no time */
+    double mpi_s;                       /* regions: in MPI calls, summed over the ranks */
+};
+
+struct mt_entries {
+    struct mt_entry **items; /* the most time first; then, as for objects, the most far accesses */
+    size_t count;
+    struct mt_table index;
+};
+
+/* An instruction. */
+struct mt_place {
+    mt_text module;
+    uint64_t offset;
+    const char *function;  /* never NULL: "(libm.so.6)" stands for code without a symbol */
+    struct mt_frame frame; /* its innermost line */
+    /* These are NULL if it has no cost; the line, also if the binary does not give one. */
+    struct mt_entry *function_entry, *line_entry;
+    struct mt_cost *cost;
+    int64_t stride; /* its usual step in bytes, or 0 */
+    double stride_accesses;
+};
+
+struct mt_view {
+    const struct mt_profile *profile;
+    struct mt_symbols *symbols;
+    struct mt_cost total;
+    struct mt_entries functions, lines, objects, regions;
+    struct mt_table places; /* of struct mt_place *, after a key; see mt_view_place_at */
+    struct mt_table object_keys, contexts, names, binaries;
+};
+
+/* `profile` must outlive the view, unchanged. `options` may be NULL. */
+struct mt_view *mt_view_open(const struct mt_profile *profile,
+                             const struct mt_symbols_options *options);
+void mt_view_close(struct mt_view *view);
+
+/* mt_load and mt_view_open in one, and the reverse. */
+struct mt_view *mt_view_load(const char *path, const char *search_path);
+void mt_view_unload(struct mt_view *view);
+
+struct mt_binary *mt_view_binary(struct mt_view *view, mt_text module);
+
+/* Whether anything has asked for that binary yet. */
+bool mt_view_has_opened(const struct mt_view *view, mt_text module);
+
+/* The module with this path, or 0. */
+mt_text mt_view_module(const struct mt_view *view, const char *path);
+
+/* The instruction at `offset`. For a return address, pass offset - 1. */
+struct mt_place *mt_view_place(struct mt_view *view, mt_text module, uint64_t offset);
+
+/* Every place that has been asked for, which includes all that have a cost. */
+size_t mt_view_place_count(const struct mt_view *view);
+struct mt_place *mt_view_place_at(const struct mt_view *view, size_t index);
+
+/* The entry for a key of the object table; NULL for the empty key. */
+struct mt_entry *mt_view_object(const struct mt_view *view, mt_text object);
+
+/* The regions that a context is made of. */
+struct mt_entry *const *mt_view_regions(const struct mt_view *view, mt_text context, size_t *count);
+
+/* A formatted string that lives as long as the view. Equal strings get equal pointers. */
+const char *mt_view_name(struct mt_view *view, const char *format, ...) MT_PRINTF(2, 3);
+
+/* The fraction of all PC samples. */
+double mt_view_time_share(const struct mt_view *view, const struct mt_cost *cost);
+
+/* "heap", "static", "stack" or "named". */
+const char *mt_object_kind_name(enum mt_object_kind kind);
+
+/* Accesses that a 32 KiB cache misses. */
+double mt_far_accesses(const struct mt_locality *locality);
+
+void mt_cost_add(struct mt_cost *sum, const struct mt_cost *term);
+
+#endif

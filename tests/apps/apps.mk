@@ -1,4 +1,0 @@
-# Real applications, which take too long for `make check`.
-.PHONY: check-apps
-check-apps: all
-	@$(TEST_ENV) $(srcdir)/tests/run $(srcdir)/tests/apps/apps.bats

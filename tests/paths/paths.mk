@@ -1,4 +1,0 @@
-# The unwinder beside glibc's, for tests/e2e/call_paths.bats and for timing it.
-obj/tests/paths/compare.so: obj/tests/paths/compare.o obj/libinternal.a
-	$(call step,LD) $(CC) -shared -Wl,-z,now $(CFLAGS) $(LDFLAGS) $^ $(LIBRARY_LIBS) -o $@
-check: obj/tests/paths/compare.so

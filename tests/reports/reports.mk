@@ -1,6 +1,0 @@
-# A program that makes up the data file of a job too large to run in a test.
-ifeq ($(HAVE_TOOLS),yes)
-check: obj/tests/reports/made_up_job
-obj/tests/reports/made_up_job: obj/tests/reports/made_up_job.o obj/libtools.a
-	$(call step,LD) $(CC) -pthread $(CFLAGS) $(LDFLAGS) $^ $(TOOL_LIBS) -o $@
-endif

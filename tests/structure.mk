@@ -1,7 +1,0 @@
-# The checks of the tree as a whole, which `make lint` includes unless it is given FILES.
-.PHONY: lint-structure
-lint-structure: lib/libmemtrace.so
-	@$(srcdir)/tests/layers
-	@cd $(srcdir) && flake8 tests/signal_safety
-	@[ "$$(uname -m)" != x86_64 ] || $(srcdir)/tests/signal_safety $<
-lint: $(if $(FILES),,lint-structure)

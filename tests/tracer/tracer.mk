@@ -1,3 +1,0 @@
-ifeq ($(HAVE_ZYDIS),yes)
-obj/tests/unit/test_tracer: $(call objects,tests/tracer/*.c)
-endif
