@@ -13,7 +13,7 @@ enum { MOST_LABELS = UINT16_MAX };
 
 struct context {
     uint64_t hash;
-    uint64_t starts, ticks, opened;
+    uint64_t starts, units, opened;
     uint64_t threads; /* that are in it */
     char name[MT_LONGEST_NAME + 1];
 };
@@ -29,8 +29,8 @@ uint32_t mt_label_count(void)
 struct mt_label mt_label(uint32_t number)
 {
     const struct context *context = mt_table_at(&contexts, number - 1);
-    uint64_t open_ticks = context->threads ? mt_session_collected_ticks() - context->opened : 0;
-    return (struct mt_label){context->name, context->starts, context->ticks + open_ticks};
+    uint64_t open_units = context->threads ? mt_session_collected_units() - context->opened : 0;
+    return (struct mt_label){context->name, context->starts, context->units + open_units};
 }
 
 /* As for regions, white space at the ends does not count: Fortran pads its strings. */
@@ -57,11 +57,11 @@ static struct context *context_named(const char *name)
 static void move(struct mt_mpi_thread *thread, const char *name)
 {
     pthread_mutex_lock(&mutex);
-    uint64_t now = mt_session_collected_ticks();
+    uint64_t now = mt_session_collected_units();
     struct context *from = thread->label ? mt_table_at(&contexts, thread->label - 1) : NULL;
     struct context *to = name ? context_named(name) : NULL;
     if (from && --from->threads == 0)
-        from->ticks += now - from->opened;
+        from->units += now - from->opened;
     if (to && to->threads++ == 0)
         to->opened = now;
     if (to)
@@ -111,8 +111,8 @@ static void reset(void)
     for (size_t i = 0; i < contexts.count; i++) {
         struct context *context = mt_table_at(&contexts, i);
         context->starts = context->threads;
-        context->ticks = 0;
-        context->opened = mt_session_collected_ticks();
+        context->units = 0;
+        context->opened = mt_session_collected_units();
     }
     pthread_mutex_unlock(&mutex);
 }

@@ -8,7 +8,7 @@
 struct mt_label {
     const char *name;
     uint64_t starts;
-    uint64_t ticks; /* with collection on, during which some thread was in it */
+    uint64_t units; /* with collection on, during which some thread was in it */
 };
 
 /* Both are signal-safe. */

@@ -56,8 +56,8 @@ static void print(FILE *stream, const struct mt_profile *own)
     struct mt_mpi_tables tables = mt_mpi_tables_open(stream, groups_of);
     for (uint32_t number = 1; number <= mt_label_count(); number++) {
         struct mt_label label = mt_label(number);
-        if (label.starts || label.ticks)
-            print_group(stream, &tables, number, label.starts, (double)label.ticks * tables.tick);
+        if (label.starts || label.units)
+            print_group(stream, &tables, number, label.starts, (double)label.units * tables.unit_s);
     }
     print_regions(stream, &tables, own);
     mt_mpi_tables_close(&tables);
@@ -77,14 +77,14 @@ static void by_group(const struct mt_mpi_tally *tally, struct mt_mpi_sums *sums,
 static void collect(struct mt_profile *profile)
 {
     struct mt_mpi_sums sums = mt_mpi_sum(by_group, NULL);
-    double tick = mt_clock_seconds_per_tick();
+    double unit_s = mt_clock_seconds_per_unit();
     for (size_t i = 0; i < sums.count; i++) {
         const struct mt_mpi_sum *sum = &sums.items[i];
         MT_PROFILE_ADD(profile, mpi_region, .is_context = sum->key.stack < FIRST_REGION,
                        .name = mt_profile_text(profile, name_of(sum->key.stack)),
                        .routine = mt_profile_text(profile, mt_mpi_name(sum->key.routine)),
                        .calls = (uint64_t)sum->calls, .bytes = sum->bytes,
-                       .time_s = (double)sum->ticks * tick);
+                       .time_s = (double)sum->units * unit_s);
     }
     profile->failed |= sums.failed;
     mt_mpi_sums_free(&sums);

@@ -20,7 +20,7 @@ enum { WHOLE = MT_MOST_REGIONS, CONTROLLED, ACCOUNTS };
 enum { NODE, MAIN }; /* the first two of `counted` */
 
 struct account {
-    uint64_t calls, ticks;
+    uint64_t calls, units;
     uint64_t openers, opened; /* threads that have it open; since when, by region_clock */
     uint64_t values[MT_MOST_EVENTS];
 };
@@ -33,7 +33,7 @@ struct counted {
 
 static struct state {
     bool collecting, enabled, controlled;
-    uint64_t last_ticks, region_clock; /* the second runs only while regions are counted */
+    uint64_t last_units, region_clock; /* the second runs only while regions are counted */
     struct mt_events events;
     size_t counted_count;
     struct account accounts[ACCOUNTS];
@@ -75,10 +75,10 @@ static bool counts_regions(void)
 
 static void advance_clocks(void)
 {
-    uint64_t now = mt_clock_ticks(), passed = now > state->last_ticks ? now - state->last_ticks : 0;
-    state->last_ticks += passed;
-    state->accounts[WHOLE].ticks += passed;
-    state->accounts[CONTROLLED].ticks += state->collecting ? passed : 0;
+    uint64_t now = mt_clock_now(), passed = now > state->last_units ? now - state->last_units : 0;
+    state->last_units += passed;
+    state->accounts[WHOLE].units += passed;
+    state->accounts[CONTROLLED].units += state->collecting ? passed : 0;
     state->region_clock += counts_regions() ? passed : 0;
 }
 
@@ -156,7 +156,7 @@ static void close_region(struct counted *thread, uint32_t *place)
     struct account *account = &state->accounts[*place];
     *place = thread->open[--thread->open_count];
     if (--account->openers == 0)
-        account->ticks += state->region_clock - account->opened;
+        account->units += state->region_clock - account->opened;
 }
 
 static void retire(struct counted *thread)
@@ -218,7 +218,7 @@ static void begin(void)
     state->counted_count = MAIN + 1;
     state->collecting = mt_session.collecting;
     state->enabled = true;
-    state->last_ticks = mt_clock_ticks();
+    state->last_units = mt_clock_now();
     state->accounts[WHOLE].calls = 1;
     state->accounts[CONTROLLED].calls = state->collecting;
     for (uint32_t at = mt_session.main_thread->context; at; at = mt_context_parent(at))
@@ -360,9 +360,9 @@ static void collect_account(struct mt_profile *profile, uint32_t index, const ch
                             uint64_t position)
 {
     const struct account *account = &state->accounts[index];
-    uint64_t ticks =
-        account->ticks + (account->openers ? state->region_clock - account->opened : 0);
-    if (!account->calls && !ticks)
+    uint64_t units =
+        account->units + (account->openers ? state->region_clock - account->opened : 0);
+    if (!account->calls && !units)
         return;
     uint64_t rank = (uint64_t)mt_session.identity.rank;
     mt_text region = mt_profile_text(profile, name);
@@ -372,7 +372,7 @@ static void collect_account(struct mt_profile *profile, uint32_t index, const ch
     MT_PROFILE_ADD(profile, counter_region, .rank = rank, .region = region,
                    .group = state->events.group, .position = position,
                    .calls = MT_MAX(account->calls, account->openers), .left_open = account->openers,
-                   .time_s = (double)ticks * mt_clock_seconds_per_tick());
+                   .time_s = (double)units * mt_clock_seconds_per_unit());
     for (size_t i = 0; i < state->events.count; i++)
         if (reports(&state->events.items[i]))
             MT_PROFILE_ADD(profile, counter, .rank = rank, .region = region,

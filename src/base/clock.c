@@ -8,7 +8,7 @@
 bool mt_clock_counter_reliable;
 
 struct reading {
-    uint64_t ns, ticks;
+    uint64_t ns, units;
 };
 static struct reading origin;
 
@@ -30,7 +30,7 @@ static struct reading read_both(void)
     struct reading best = {0, 0};
     uint64_t best_gap = UINT64_MAX;
     for (int i = 0; i < 3; i++) {
-        uint64_t before = mt_clock_ticks(), ns = mt_clock_ns(), gap = mt_clock_ticks() - before;
+        uint64_t before = mt_clock_now(), ns = mt_clock_ns(), gap = mt_clock_now() - before;
         if (gap < best_gap) {
             best_gap = gap;
             best = (struct reading){ns, before + gap / 2};
@@ -54,7 +54,7 @@ void mt_clock_init(void)
     origin = read_both();
 }
 
-double mt_clock_seconds_per_tick(void)
+double mt_clock_seconds_per_unit(void)
 {
     enum { SHORTEST_NS = 100000 };
     if (!mt_clock_counter_reliable)
@@ -63,5 +63,5 @@ double mt_clock_seconds_per_tick(void)
     do
         now = read_both();
     while (now.ns - origin.ns < SHORTEST_NS);
-    return 1e-9 * (double)(now.ns - origin.ns) / (double)(now.ticks - origin.ticks);
+    return 1e-9 * (double)(now.ns - origin.ns) / (double)(now.units - origin.units);
 }

@@ -13,11 +13,12 @@ uint64_t mt_clock_read_ns(clockid_t clock);
 /* CLOCK_MONOTONIC. */
 uint64_t mt_clock_ns(void);
 
-/* Chooses what mt_clock_ticks reads. Call it once, before any tick is taken. */
+/* Chooses what mt_clock_now reads. Call it once, before the first reading. */
 void mt_clock_init(void);
 
-/* The cheapest steady clock: the CPU's counter where the kernel trusts it, else mt_clock_ns. */
-static inline uint64_t mt_clock_ticks(void)
+/* The cheapest steady clock: the CPU's counter where the kernel trusts it, else mt_clock_ns. Its
+ * readings are in "clock units", which mt_clock_seconds_per_unit converts. */
+static inline uint64_t mt_clock_now(void)
 {
 #if defined(__x86_64__)
     if (MT_LIKELY(mt_clock_counter_reliable))
@@ -27,6 +28,6 @@ static inline uint64_t mt_clock_ticks(void)
 }
 
 /* Measured over all the time since mt_clock_init, so convert as late as possible. */
-double mt_clock_seconds_per_tick(void);
+double mt_clock_seconds_per_unit(void);
 
 #endif

@@ -18,7 +18,7 @@
 struct mt_plan mt_source_plan;
 
 static struct mt_lock lock;
-static _Atomic uint64_t chosen_for; /* the session's began_ticks */
+static _Atomic uint64_t chosen_for; /* the session's began_units */
 static enum mt_source chosen;
 static struct mt_obstacle obstacle; /* to the source that was asked for; no remedy if none */
 
@@ -39,13 +39,13 @@ static enum mt_source choose(void)
 
 enum mt_source mt_source_in_use(void)
 {
-    if (MT_LIKELY(chosen_for == mt_session.began_ticks))
+    if (MT_LIKELY(chosen_for == mt_session.began_units))
         return chosen;
     int saved = errno;
     mt_lock(&lock);
-    if (chosen_for != mt_session.began_ticks) {
+    if (chosen_for != mt_session.began_units) {
         chosen = choose();
-        chosen_for = mt_session.began_ticks;
+        chosen_for = mt_session.began_units;
     }
     mt_unlock(&lock);
     errno = saved;

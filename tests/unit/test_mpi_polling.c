@@ -71,11 +71,11 @@ static struct verdict judge(const struct thread *thread)
     struct verdict verdict = {.untimed_share = (double)estimate.untimed / (double)thread->calls,
                               .error = mt_poll_estimate_error(&estimate, &thread->polling)};
     for (size_t site = 0; site < SITES; site++) {
-        double ticks =
-            thread->timed[site] + mt_polls_ticks(&estimate, &thread->polling, &thread->polls[site]);
-        verdict.by_site[site] = ticks / thread->truth[site];
-        verdict.missed += thread->truth[site] - ticks;
-        verdict.total += ticks;
+        double units =
+            thread->timed[site] + mt_polls_units(&estimate, &thread->polling, &thread->polls[site]);
+        verdict.by_site[site] = units / thread->truth[site];
+        verdict.missed += thread->truth[site] - units;
+        verdict.total += units;
     }
     return verdict;
 }

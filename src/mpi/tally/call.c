@@ -48,7 +48,7 @@ static __attribute__((noinline)) void enter_any(struct mt_mpi_call *call, const 
         MT_MPI_TELL(begin, (call));
     }
     call->counting = mt_session.collecting && call->followed;
-    call->start = mt_clock_ticks();
+    call->start = mt_clock_now();
 }
 
 /* This and mt_mpi_leave do only the usual case, and so need hardly any registers saved. */
@@ -63,7 +63,7 @@ void mt_mpi_enter(struct mt_mpi_call *call, enum mt_mpi_routine routine,
     }
     mt_mpi_become_outermost(call, thread, caller);
     mt_thread_enter(thread->core);
-    call->start = mt_clock_ticks();
+    call->start = mt_clock_now();
 }
 
 struct mt_mpi_receipt mt_mpi_count(struct mt_mpi_call *call)
@@ -72,13 +72,13 @@ struct mt_mpi_receipt mt_mpi_count(struct mt_mpi_call *call)
         return (struct mt_mpi_receipt){.counted = false};
     call->counting = false;
     struct mt_mpi_receipt receipt = {.key = mt_mpi_key_of(call),
-                                     .ticks = mt_clock_ticks() - call->start,
+                                     .units = mt_clock_now() - call->start,
                                      .bytes = call->transfer.bytes,
                                      .generation = mt_session.generation,
                                      .counted = true};
     if (call->observed)
         MT_MPI_TELL(count, (call, &receipt));
-    mt_mpi_tally_add(call->thread, receipt.key, 1, (int64_t)receipt.ticks, receipt.bytes);
+    mt_mpi_tally_add(call->thread, receipt.key, 1, (int64_t)receipt.units, receipt.bytes);
     if (call->transfer.destination != MT_MPI_NOBODY)
         mt_mpi_peers_add(call->thread, &call->transfer);
     return receipt;
@@ -92,9 +92,9 @@ void mt_mpi_credit(struct mt_mpi_thread *thread, const struct mt_mpi_receipt *re
     struct mt_mpi_key key = receipt->key;
     unsigned bin = receipt->shared ? key.bin : mt_mpi_bin(receipt->bytes + bytes);
     if (bin != key.bin) {
-        mt_mpi_tally_add(thread, key, -1, -(int64_t)receipt->ticks, -receipt->bytes);
+        mt_mpi_tally_add(thread, key, -1, -(int64_t)receipt->units, -receipt->bytes);
         key.bin = (uint16_t)bin;
-        mt_mpi_tally_add(thread, key, 1, (int64_t)receipt->ticks, receipt->bytes);
+        mt_mpi_tally_add(thread, key, 1, (int64_t)receipt->units, receipt->bytes);
     }
     mt_mpi_tally_add(thread, key, 0, 0, bytes);
     MT_MPI_TELL(credit, (receipt, bytes, source));
@@ -103,7 +103,7 @@ void mt_mpi_credit(struct mt_mpi_thread *thread, const struct mt_mpi_receipt *re
 void mt_mpi_count_synchronization(struct mt_mpi_call *call)
 {
     struct mt_mpi_key key = mt_mpi_key_of(call);
-    uint64_t now = mt_clock_ticks();
+    uint64_t now = mt_clock_now();
     key.routine = MT_MPI_SYNCHRONIZATION;
     if (call->counting)
         mt_mpi_tally_add(call->thread, key, 1, (int64_t)(now - call->start), 0);
@@ -139,7 +139,7 @@ void mt_mpi_leave(struct mt_mpi_call *call)
         leave_any(call);
         return;
     }
-    tally->ticks += (int64_t)(mt_clock_ticks() - call->start);
+    tally->units += (int64_t)(mt_clock_now() - call->start);
     tally->calls++;
     tally->bytes += call->transfer.bytes;
     if (call->transfer.destination != MT_MPI_NOBODY)

@@ -17,7 +17,7 @@ enum mt_mpi_binding {
 struct mt_mpi_call {
     const void *frame;            /* the wrapper's */
     struct mt_mpi_thread *thread; /* NULL inside another MPI call, which then gets the time */
-    uint64_t start;               /* mt_clock_ticks */
+    uint64_t start;               /* mt_clock_now */
     uint16_t routine;
     uint8_t binding;
     bool followed; /* it has a thread, and a session is running: the rules' `after` applies */

@@ -20,7 +20,7 @@
 enum { DEFAULT_MAX_RANK = 255 };
 static const char DROPPED[] = "events past TRACE_BUFFER_SIZE were left out of the trace";
 
-/* Until they are written, times are in ticks since the session began. */
+/* Until they are written, times are in units since the session began. */
 static struct mt_event *events;
 static uint64_t capacity;
 /* Tickets count from 1. The event with ticket t is at t - 1 - discarded. */
@@ -41,11 +41,11 @@ static int32_t clamped(uint64_t bytes)
     return (int32_t)MT_MIN(bytes, INT32_MAX);
 }
 
-static void describe(struct mt_event *event, const struct mt_mpi_call *call, uint64_t ticks)
+static void describe(struct mt_event *event, const struct mt_mpi_call *call, uint64_t units)
 {
     uintptr_t callers[2];
     mt_mpi_callers(call, callers, 2);
-    double begin = (double)(call->start - mt_session.began_ticks);
+    double begin = (double)(call->start - mt_session.began_units);
     *event =
         (struct mt_event){.begin_s = begin,
                           .rank = mt_session.identity.rank,
@@ -59,7 +59,7 @@ static void describe(struct mt_event *event, const struct mt_mpi_call *call, uin
     if (event->is_io)
         event->file_offset = call->file_offset;
     atomic_thread_fence(memory_order_release);
-    event->end_s = begin + (double)ticks; /* last: an event without it is not written */
+    event->end_s = begin + (double)units; /* last: an event without it is not written */
 }
 
 static void switch_recording(bool on)
@@ -80,7 +80,7 @@ static void record(const struct mt_mpi_call *call, struct mt_mpi_receipt *receip
     struct mt_event *event = event_with(receipt->event);
     if (event) {
         recorded[call->routine] = true;
-        describe(event, call, receipt->ticks);
+        describe(event, call, receipt->units);
     }
 }
 
@@ -159,15 +159,15 @@ static uint64_t event_count(void)
 static struct mt_buffer finished_events(void)
 {
     struct mt_buffer finished = {0};
-    double tick = mt_clock_seconds_per_tick();
+    double unit_s = mt_clock_seconds_per_unit();
     double began_s = 1e-9 * (double)(int64_t)(mt_clock_ns() - mt_session.identity.epoch_ns) -
-                     tick * (double)(mt_clock_ticks() - mt_session.began_ticks);
+                     unit_s * (double)(mt_clock_now() - mt_session.began_units);
     for (uint64_t i = 0; i < event_count(); i++) {
         struct mt_event event = events[i];
         if (event.end_s <= 0)
             continue;
-        event.begin_s = began_s + tick * event.begin_s;
-        event.end_s = began_s + tick * event.end_s;
+        event.begin_s = began_s + unit_s * event.begin_s;
+        event.end_s = began_s + unit_s * event.end_s;
         if (mt_settings.swap_bytes)
             mt_event_swap(&event);
         mt_buffer_append(&finished, &event, sizeof event);

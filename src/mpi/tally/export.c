@@ -8,7 +8,7 @@
 #include "runtime/session/process.h"
 
 static struct mt_usage usage_when_stopped;
-static uint64_t ticks_when_stopped;
+static uint64_t units_when_stopped;
 
 static void by_site(const struct mt_mpi_tally *tally, struct mt_mpi_sums *sums, const void *unused)
 {
@@ -21,10 +21,10 @@ static void by_site(const struct mt_mpi_tally *tally, struct mt_mpi_sums *sums, 
 static int longest_first(const void *left, const void *right)
 {
     const struct mt_mpi_sum *a = left, *b = right;
-    return MT_COMPARE(b->ticks, a->ticks);
+    return MT_COMPARE(b->units, a->units);
 }
 
-static void export_calls(struct mt_profile *profile, uint64_t rank, double tick)
+static void export_calls(struct mt_profile *profile, uint64_t rank, double unit_s)
 {
     struct mt_mpi_sums sites = mt_mpi_sum(by_site, NULL);
     size_t kept = mt_tree_row_budget(mt_session.identity.size);
@@ -33,7 +33,7 @@ static void export_calls(struct mt_profile *profile, uint64_t rank, double tick)
     for (size_t i = 0; i < sites.count; i++) {
         const struct mt_mpi_sum *site = &sites.items[i];
         mt_text routine = mt_profile_text(profile, mt_mpi_name(site->key.routine));
-        double seconds = (double)site->ticks * tick;
+        double seconds = (double)site->units * unit_s;
         MT_PROFILE_ADD(profile, mpi_call, .rank = rank, .routine = routine,
                        .calls = (uint64_t)site->calls, .bytes = site->bytes, .time_s = seconds);
         MT_PROFILE_ADD(profile, mpi_site, .rank = i < kept ? rank : MT_OTHER_RANKS,
@@ -48,20 +48,20 @@ static void export_calls(struct mt_profile *profile, uint64_t rank, double tick)
 }
 
 static void export_thread(struct mt_profile *profile, const struct mt_mpi_thread *thread,
-                          uint64_t rank, double tick)
+                          uint64_t rank, double unit_s)
 {
     int64_t communication = 0, barriers = 0;
     struct mt_mpi_tallies each = mt_mpi_tallies_of(thread);
     for (const struct mt_mpi_tally *tally = &each.tally; mt_mpi_tallies_next(&each);) {
-        communication += mt_mpi_is_io(tally->key.routine) ? 0 : tally->ticks;
-        barriers += tally->key.routine == MT_MPI_SYNCHRONIZATION ? tally->ticks : 0;
+        communication += mt_mpi_is_io(tally->key.routine) ? 0 : tally->units;
+        barriers += tally->key.routine == MT_MPI_SYNCHRONIZATION ? tally->units : 0;
     }
     if (communication > 0)
         MT_PROFILE_ADD(
             profile, mpi_rank, .rank = rank, .threads = 1,
-            .busiest_s = (double)communication * tick, .barrier_s = (double)barriers * tick,
+            .busiest_s = (double)communication * unit_s, .barrier_s = (double)barriers * unit_s,
             .untimed_polls = (uint64_t)each.polls.untimed,
-            .time_error_s = mt_poll_estimate_error(&each.polls, &thread->polling) * tick);
+            .time_error_s = mt_poll_estimate_error(&each.polls, &thread->polling) * unit_s);
     mt_note_add(profile, each.polls.untimed > 0,
                 "polls came so fast that only a sample was timed, so their time is an estimate; "
                 "MEMTRACE_TIME_ALL_POLLS=yes times them all");
@@ -72,11 +72,11 @@ static void export_thread(struct mt_profile *profile, const struct mt_mpi_thread
 }
 
 /* mpitrace's times end at the last MPI_Pcontrol(0), and the rank row's at the session's end. */
-static void export_idle_end(struct mt_profile *profile, uint64_t rank, double tick)
+static void export_idle_end(struct mt_profile *profile, uint64_t rank, double unit_s)
 {
     struct mt_usage now = mt_process_usage();
     MT_PROFILE_ADD(profile, mpi_rank, .rank = rank,
-                   .after_s = (double)(mt_clock_ticks() - ticks_when_stopped) * tick,
+                   .after_s = (double)(mt_clock_now() - units_when_stopped) * unit_s,
                    .after_user_s = now.user_s - usage_when_stopped.user_s,
                    .after_system_s = now.system_s - usage_when_stopped.system_s,
                    .after_switches = now.switches - usage_when_stopped.switches);
@@ -85,26 +85,26 @@ static void export_idle_end(struct mt_profile *profile, uint64_t rank, double ti
 static void collect(struct mt_profile *profile)
 {
     uint64_t rank = (uint64_t)mt_session.identity.rank;
-    double tick = mt_clock_seconds_per_tick();
-    if (ticks_when_stopped)
-        export_idle_end(profile, rank, tick);
-    export_calls(profile, rank, tick);
+    double unit_s = mt_clock_seconds_per_unit();
+    if (units_when_stopped)
+        export_idle_end(profile, rank, unit_s);
+    export_calls(profile, rank, unit_s);
     MT_EACH_THREAD(thread) {
         const struct mt_mpi_thread *state = mt_mpi_current_state(thread);
         if (state)
-            export_thread(profile, state, rank, tick);
+            export_thread(profile, state, rank, unit_s);
     }
 }
 
 static void collecting(bool on)
 {
     usage_when_stopped = mt_process_usage();
-    ticks_when_stopped = on ? 0 : mt_clock_ticks();
+    units_when_stopped = on ? 0 : mt_clock_now();
 }
 
 static void reset(void)
 {
-    ticks_when_stopped = 0;
+    units_when_stopped = 0;
 }
 
 MT_MODULE(mpi_export) = {.collecting = collecting, .reset = reset, .collect = collect};

@@ -6,9 +6,9 @@ static void count(struct mt_mpi_call *call, bool found)
 {
     struct mt_mpi_key key = mt_mpi_key_of(call);
     struct mt_mpi_tally *tally = mt_mpi_tally_get(call->thread, key);
-    uint64_t end = mt_clock_ticks();
+    uint64_t end = mt_clock_now();
     tally->calls++;
-    tally->ticks += (int64_t)(end - call->start);
+    tally->units += (int64_t)(end - call->start);
     mt_polling_timed(&call->thread->polling, &tally->polls, call->start, end, found);
 }
 
@@ -19,7 +19,7 @@ void mt_mpi_leave_any_poll(struct mt_mpi_call *call, bool untimed, bool found)
         return;
     }
     if (untimed)
-        mt_polling_interrupt(&call->thread->polling, mt_clock_ticks(), found);
+        mt_polling_interrupt(&call->thread->polling, mt_clock_now(), found);
     else
         count(call, found);
     mt_mpi_end(call->thread);

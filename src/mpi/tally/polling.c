@@ -21,9 +21,9 @@ struct mt_polling mt_polling_start(uint64_t now, uint64_t microsecond, uint64_t 
         .random = now, .began = now, .microsecond = microsecond, .clock_cost = clock_cost};
 }
 
-static bool is_stall(const struct mt_polling *polling, uint64_t ticks, bool found)
+static bool is_stall(const struct mt_polling *polling, uint64_t units, bool found)
 {
-    return ticks > (found ? STALL_IF_FOUND_US : STALL_US) * polling->microsecond;
+    return units > (found ? STALL_IF_FOUND_US : STALL_US) * polling->microsecond;
 }
 
 static uint64_t run_length(const struct mt_polling *polling)
@@ -31,10 +31,10 @@ static uint64_t run_length(const struct mt_polling *polling)
     return polling->granted - polling->left;
 }
 
-static void add_stall(struct mt_polling *polling, struct mt_stalls *stalls, uint64_t ticks)
+static void add_stall(struct mt_polling *polling, struct mt_stalls *stalls, uint64_t units)
 {
     stalls->count++;
-    stalls->ticks += ticks;
+    stalls->units += units;
     polling->streak = 0;
 }
 
@@ -47,7 +47,7 @@ void mt_polling_interrupt(struct mt_polling *polling, uint64_t now, bool found)
         add_stall(polling, length ? &polling->hidden : &polling->seen, excess);
     else if (length && is_stall(polling, excess, true))
         polling->brief =
-            (struct mt_stalls){polling->brief.count + 1, polling->brief.ticks + excess};
+            (struct mt_stalls){polling->brief.count + 1, polling->brief.units + excess};
     if (length)
         polling->room += stalled ? taken - excess : taken;
     polling->since = polling->left = polling->granted = 0;
@@ -56,7 +56,7 @@ void mt_polling_interrupt(struct mt_polling *polling, uint64_t now, bool found)
 
 static double inside_share(const struct mt_polling *polling)
 {
-    return polling->seen.ticks ? (double)polling->seen_inside / (double)polling->seen.ticks : 1;
+    return polling->seen.units ? (double)polling->seen_inside / (double)polling->seen.units : 1;
 }
 
 /* Polls go untimed while hidden stalls are slight, or while enough were seen to lie between polls.
@@ -65,24 +65,24 @@ static bool may_skip(const struct mt_polling *polling)
 {
     uint64_t allowed = polling->allowed;
     return polling->streak == STREAK &&
-           (polling->hidden.ticks <= allowed ||
+           (polling->hidden.units <= allowed ||
             (polling->hidden.count < HIDDEN_PER_SEEN * polling->seen.count &&
-             (double)polling->hidden.ticks * inside_share(polling) <= (double)allowed));
+             (double)polling->hidden.units * inside_share(polling) <= (double)allowed));
 }
 
 void mt_polling_timed(struct mt_polling *polling, struct mt_polls *polls, uint64_t start,
                       uint64_t end, bool found)
 {
-    uint64_t since = polling->since, length = run_length(polling), ticks = end - start;
+    uint64_t since = polling->since, length = run_length(polling), units = end - start;
     bool drawn = polling->drawing && !polling->left;
     mt_polling_interrupt(polling, start, false);
-    if (is_stall(polling, ticks, found) && polling->streak == STREAK) {
-        add_stall(polling, &polling->seen, ticks);
-        polling->seen_inside += ticks;
-    } else if (drawn && !is_stall(polling, ticks, found)) {
+    if (is_stall(polling, units, found) && polling->streak == STREAK) {
+        add_stall(polling, &polling->seen, units);
+        polling->seen_inside += units;
+    } else if (drawn && !is_stall(polling, units, found)) {
         polls->samples++;
-        polls->ticks += (double)ticks;
-        polls->squares += (double)ticks * (double)ticks;
+        polls->units += (double)units;
+        polls->squares += (double)units * (double)units;
     }
     if (found)
         return;
@@ -101,9 +101,9 @@ void mt_polling_timed(struct mt_polling *polling, struct mt_polls *polls, uint64
             (uint32_t)(-MT_POLLS_PER_SAMPLE * log(1 - mt_random_unit(&polling->random)));
 }
 
-static double mean_ticks(const struct mt_polling *polling, const struct mt_polls *polls)
+static double mean_units(const struct mt_polling *polling, const struct mt_polls *polls)
 {
-    return MT_MAX(polls->ticks / (double)polls->samples - (double)polling->clock_cost, 0);
+    return MT_MAX(polls->units / (double)polls->samples - (double)polling->clock_cost, 0);
 }
 
 void mt_poll_estimate_add(struct mt_poll_estimate *estimate, const struct mt_polling *polling,
@@ -112,17 +112,17 @@ void mt_poll_estimate_add(struct mt_poll_estimate *estimate, const struct mt_pol
     if (!polls->untimed)
         return;
     double untimed = (double)polls->untimed, samples = (double)polls->samples;
-    double deviations = MT_MAX(polls->squares - polls->ticks * polls->ticks / samples, 0);
+    double deviations = MT_MAX(polls->squares - polls->units * polls->units / samples, 0);
     estimate->untimed += polls->untimed;
-    estimate->ticks += untimed * mean_ticks(polling, polls);
+    estimate->units += untimed * mean_units(polling, polls);
     estimate->variance += untimed * untimed * deviations / (samples * (samples - 1));
 }
 
-double mt_polls_ticks(const struct mt_poll_estimate *estimate, const struct mt_polling *polling,
+double mt_polls_units(const struct mt_poll_estimate *estimate, const struct mt_polling *polling,
                       const struct mt_polls *polls)
 {
-    double scale = MT_MIN((double)polling->room / MT_MAX(estimate->ticks, 1), 1);
-    return polls->untimed ? scale * (double)polls->untimed * mean_ticks(polling, polls) : 0;
+    double scale = MT_MIN((double)polling->room / MT_MAX(estimate->units, 1), 1);
+    return polls->untimed ? scale * (double)polls->untimed * mean_units(polling, polls) : 0;
 }
 
 double mt_poll_estimate_error(const struct mt_poll_estimate *estimate,
@@ -132,11 +132,11 @@ double mt_poll_estimate_error(const struct mt_poll_estimate *estimate,
     double sampling =
         2 * sqrt(estimate->variance) + (double)estimate->untimed * (double)polling->clock_cost;
     /* What has not been seen in n tries has, at 95%, a chance of under 3 / n. */
-    sampling += (double)polling->brief.ticks *
+    sampling += (double)polling->brief.units *
                 MT_MIN(3.0 * MT_POLLS_PER_SAMPLE / (double)MT_MAX(polling->brief.count, 1U), 1);
     double inside = inside_share(polling) + 3 / (double)MT_MAX(polling->seen.count, 1U);
     /* Stalls within the allowance may be of a kind that was never timed. */
-    double hidden = (double)polling->hidden.ticks;
+    double hidden = (double)polling->hidden.units;
     return MT_MIN(sampling, (double)polling->room) +
            MT_MIN(inside * hidden + (double)polling->allowed, hidden);
 }

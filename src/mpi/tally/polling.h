@@ -3,7 +3,7 @@
  * second.
  *
  * After a streak of fruitless polls in quick succession, each poll is timed only by chance. The
- * untimed ones between two timed calls are a run. Times are in mt_clock_ticks. */
+ * untimed ones between two timed calls are a run. Times are in mt_clock_now. */
 #ifndef MT_MPI_TALLY_POLLING_H
 #define MT_MPI_TALLY_POLLING_H
 
@@ -14,11 +14,11 @@ enum { MT_POLLS_PER_SAMPLE = 128, MT_FEWEST_POLL_SAMPLES = 64 };
 /* One tally's. */
 struct mt_polls {
     int64_t untimed, samples;
-    double ticks, squares; /* of the samples */
+    double units, squares; /* of the samples */
 };
 
 struct mt_stalls {
-    uint64_t count, ticks;
+    uint64_t count, units;
 };
 
 /* One thread's. Zeroed, it times every poll. */
@@ -63,14 +63,14 @@ void mt_polling_interrupt(struct mt_polling *polling, uint64_t now, bool found);
 /* The untimed polls of a thread. */
 struct mt_poll_estimate {
     int64_t untimed;
-    double ticks, variance;
+    double units, variance;
 };
 
 void mt_poll_estimate_add(struct mt_poll_estimate *estimate, const struct mt_polling *polling,
                           const struct mt_polls *polls);
 
 /* One tally's share of the estimate, which is kept within the time that the runs took. */
-double mt_polls_ticks(const struct mt_poll_estimate *estimate, const struct mt_polling *polling,
+double mt_polls_units(const struct mt_poll_estimate *estimate, const struct mt_polling *polling,
                       const struct mt_polls *polls);
 
 /* How far the sum of those may be from the truth, at 95%. */

@@ -24,7 +24,7 @@ struct mt_mpi_key {
 /* How a call was counted, so that bytes which arrive later can be credited to it. */
 struct mt_mpi_receipt {
     struct mt_mpi_key key;
-    uint64_t ticks, bytes;
+    uint64_t units, bytes;
     uint64_t event;      /* its ticket in the event trace, or 0 */
     unsigned generation; /* of the session */
     bool counted;

@@ -12,7 +12,7 @@ void mt_mpi_sums_add(struct mt_mpi_sums *sums, const struct mt_mpi_tally *tally,
         return;
     }
     sum->calls += tally->calls;
-    sum->ticks += tally->ticks;
+    sum->units += tally->units;
     sum->bytes += tally->bytes;
     sum->ranks += tally->calls * tally->key.comm_size;
 }

@@ -6,7 +6,7 @@
 
 struct mt_mpi_sum {
     struct mt_mpi_key key;
-    int64_t calls, ticks;
+    int64_t calls, units;
     uint64_t bytes;
     int64_t ranks; /* the size of the communicator, added once for each call */
 };

@@ -27,14 +27,14 @@ struct mt_mpi_thread *mt_mpi_thread_of(struct mt_thread *thread)
 static struct mt_polling start_polling(void)
 {
     enum { TRIES = 4, READS = 16 };
-    uint64_t now = mt_clock_ticks(), cost = UINT64_MAX;
+    uint64_t now = mt_clock_now(), cost = UINT64_MAX;
     for (int i = 0; i < TRIES; i++) {
         uint64_t before = now;
         for (int read = 0; read < READS; read++)
-            now = mt_clock_ticks();
+            now = mt_clock_now();
         cost = MT_MIN(cost, (now - before) / READS);
     }
-    return mt_polling_start(now, (uint64_t)(1e-6 / mt_clock_seconds_per_tick()), cost);
+    return mt_polling_start(now, (uint64_t)(1e-6 / mt_clock_seconds_per_unit()), cost);
 }
 
 static void forget_earlier_generation(struct mt_mpi_thread *thread)
@@ -98,7 +98,7 @@ bool mt_mpi_tallies_next(struct mt_mpi_tallies *tallies)
     if (!tally)
         return false;
     tallies->tally = *tally;
-    tallies->tally.ticks +=
-        (int64_t)mt_polls_ticks(&tallies->polls, &tallies->thread->polling, &tally->polls);
+    tallies->tally.units +=
+        (int64_t)mt_polls_units(&tallies->polls, &tallies->thread->polling, &tally->polls);
     return true;
 }

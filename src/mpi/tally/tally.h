@@ -15,10 +15,10 @@
  * table. So one tally may be negative, and only sums over all threads mean anything. */
 struct mt_mpi_tally {
     struct mt_mpi_key key;
-    int64_t calls, ticks;
+    int64_t calls, units;
     uint64_t bytes;
     mt_place place;        /* of the caller */
-    struct mt_polls polls; /* the untimed ones are in `calls`, but not in `ticks` */
+    struct mt_polls polls; /* the untimed ones are in `calls`, but not in `units` */
 };
 
 enum { MT_MPI_RECENT_BITS = 9 };
@@ -83,11 +83,11 @@ static MT_ALWAYS_INLINE struct mt_mpi_tally *mt_mpi_tally_get(struct mt_mpi_thre
 }
 
 static MT_ALWAYS_INLINE void mt_mpi_tally_add(struct mt_mpi_thread *thread, struct mt_mpi_key key,
-                                              int64_t calls, int64_t ticks, uint64_t bytes)
+                                              int64_t calls, int64_t units, uint64_t bytes)
 {
     struct mt_mpi_tally *tally = mt_mpi_tally_get(thread, key);
     tally->calls += calls;
-    tally->ticks += ticks;
+    tally->units += units;
     tally->bytes += bytes;
 }
 

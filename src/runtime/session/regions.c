@@ -23,11 +23,11 @@ struct context {
     uint64_t number;
 };
 
-/* One thread's use of one region. Times are in collected ticks. */
+/* One thread's use of one region. Times are in collected units. */
 struct use {
     uint64_t hash;
     uint32_t region, depth;
-    uint64_t calls, ticks, opened;
+    uint64_t calls, units, opened;
 };
 
 struct thread_regions {
@@ -39,7 +39,7 @@ struct thread_regions {
 static struct mt_table regions = MT_TABLE_OF(struct region, name, MT_MOST_REGIONS);
 static struct mt_table contexts = MT_TABLE_OF(struct context, number, MT_MOST_CONTEXTS);
 static struct mt_lock lock;
-static uint64_t reset_ticks;
+static uint64_t reset_units;
 
 const char *mt_region_name(uint32_t region)
 {
@@ -122,7 +122,7 @@ static struct thread_regions *state_of(struct mt_thread *thread)
     if (state && state->generation != mt_session.generation) {
         for (size_t i = 0; i < state->uses.count; i++) {
             struct use *use = mt_table_at(&state->uses, i);
-            use->ticks = 0;
+            use->units = 0;
             use->calls = use->depth > 0;
         }
         state->generation = mt_session.generation;
@@ -160,9 +160,9 @@ static struct use *use_of(struct thread_regions *state, const char *name)
     return use;
 }
 
-static uint64_t open_ticks(const struct use *use)
+static uint64_t open_units(const struct use *use)
 {
-    uint64_t now = mt_session_collected_ticks(), since = MT_MAX(use->opened, reset_ticks);
+    uint64_t now = mt_session_collected_units(), since = MT_MAX(use->opened, reset_units);
     return now > since ? now - since : 0;
 }
 
@@ -179,7 +179,7 @@ static void open_region(struct mt_thread *thread, struct thread_regions *state, 
     update_context(thread, state);
     if (mt_session.running)
         MT_NOTIFY(region_begin, (thread, use->region));
-    use->opened = mt_session_collected_ticks();
+    use->opened = mt_session_collected_units();
 }
 
 static void close_region(struct mt_thread *thread, struct thread_regions *state, struct use *use)
@@ -191,7 +191,7 @@ static void close_region(struct mt_thread *thread, struct thread_regions *state,
     }
     if (--use->depth)
         return;
-    use->ticks += open_ticks(use);
+    use->units += open_units(use);
     if (mt_session.running)
         MT_NOTIFY(region_end, (thread, use->region));
     unsigned kept = 0;
@@ -259,14 +259,14 @@ static void stop(void)
 
 static void reset(void)
 {
-    reset_ticks = mt_session_collected_ticks();
+    reset_units = mt_session_collected_units();
 }
 
 /* A rank's time in a region is that of the thread that spent longest there. */
 static void collect(struct mt_profile *profile)
 {
     struct total {
-        uint64_t calls, ticks;
+        uint64_t calls, units;
     } *totals = regions.count ? mt_pages_get(MT_MOST_REGIONS * sizeof *totals) : NULL;
     if (!totals) {
         profile->failed |= regions.count > 0;
@@ -277,15 +277,15 @@ static void collect(struct mt_profile *profile)
         for (size_t i = 0; state && i < state->uses.count; i++) {
             const struct use *use = mt_table_at(&state->uses, i);
             bool current = state->generation == mt_session.generation;
-            uint64_t ticks = (current ? use->ticks : 0) + (use->depth ? open_ticks(use) : 0);
+            uint64_t units = (current ? use->units : 0) + (use->depth ? open_units(use) : 0);
             totals[use->region].calls += current ? use->calls : use->depth > 0;
-            totals[use->region].ticks = MT_MAX(totals[use->region].ticks, ticks);
+            totals[use->region].units = MT_MAX(totals[use->region].units, units);
         }
     }
-    double tick = mt_clock_seconds_per_tick();
+    double unit_s = mt_clock_seconds_per_unit();
     for (uint32_t region = 0; region < regions.count; region++) {
-        double seconds = (double)totals[region].ticks * tick;
-        if (totals[region].calls || totals[region].ticks)
+        double seconds = (double)totals[region].units * unit_s;
+        if (totals[region].calls || totals[region].units)
             MT_PROFILE_ADD(profile, region,
                            .name = mt_profile_text(profile, mt_region_name(region)), .ranks = 1,
                            .calls = totals[region].calls, .min_s = seconds, .total_s = seconds,

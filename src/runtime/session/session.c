@@ -17,32 +17,32 @@ struct mt_session mt_session;
 
 static int owner; /* the process that began the session */
 static struct mt_usage usage_at_reset;
-static uint64_t reset_ticks, ended_ticks, collected_at_reset;
+static uint64_t reset_units, ended_units, collected_at_reset;
 
-/* While collecting, the collected ticks are the clock less this. Otherwise they are this. It is one
+/* While collecting, the collected units are the clock less this. Otherwise they are this. It is one
  * word, with the top bit for which, so that other threads read it whole. */
 static _Atomic uint64_t collected_state;
 #define RUNNING (UINT64_C(1) << 63)
 
-uint64_t mt_session_collected_ticks(void)
+uint64_t mt_session_collected_units(void)
 {
     uint64_t state = collected_state;
-    return state & RUNNING ? mt_clock_ticks() - (state & ~RUNNING) : state;
+    return state & RUNNING ? mt_clock_now() - (state & ~RUNNING) : state;
 }
 
 static void switch_collecting(bool on)
 {
     if (atomic_exchange(&mt_session.collecting, on) == on)
         return;
-    uint64_t collected = mt_session_collected_ticks();
-    collected_state = on ? (mt_clock_ticks() - collected) | RUNNING : collected;
+    uint64_t collected = mt_session_collected_units();
+    collected_state = on ? (mt_clock_now() - collected) | RUNNING : collected;
 }
 
 static void restart_accounts(void)
 {
     usage_at_reset = mt_process_usage();
-    reset_ticks = mt_clock_ticks();
-    collected_at_reset = mt_session_collected_ticks();
+    reset_units = mt_clock_now();
+    collected_at_reset = mt_session_collected_units();
 }
 
 static void reset(void)
@@ -81,8 +81,8 @@ void mt_session_begin(const struct mt_identity *identity)
     mt_session.identity = *identity;
     mt_session.main_thread = thread;
     mt_session.starts = 0;
-    mt_session.began_ticks = mt_clock_ticks();
-    ended_ticks = 0;
+    mt_session.began_units = mt_clock_now();
+    ended_units = 0;
     if (again)
         reset();
     mt_process_describe();
@@ -113,7 +113,7 @@ void mt_session_end(void)
         return;
     mt_session.off_at_end = !mt_session.collecting;
     switch_collecting(false);
-    ended_ticks = mt_clock_ticks();
+    ended_units = mt_clock_now();
     MT_NOTIFY(stop, ());
 }
 
@@ -125,7 +125,7 @@ bool mt_session_is_ours(void)
 void mt_session_collect(struct mt_profile *profile, enum mt_ending ending)
 {
     const struct mt_identity *identity = &mt_session.identity;
-    double tick = mt_clock_seconds_per_tick();
+    double unit_s = mt_clock_seconds_per_unit();
     struct mt_usage usage = mt_process_usage();
     struct mt_job_row job = {.id = mt_profile_text(profile, identity->job),
                              .token = identity->token,
@@ -136,8 +136,8 @@ void mt_session_collect(struct mt_profile *profile, enum mt_ending ending)
         .rank = (uint64_t)identity->rank,
         .ending = ending,
         .threads = mt_threads ? mt_threads->index + 1 : 0,
-        .elapsed_s = tick * (double)((ended_ticks ? ended_ticks : mt_clock_ticks()) - reset_ticks),
-        .collecting_s = tick * (double)(mt_session_collected_ticks() - collected_at_reset),
+        .elapsed_s = unit_s * (double)((ended_units ? ended_units : mt_clock_now()) - reset_units),
+        .collecting_s = unit_s * (double)(mt_session_collected_units() - collected_at_reset),
         .user_s = usage.user_s - usage_at_reset.user_s,
         .system_s = usage.system_s - usage_at_reset.system_s,
         .max_rss_kib = usage.max_rss_kib,

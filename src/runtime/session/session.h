@@ -19,7 +19,7 @@ struct mt_session {
     bool restarting;             /* it is ending only to begin again, now with MPI */
     struct mt_identity identity;
     struct mt_thread *main_thread; /* the one that began the session */
-    uint64_t began_ticks;          /* mt_clock_ticks at that moment */
+    uint64_t began_units;          /* mt_clock_now at that moment */
 };
 
 extern struct mt_session mt_session;
@@ -32,8 +32,8 @@ void mt_session_begin(const struct mt_identity *identity);
 /* MPI_Pcontrol(0) and (1). The first call with `on` also discards what was gathered. */
 void mt_session_set_collecting(bool on);
 
-/* A clock, in mt_clock_ticks, that runs only while collection is on. Signal-safe. */
-uint64_t mt_session_collected_ticks(void);
+/* A clock, in mt_clock_now, that runs only while collection is on. Signal-safe. */
+uint64_t mt_session_collected_units(void);
 
 /* Stops every module. */
 void mt_session_end(void);

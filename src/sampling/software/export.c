@@ -103,7 +103,7 @@ static void add_thread(struct mt_profile *profile, const struct mt_sampler *samp
     row->traps += sampler->watches.traps;
     /* The exact mode has no native rate to compare with, so only the tracer's own time counts. */
     row->added_s += sampler->exact_mode
-                        ? mt_clock_seconds_per_tick() *
+                        ? mt_clock_seconds_per_unit() *
                               (double)(mt_tracer_meter(sampler->tracer)->own - counts->own_before)
                         : 1e-9 * counts->added_ns;
     if (sampler->thread == mt_session.main_thread)

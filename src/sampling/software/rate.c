@@ -66,12 +66,12 @@ double mt_rate_mean(const struct mt_rate *rate)
     return alike ? over_parts(rate, STEADYING, LATEST) : latest;
 }
 
-double mt_detour_ns(double usual, double ns_per_tick)
+double mt_detour_ns(double usual, double ns_per_unit)
 {
     /* The detours in a round were fitted to the exact mode's counts. */
     enum { ROUNDS = 256, DETOURS_PER_ROUND = 11, MEMORY = 16 };
     static const double SLOWEST_NS = 0.3;
-    uint64_t left = ROUNDS, start = mt_clock_ticks();
+    uint64_t left = ROUNDS, start = mt_clock_now();
     __asm__ volatile(".p2align 6\n"
                      "1: .irp sum, r8, r9, r10, r11, rax, rcx, rdx, rsi\n"
                      "add %0, %%\\sum\n"
@@ -82,7 +82,7 @@ double mt_detour_ns(double usual, double ns_per_tick)
                      : "+r"(left)
                      :
                      : "r8", "r9", "r10", "r11", "rax", "rcx", "rdx", "rsi", "cc");
-    double ns = (double)(mt_clock_ticks() - start) * ns_per_tick / (ROUNDS * DETOURS_PER_ROUND);
+    double ns = (double)(mt_clock_now() - start) * ns_per_unit / (ROUNDS * DETOURS_PER_ROUND);
     ns = MT_MIN(ns, SLOWEST_NS);
     return usual > 0 ? usual + (ns - usual) / MEMORY : ns;
 }

@@ -30,6 +30,6 @@ double mt_rate_mean(const struct mt_rate *rate);
 
 /* Measures what a detour of counting code takes just now, which depends on the CPU and on whatever
  * shares its core. Returns the recent mean, given the last one or 0. */
-double mt_detour_ns(double usual, double ns_per_tick);
+double mt_detour_ns(double usual, double ns_per_unit);
 
 #endif

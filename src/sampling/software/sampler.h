@@ -42,9 +42,9 @@ struct mt_sampling {
     struct mt_rate rate;
     bool overdue;                        /* it was still counting at the next tick */
     struct mt_trace_meter first, latest; /* at the start of this phase, and of this stretch */
-    uint64_t phase_began;                /* mt_clock_ticks */
+    uint64_t phase_began;                /* mt_clock_now */
     uint64_t cpu_ns;                     /* at its start */
-    double ns_per_tick;
+    double ns_per_unit;
     double counting_cost, shortest_cost; /* what it had added when each of those ended */
     bool glance;                         /* opened it, so it is no uniform sample of the run */
     double thinning;

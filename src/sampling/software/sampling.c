@@ -19,9 +19,9 @@ static const double WALL_SHARE = 0.02;
 static const double USUAL_INCOME_NS = 120000;
 enum { MOST_PAUSES = 12, FIRST_LISTED_TIER = 2, GLANCE_PRIORITY = 2 /* as a tier */ };
 
-static double ns_of(const struct mt_sampling *sampling, uint64_t ticks)
+static double ns_of(const struct mt_sampling *sampling, uint64_t units)
 {
-    return (double)ticks * sampling->ns_per_tick;
+    return (double)units * sampling->ns_per_unit;
 }
 
 static bool is_budgeted(void)
@@ -49,7 +49,7 @@ static void start_phase(struct mt_sampler *sampler)
 {
     struct mt_sampling *sampling = &sampler->sampling;
     sampling->first = sampling->latest = *mt_tracer_meter(sampler->tracer);
-    sampling->phase_began = mt_clock_ticks();
+    sampling->phase_began = mt_clock_now();
 }
 
 static double glance_chance(const struct mt_sampler *sampler, uintptr_t pc)
@@ -73,7 +73,7 @@ static void begin_window(struct mt_sampler *sampler, const struct mt_tick *tick,
                                         mt_glances_ticks_per_window(&sampler->glances)
                                   : sampler->clock.unweighted_ns,
         .cpu_ns = cpu_ns,
-        .ns_per_tick = 1e9 * mt_clock_seconds_per_tick()};
+        .ns_per_unit = 1e9 * mt_clock_seconds_per_unit()};
     if (!tick->glance)
         sampler->clock.unweighted_ns = 0;
     if (tier >= FIRST_LISTED_TIER)
@@ -102,7 +102,7 @@ static int choose_tier(struct mt_sampler *sampler)
 
 static double handling_ns(const struct mt_tick *tick)
 {
-    return MT_MIN(1e9 * mt_clock_seconds_per_tick() * (double)(mt_clock_ticks() - tick->began),
+    return MT_MIN(1e9 * mt_clock_seconds_per_unit() * (double)(mt_clock_now() - tick->began),
                   LONGEST_HANDLING_NS);
 }
 
@@ -185,7 +185,7 @@ static bool start_recording(struct mt_sampler *sampler)
     clock->rate = mt_rate_mean(&sampling->rate);
     clock->accesses += counted;
     sampling->counting_cost = phase_cost(sampler);
-    sampler->detour_ns = mt_detour_ns(sampler->detour_ns, sampling->ns_per_tick);
+    sampler->detour_ns = mt_detour_ns(sampler->detour_ns, sampling->ns_per_unit);
     sampling->recording = true;
     sampling->mode = mt_sampler_start_recording(sampler);
     start_phase(sampler);
@@ -208,7 +208,7 @@ static bool has_allowance(struct mt_sampler *sampler)
     if (!(sampling->shortest_cost > 0))
         sampling->shortest_cost = cost;
     double spent = MT_MAX(cost - sampling->shortest_cost,
-                          WALL_SHARE * ns_of(sampling, mt_clock_ticks() - sampling->phase_began));
+                          WALL_SHARE * ns_of(sampling, mt_clock_now() - sampling->phase_began));
     sampler->window.rarity = mt_budget_rarity(&sampler->budget, spent);
     return spent < mt_budget_allowance(&sampler->budget, sampling->tier);
 }
@@ -268,7 +268,7 @@ bool mt_sampling_ended(struct mt_sampler *sampler)
     struct mt_access_clock *clock = &sampler->clock;
     bool whole = sampling->recording && sampler->position >= MT_SHORTEST_WINDOW;
     double added = sampling->counting_cost + phase_cost(sampler);
-    uint64_t ending = mt_clock_ticks();
+    uint64_t ending = mt_clock_now();
     clock->at_last_window = clock->accesses += (double)sampler->position;
     if (whole && mt_sampler_wanted(sampler))
         pass_on_lines(sampler);
@@ -278,7 +278,7 @@ bool mt_sampling_ended(struct mt_sampler *sampler)
     else
         clock->windowed_ns =
             mt_sampler_wanted(sampler) ? (double)(clock->cpu_ns - sampler->tick_cpu_ns) : 0;
-    added += ns_of(sampling, mt_clock_ticks() - ending);
+    added += ns_of(sampling, mt_clock_now() - ending);
     /* Time during which the thread was off its CPU was not added by us. */
     mt_sampling_spend(sampler, MT_MIN(added, (double)(clock->cpu_ns - sampling->cpu_ns)));
     if (sampling->glance)

@@ -50,7 +50,7 @@ static bool ticking;
 static uint64_t cost_ns = USUAL_COST_NS;
 static unsigned stride = 1; /* 2 if only every other instant is used */
 static struct ticker *_Atomic calibrating;
-static _Atomic unsigned calibration_ticks;
+static _Atomic unsigned calibration_units;
 static void (*driver)(struct mt_thread *, const struct mt_tick *);
 
 /* Returns how long it is until the first usable instant that is at least `least_ns` away. */
@@ -129,13 +129,13 @@ static void measure_cost(struct ticker *ticker)
     enum { TICKS = 7, LONGEST_NS = 5000000 };
     uint64_t gaps[TICKS], start = mt_clock_ns(), before = start;
     size_t count = 0;
-    calibration_ticks = 0;
+    calibration_units = 0;
     calibrating = ticker;
     mt_alarm_start(&ticker->alarm, CALIBRATION_PERIOD_NS);
     for (unsigned seen = 0; count < TICKS && before - start < LONGEST_NS;) {
         uint64_t now = mt_clock_ns();
-        if (calibration_ticks != seen) {
-            seen = calibration_ticks;
+        if (calibration_units != seen) {
+            seen = calibration_units;
             now = mt_clock_ns();
             gaps[count++] = now - before;
         }
@@ -191,7 +191,7 @@ void mt_timer_totals(const struct mt_thread *thread, double *cpu_s, double *cost
 
 static bool on_signal(struct mt_thread *thread, const siginfo_t *info, ucontext_t *context)
 {
-    struct mt_tick tick = {.began = mt_clock_ticks(),
+    struct mt_tick tick = {.began = mt_clock_now(),
                            .pc = mt_context_pc(context),
                            .stride = stride,
                            .period_ns = stride * schedule.period_ns,
@@ -209,7 +209,7 @@ static bool on_signal(struct mt_thread *thread, const siginfo_t *info, ucontext_
         return true;
     if (ticker == calibrating) {
         mt_alarm_set(&ticker->alarm, CALIBRATION_PERIOD_NS);
-        calibration_ticks++;
+        calibration_units++;
         return true;
     }
     tick.instant = ticker->instant;

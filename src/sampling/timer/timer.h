@@ -17,7 +17,7 @@ struct mt_tick {
     uint64_t cost_ns;   /* of the kernel's part of a tick, as measured at the start */
     uintptr_t pc;
     bool glance; /* it is no tick, but a cheap look between two, which has no instant and no time */
-    uint64_t began; /* mt_clock_ticks when our handler started on it */
+    uint64_t began; /* mt_clock_now when our handler started on it */
 };
 
 /* Sets the one function that may open a window at a tick. It must be signal-safe. */

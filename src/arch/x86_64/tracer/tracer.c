@@ -79,7 +79,7 @@ static void end_window(struct mt_tracer *tracer, enum mt_trace_ending why)
 static uint64_t lap(struct mt_tracer *tracer)
 {
     uint64_t before = tracer->clock;
-    tracer->clock = mt_clock_ticks();
+    tracer->clock = mt_clock_now();
     return tracer->clock - before;
 }
 
@@ -356,7 +356,7 @@ const struct mt_trace_meter *mt_tracer_meter(const struct mt_tracer *tracer)
 
 uint64_t mt_tracer_own(const struct mt_tracer *tracer)
 {
-    return tracer->meter.own + mt_clock_ticks() - tracer->clock;
+    return tracer->meter.own + mt_clock_now() - tracer->clock;
 }
 
 void mt_tracer_code_changed(struct mt_tracer *tracer)

@@ -27,7 +27,7 @@ enum mt_trace_ending {
     MT_TRACE_ENDINGS
 };
 
-/* Totals since the tracer was opened. Times are in mt_clock_ticks. */
+/* Totals since the tracer was opened. Times are in mt_clock_now. */
 struct mt_trace_meter {
     uint64_t counted; /* accesses in MT_TRACE_COUNT */
     uint64_t

@@ -9,7 +9,7 @@
 /* The sums of one stack or site. */
 struct caller {
     struct mt_mpi_run run;
-    int64_t ticks;
+    int64_t units;
 };
 
 static void by_stack(const struct mt_mpi_tally *tally, struct mt_mpi_sums *sums, const void *unused)
@@ -34,7 +34,7 @@ static void by_site(const struct mt_mpi_tally *tally, struct mt_mpi_sums *sums, 
 static int costliest_first(const void *left, const void *right)
 {
     const struct caller *a = left, *b = right;
-    return MT_COMPARE(b->ticks, a->ticks);
+    return MT_COMPARE(b->units, a->units);
 }
 
 /* Fills `storage` with a struct caller for each run of sums, and returns how many. */
@@ -46,7 +46,7 @@ static size_t rank_callers(const struct mt_mpi_sums *sums, struct mt_buffer *sto
         for (; i < sums->count && sums->items[i].key.stack == first->key.stack &&
                sums->items[i].key.caller == first->key.caller;
              i++)
-            caller.ticks += (caller.run.end++)->ticks;
+            caller.units += (caller.run.end++)->units;
         mt_buffer_append(storage, &caller, sizeof caller);
     }
     size_t count = storage->size / sizeof(struct caller);
@@ -54,21 +54,21 @@ static size_t rank_callers(const struct mt_mpi_sums *sums, struct mt_buffer *sto
     return count;
 }
 
-static void print_routines(FILE *stream, struct mt_mpi_run run, double tick)
+static void print_routines(FILE *stream, struct mt_mpi_run run, double unit_s)
 {
     fputs("   MPI Routine                  #calls        time(sec)\n", stream);
     for (const struct mt_mpi_sum *sum = run.first; sum != run.end; sum++)
         fprintf(stream, "   %-22s %12ld    %12.3f\n", mt_mpi_name(sum->key.routine), sum->calls,
-                (double)sum->ticks * tick);
+                (double)sum->units * unit_s);
 }
 
-static void print_stack(FILE *stream, const struct caller *caller, double tick)
+static void print_stack(FILE *stream, const struct caller *caller, double unit_s)
 {
     size_t depth;
     uint32_t number = caller->run.first->key.stack;
     const struct mt_mpi_frame *frames = mt_mpi_stack(number, &depth);
     fprintf(stream, " \ntime in MPI routines = %.3f sec, call stack index = %u\ncall stack:\n",
-            (double)caller->ticks * tick, number - 1);
+            (double)caller->units * unit_s, number - 1);
     for (size_t i = 0; i < depth; i++) {
         uint32_t module = mt_place_module(frames[i].place);
         if (module)
@@ -78,16 +78,16 @@ static void print_stack(FILE *stream, const struct caller *caller, double tick)
         else
             fputs("  filename is unknown\n", stream);
     }
-    print_routines(stream, caller->run, tick);
+    print_routines(stream, caller->run, unit_s);
 }
 
-static void print_site(FILE *stream, const struct caller *caller, double tick)
+static void print_site(FILE *stream, const struct caller *caller, double unit_s)
 {
     mt_place place = caller->run.first->key.caller;
     fprintf(stream, " \ncommunication time = %.3f sec, call site address = 0x%08lx\n",
-            (double)caller->ticks * tick, mt_place_offset(place));
+            (double)caller->units * unit_s, mt_place_offset(place));
     fprintf(stream, "  in %s\n", MT_PRINTABLE(mt_loadmap_path(mt_place_module(place))));
-    print_routines(stream, caller->run, tick);
+    print_routines(stream, caller->run, unit_s);
 }
 
 static void print_callers(FILE *stream, bool stacks)
@@ -96,7 +96,7 @@ static void print_callers(FILE *stream, bool stacks)
     struct mt_buffer storage = {0};
     size_t count = rank_callers(&sums, &storage);
     const struct caller *callers = (const struct caller *)storage.bytes;
-    double tick = mt_clock_seconds_per_tick();
+    double unit_s = mt_clock_seconds_per_unit();
     fprintf(stream, "\n" MT_SHORT_RULE "Profile by call %s, traceback level = %ld",
             stacks ? "stack" : "site", MT_MAX(mt_settings.traceback_level - 1, 0));
     if (stacks)
@@ -107,7 +107,7 @@ static void print_callers(FILE *stream, bool stacks)
             "    addr2line -f -C -e FILENAME %s\n" MT_SHORT_RULE,
             stacks ? "OFFSET" : "ADDRESS");
     for (size_t i = 0; i < MT_MIN(count, (size_t)mt_settings.reported_stacks); i++)
-        (stacks ? print_stack : print_site)(stream, &callers[i], tick);
+        (stacks ? print_stack : print_site)(stream, &callers[i], unit_s);
     fputc('\n', stream);
     mt_buffer_free(&storage);
     mt_mpi_sums_free(&sums);

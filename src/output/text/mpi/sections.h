@@ -18,7 +18,7 @@ typedef size_t mt_mpi_groups_of(const struct mt_mpi_key *key,
 /* The rank's calls, for the tables of each group. */
 struct mt_mpi_tables {
     struct mt_mpi_sums by_bin, by_communicator;
-    double tick;
+    double unit_s;
 };
 
 /* After a lack of memory, it says so on `stream`. */
