@@ -3,7 +3,7 @@
 #define MT_ANNOTATE_ARGUMENTS_H
 
 #include "bfdprof/annotate/input.h"
-#include "src/tools/cli/cli.h"
+#include "tools/cli/cli.h"
 
 // clang-format off
 #define MT_INPUT_OPTIONS                                                                           \

@@ -4,8 +4,8 @@
 #include "base/pages.h"
 #include "bfdprof/symbols/binary.h"
 #include "model/cache/caches.h"
-#include "src/tools/cli/cli.h"
-#include "src/tools/cli/load.h"
+#include "tools/cli/cli.h"
+#include "tools/cli/load.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 #include "bfdprof/annotate/listing.h"
 
 #include "bfdprof/symbols/binary.h"
-#include "src/tools/cli/cli.h"
-#include "src/tools/cli/progress.h"
-#include "src/tools/cli/quote.h"
+#include "tools/cli/cli.h"
+#include "tools/cli/progress.h"
+#include "tools/cli/quote.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

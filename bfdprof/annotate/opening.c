@@ -1,7 +1,7 @@
 /* The start of both programs' output. mpitrace's wording is kept, since scripts read it. */
 #include "base/printable.h"
 #include "bfdprof/annotate/input.h"
-#include "src/tools/cli/cli.h"
+#include "tools/cli/cli.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "bfdprof/annotate/weight.h"
 
 #include "base/sort.h"
-#include "src/tools/cli/cli.h"
-#include "src/tools/cli/quote.h"
+#include "tools/cli/cli.h"
+#include "tools/cli/quote.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 #include "bfdprof/symbols/first_file.h"
 
 #include "base/sort.h"
-#include "src/tools/cli/cli.h"
+#include "tools/cli/cli.h"
 
 #include <stdlib.h>
 #include <string.h>

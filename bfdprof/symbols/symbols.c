@@ -6,7 +6,7 @@
 #include "bfdprof/symbols/binary.h"
 #include "bfdprof/symbols/demangle.h"
 #include "bfdprof/symbols/search.h"
-#include "src/tools/cli/cli.h"
+#include "tools/cli/cli.h"
 
 #include <stdlib.h>
 #include <string.h>

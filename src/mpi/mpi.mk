@@ -6,7 +6,7 @@ MPI_COMPILE = $(MPICC) $(MT_CPPFLAGS) $(MT_CFLAGS) -MMD -MP -c $< -o $@
 
 obj/generated/routine_list.h: $(wildcard $(srcdir)/src/mpi/front/generator/*.py) \
 		$(srcdir)/src/mpi/tally/wrappers.rules $(srcdir)/src/mpi/abi/api.h config.h
-	$(call step,GEN) $(PYTHON) -B $(srcdir)/src/mpi/generator/generate.py --mpicc '$(MPICC)' \
+	$(call step,GEN) $(PYTHON) -B $(srcdir)/src/mpi/front/generator/generate.py --mpicc '$(MPICC)' \
 		$(if $(filter yes,$(HAVE_FORTRAN)),--mpifc '$(MPIFC)') $(@D)
 $(MPI_GENERATED): obj/generated/routine_list.h ;
 

@@ -1,6 +1,6 @@
 /* `memtrace`: finds the subcommand and runs it. */
 #include "base/spelling.h"
-#include "src/tools/cli/cli.h"
+#include "tools/cli/cli.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -9,8 +9,8 @@
 #include "base/sort.h"
 #include "mpi/tally/tree.h"
 #include "profile/codec.h"
-#include "src/tools/cli/cli.h"
-#include "src/tools/cli/load.h"
+#include "tools/cli/cli.h"
+#include "tools/cli/load.h"
 
 #include <string.h>
 

@@ -5,10 +5,10 @@
 #include "bfdprof/annotate/dump.h"
 #include "bfdprof/annotate/listing.h"
 #include "output/text/reuse_profile.h"
-#include "src/tools/command.h"
-#include "src/tools/html/html.h"
-#include "src/tools/report/json.h"
-#include "src/tools/report/text.h"
+#include "tools/command.h"
+#include "tools/html/html.h"
+#include "tools/report/json.h"
+#include "tools/report/text.h"
 
 #include <assert.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* The readers of our traces and of MemGaze's files, and the analysis of whatever they accept. */
-#include "src/tools/analyze/results.h"
-#include "src/tools/cli/cli.h"
-#include "src/tools/export/mitos/predict.h"
-#include "src/tools/trace/binanlys.h"
+#include "tools/analyze/results.h"
+#include "tools/cli/cli.h"
+#include "tools/export/mitos/predict.h"
+#include "tools/trace/binanlys.h"
 
 #include <assert.h>
 #include <stdlib.h>

@@ -1,10 +1,10 @@
 /* Whatever a data file holds, every report must cope: rows that refer to nothing, zeros that become
  * divisors, and names of any bytes. */
 #include "base/random.h"
-#include "src/tools/diff/print.h"
-#include "src/tools/html/html.h"
-#include "src/tools/report/json.h"
-#include "src/tools/report/text.h"
+#include "tools/diff/print.h"
+#include "tools/html/html.h"
+#include "tools/report/json.h"
+#include "tools/report/text.h"
 #include "unit.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Static classes of small routines, given as machine code with their assembly beside it. */
+#include "arch/x86_64/inst/classify.h"
 #include "base/random.h"
-#include "src/arch/x86_64/inst/classify.h"
-#include "src/tools/trace/verdict.h"
+#include "tools/trace/verdict.h"
 #include "unit.h"
 
 #include <stdlib.h>

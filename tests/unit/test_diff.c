@@ -1,7 +1,7 @@
 /* memtrace diff must tell a change from noise. */
 #include "base/random.h"
-#include "src/tools/diff/compare.h"
 #include "tests/programs/reports/made_up.h"
+#include "tools/diff/compare.h"
 #include "unit.h"
 
 #include <stdlib.h>

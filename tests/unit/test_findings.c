@@ -1,7 +1,7 @@
 /* Each rule of the findings, on made-up profiles on either side of it. tests/e2e/findings.bats runs
  * real programs. */
-#include "src/tools/findings/findings.h"
 #include "tests/programs/reports/made_up.h"
+#include "tools/findings/findings.h"
 #include "unit.h"
 
 #include <stdio.h>

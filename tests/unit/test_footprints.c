@@ -1,7 +1,7 @@
 /* Address sets, the interval tree and the zoom, against plain counting. */
 #include "base/random.h"
-#include "src/tools/analyze/tree.h"
-#include "src/tools/analyze/zoom.h"
+#include "tools/analyze/tree.h"
+#include "tools/analyze/zoom.h"
 #include "unit.h"
 
 #include <stdlib.h>

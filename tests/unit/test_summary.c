@@ -1,8 +1,8 @@
 /* Sums over ranks, against a plain recount of seeded random jobs. */
 #include "base/random.h"
 #include "profile/paths.h"
-#include "src/tools/summary/summary.h"
 #include "tests/programs/reports/made_up.h"
+#include "tools/summary/summary.h"
 #include "unit.h"
 
 enum { MOST_RANKS = 40, ROUNDS = 50 };

@@ -2,7 +2,7 @@
 #include "base/random.h"
 #include "base/settings.h"
 #include "output/trace/recorder.h"
-#include "src/tools/trace/trace.h"
+#include "tools/trace/trace.h"
 #include "unit.h"
 
 #include <stdlib.h>

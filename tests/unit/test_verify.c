@@ -1,7 +1,7 @@
 /* The verdicts of `memtrace doctor --verify`, on made-up profiles of right and faulty sources. */
 #include "unit.h"
 
-#include "src/tools/doctor/verify.h"
+#include "tools/doctor/verify.h"
 
 #if defined(HAVE_BINUTILS) && defined(HAVE_JANSSON)
 static struct mt_profile profile;

@@ -1,9 +1,9 @@
-#include "src/tools/analyze/analysis.h"
+#include "tools/analyze/analysis.h"
 
 #include "base/sort.h"
-#include "src/tools/analyze/selection.h"
-#include "src/tools/cli/cli.h"
-#include "src/tools/trace/meter.h"
+#include "tools/analyze/selection.h"
+#include "tools/cli/cli.h"
+#include "tools/trace/meter.h"
 
 #include <stdlib.h>
 #include <string.h>

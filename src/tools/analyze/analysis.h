@@ -2,9 +2,9 @@
 #ifndef MT_TOOLS_ANALYZE_ANALYSIS_H
 #define MT_TOOLS_ANALYZE_ANALYSIS_H
 
-#include "src/tools/analyze/tree.h"
-#include "src/tools/analyze/zoom.h"
-#include "src/tools/trace/study.h"
+#include "tools/analyze/tree.h"
+#include "tools/analyze/zoom.h"
+#include "tools/trace/study.h"
 
 enum { MT_EXACT_GROUP_FOOTPRINT = 16384 };
 

@@ -1,10 +1,10 @@
 /* `memtrace analyze`. */
 #include "base/spelling.h"
-#include "src/tools/analyze/results.h"
-#include "src/tools/cli/cli.h"
-#include "src/tools/cli/quote.h"
-#include "src/tools/trace/find.h"
-#include "src/tools/trace/lines.h"
+#include "tools/analyze/results.h"
+#include "tools/cli/cli.h"
+#include "tools/cli/quote.h"
+#include "tools/trace/find.h"
+#include "tools/trace/lines.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,8 +1,8 @@
-#include "src/tools/analyze/footprint.h"
+#include "tools/analyze/footprint.h"
 
 #include "base/random.h"
 #include "base/sort.h"
-#include "src/tools/cli/cli.h"
+#include "tools/cli/cli.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 #include "output/text/figures.h"
 #include "output/text/grid.h"
-#include "src/tools/analyze/results.h"
-#include "src/tools/cli/quote.h"
-#include "src/tools/trace/meter.h"
+#include "tools/analyze/results.h"
+#include "tools/cli/quote.h"
+#include "tools/trace/meter.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
-#include "src/tools/analyze/results.h"
+#include "tools/analyze/results.h"
 
-#include "src/tools/cli/cli.h"
-#include "src/tools/cli/quote.h"
+#include "tools/cli/cli.h"
+#include "tools/cli/quote.h"
 
 #include <inttypes.h>
 #include <math.h>

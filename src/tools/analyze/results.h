@@ -3,7 +3,7 @@
 #ifndef MT_TOOLS_ANALYZE_RESULTS_H
 #define MT_TOOLS_ANALYZE_RESULTS_H
 
-#include "src/tools/analyze/analysis.h"
+#include "tools/analyze/analysis.h"
 
 #include <jansson.h>
 

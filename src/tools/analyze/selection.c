@@ -1,6 +1,6 @@
-#include "src/tools/analyze/selection.h"
+#include "tools/analyze/selection.h"
 
-#include "src/tools/cli/cli.h"
+#include "tools/cli/cli.h"
 
 /* Positions in the whole trace, from 1. */
 struct span {

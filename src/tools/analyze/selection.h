@@ -2,7 +2,7 @@
 #ifndef MT_TOOLS_ANALYZE_SELECTION_H
 #define MT_TOOLS_ANALYZE_SELECTION_H
 
-#include "src/tools/analyze/analysis.h"
+#include "tools/analyze/analysis.h"
 
 struct mt_selection {
     struct mt_study *study;

@@ -1,4 +1,4 @@
-#include "src/tools/analyze/tree.h"
+#include "tools/analyze/tree.h"
 
 enum { LEAF_ACCESSES = 1 << MT_FIRST_LEVEL };
 

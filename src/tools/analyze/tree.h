@@ -5,7 +5,7 @@
 #ifndef MT_TOOLS_ANALYZE_TREE_H
 #define MT_TOOLS_ANALYZE_TREE_H
 
-#include "src/tools/analyze/footprint.h"
+#include "tools/analyze/footprint.h"
 
 enum { MT_FIRST_LEVEL = 3, MT_TREE_LEVELS = 64, MT_EXACT_WINDOW_FOOTPRINT = 65536 };
 

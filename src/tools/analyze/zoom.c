@@ -1,11 +1,11 @@
 /* The outermost ranges are what wide gaps leave. A range is cut into 16 slices; neighbours that are
  * both hot or both warm join, and each such run that holds a tenth of the range's accesses is cut
  * in turn. */
-#include "src/tools/analyze/zoom.h"
+#include "tools/analyze/zoom.h"
 
 #include "base/sort.h"
 #include "model/entry.h"
-#include "src/tools/cli/cli.h"
+#include "tools/cli/cli.h"
 
 #include <stdlib.h>
 

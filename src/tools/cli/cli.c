@@ -1,8 +1,8 @@
-#include "src/tools/cli/cli.h"
+#include "tools/cli/cli.h"
 
 #include "base/printable.h"
 #include "base/spelling.h"
-#include "src/tools/cli/progress.h"
+#include "tools/cli/progress.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -3,7 +3,7 @@
 #ifndef MT_TOOLS_CLI_CLI_H
 #define MT_TOOLS_CLI_CLI_H
 
-#include "src/tools/command.h"
+#include "tools/command.h"
 
 #include <getopt.h>
 #include <stdio.h>

@@ -1,10 +1,10 @@
-#include "src/tools/cli/load.h"
+#include "tools/cli/load.h"
 
 #include "base/file.h"
 #include "base/sort.h"
 #include "profile/codec.h"
-#include "src/tools/cli/cli.h"
-#include "src/tools/cli/progress.h"
+#include "tools/cli/cli.h"
+#include "tools/cli/progress.h"
 
 #include <dirent.h>
 #include <errno.h>

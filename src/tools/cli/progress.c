@@ -1,4 +1,4 @@
-#include "src/tools/cli/progress.h"
+#include "tools/cli/progress.h"
 
 #include "base/clock.h"
 #include "base/printable.h"

@@ -1,7 +1,7 @@
-#include "src/tools/cli/quote.h"
+#include "tools/cli/quote.h"
 
 #include "base/printable.h"
-#include "src/tools/cli/cli.h"
+#include "tools/cli/cli.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* `memtrace diff`. */
-#include "src/tools/cli/cli.h"
-#include "src/tools/diff/print.h"
-#include "src/tools/report/text.h"
+#include "tools/cli/cli.h"
+#include "tools/diff/print.h"
+#include "tools/report/text.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
-#include "src/tools/diff/compare.h"
+#include "tools/diff/compare.h"
 
 #include "base/sort.h"
-#include "src/tools/cli/cli.h"
+#include "tools/cli/cli.h"
 
 #include <inttypes.h>
 #include <math.h>

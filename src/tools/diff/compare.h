@@ -2,7 +2,7 @@
 #ifndef MT_TOOLS_DIFF_COMPARE_H
 #define MT_TOOLS_DIFF_COMPARE_H
 
-#include "src/tools/summary/summary.h"
+#include "tools/summary/summary.h"
 
 enum mt_scope { MT_SCOPE_JOB, MT_SCOPE_FUNCTION, MT_SCOPE_REGION, MT_SCOPE_MPI, MT_SCOPES };
 enum mt_unit { MT_UNIT_SECONDS, MT_UNIT_RATIO, MT_UNIT_COUNT, MT_UNIT_BYTES };

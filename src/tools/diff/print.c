@@ -1,6 +1,6 @@
-#include "src/tools/diff/print.h"
+#include "tools/diff/print.h"
 
-#include "src/tools/report/values.h"
+#include "tools/report/values.h"
 
 static const struct {
     const char *key, *title, *column;

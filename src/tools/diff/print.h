@@ -2,8 +2,8 @@
 #ifndef MT_TOOLS_DIFF_PRINT_H
 #define MT_TOOLS_DIFF_PRINT_H
 
-#include "src/tools/diff/compare.h"
-#include "src/tools/report/page.h"
+#include "tools/diff/compare.h"
+#include "tools/report/page.h"
 
 void mt_print_comparison(const struct mt_page *page, const struct mt_comparison *comparison);
 void mt_put_comparison_json(FILE *stream, const struct mt_comparison *comparison);

@@ -1,5 +1,5 @@
-#include "src/tools/cli/cli.h"
-#include "src/tools/doctor/verify.h"
+#include "tools/cli/cli.h"
+#include "tools/doctor/verify.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* `memtrace doctor`: what works on this machine and, for the rest, why not and what would help. */
 #include "sampling/hardware/channel.h"
-#include "src/tools/cli/cli.h"
-#include "src/tools/doctor/verify.h"
+#include "tools/cli/cli.h"
+#include "tools/doctor/verify.h"
 
 #include <errno.h>
 #include <linux/hw_breakpoint.h>

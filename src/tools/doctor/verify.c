@@ -1,7 +1,7 @@
-#include "src/tools/doctor/verify.h"
+#include "tools/doctor/verify.h"
 
-#include "src/tools/cli/cli.h"
-#include "src/tools/cli/load.h"
+#include "tools/cli/cli.h"
+#include "tools/cli/load.h"
 
 #include <errno.h>
 #include <ftw.h>

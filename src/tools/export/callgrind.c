@@ -3,9 +3,9 @@
 #include "base/sort.h"
 #include "output/text/figures.h"
 #include "profile/paths.h"
-#include "src/tools/cli/cli.h"
-#include "src/tools/cli/quote.h"
-#include "src/tools/summary/summary.h"
+#include "tools/cli/cli.h"
+#include "tools/cli/quote.h"
+#include "tools/summary/summary.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,5 +1,5 @@
 /* `memtrace export`: hands a run to one of the registered exporters. */
-#include "src/tools/cli/cli.h"
+#include "tools/cli/cli.h"
 
 /* Weak, because the linker defines them only if there is an exporter. */
 extern const struct mt_exporter __start_mt_exporters[] __attribute__((weak));

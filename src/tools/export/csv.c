@@ -1,7 +1,7 @@
 /* CSV: the lists of the JSON report, with nested members as columns such as memory.accesses. */
-#include "src/tools/cli/cli.h"
-#include "src/tools/report/sections.h"
-#include "src/tools/report/values.h"
+#include "tools/cli/cli.h"
+#include "tools/report/sections.h"
+#include "tools/report/values.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* Folded stacks, for flame graphs: each call path, with inlined functions and the sampled line. */
 #include "profile/paths.h"
-#include "src/tools/cli/cli.h"
-#include "src/tools/cli/quote.h"
-#include "src/tools/summary/summary.h"
+#include "tools/cli/cli.h"
+#include "tools/cli/quote.h"
+#include "tools/summary/summary.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

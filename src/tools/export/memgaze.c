@@ -2,11 +2,11 @@
  * .binanlys.
  */
 #include "profile/paths.h"
-#include "src/tools/cli/cli.h"
-#include "src/tools/cli/quote.h"
-#include "src/tools/trace/binanlys.h"
-#include "src/tools/trace/find.h"
-#include "src/tools/trace/study.h"
+#include "tools/cli/cli.h"
+#include "tools/cli/quote.h"
+#include "tools/trace/binanlys.h"
+#include "tools/trace/find.h"
+#include "tools/trace/study.h"
 
 #include <ctype.h>
 #include <inttypes.h>

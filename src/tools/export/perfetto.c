@@ -3,9 +3,9 @@
 #include "base/file.h"
 #include "base/pages.h"
 #include "profile/events.h"
-#include "src/tools/cli/cli.h"
-#include "src/tools/cli/quote.h"
-#include "src/tools/view/spot.h"
+#include "tools/cli/cli.h"
+#include "tools/cli/quote.h"
+#include "tools/view/spot.h"
 
 #include <errno.h>
 #include <inttypes.h>

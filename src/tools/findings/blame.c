@@ -1,6 +1,6 @@
-#include "src/tools/findings/blame.h"
+#include "tools/findings/blame.h"
 
-#include "src/tools/cli/cli.h"
+#include "tools/cli/cli.h"
 
 enum { SKID_BYTES = 48 };
 

@@ -4,7 +4,7 @@
 #ifndef MT_TOOLS_FINDINGS_BLAME_H
 #define MT_TOOLS_FINDINGS_BLAME_H
 
-#include "src/tools/view/spot.h"
+#include "tools/view/spot.h"
 
 struct mt_blame {
     struct mt_view *view;

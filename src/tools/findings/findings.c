@@ -1,6 +1,6 @@
 #include "base/sort.h"
-#include "src/tools/cli/cli.h"
-#include "src/tools/findings/rules.h"
+#include "tools/cli/cli.h"
+#include "tools/findings/rules.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef MT_TOOLS_FINDINGS_FINDINGS_H
 #define MT_TOOLS_FINDINGS_FINDINGS_H
 
-#include "src/tools/summary/summary.h"
+#include "tools/summary/summary.h"
 
 /* Its strings live as long as the view. */
 struct mt_finding {

@@ -1,9 +1,9 @@
 /* Faults of locality. Each instruction that misses gets one diagnosis; instructions with the same
  * diagnosis at one spot make one finding. */
 #include "output/text/figures.h"
-#include "src/tools/cli/cli.h"
-#include "src/tools/findings/blame.h"
-#include "src/tools/findings/rules.h"
+#include "tools/cli/cli.h"
+#include "tools/findings/blame.h"
+#include "tools/findings/rules.h"
 
 #include <inttypes.h>
 #include <math.h>

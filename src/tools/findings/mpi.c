@@ -1,6 +1,6 @@
 /* Faults of communication: ranks that the others wait for, and many tiny messages. */
 #include "output/text/figures.h"
-#include "src/tools/findings/rules.h"
+#include "tools/findings/rules.h"
 
 #include <fnmatch.h>
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 #ifndef MT_TOOLS_FINDINGS_RULES_H
 #define MT_TOOLS_FINDINGS_RULES_H
 
-#include "src/tools/findings/findings.h"
+#include "tools/findings/findings.h"
 
 #define MT_LEAST_FINDING_SHARE 0.03
 

@@ -1,7 +1,7 @@
 /* False sharing between threads. */
 #include "output/text/figures.h"
-#include "src/tools/findings/blame.h"
-#include "src/tools/findings/rules.h"
+#include "tools/findings/blame.h"
+#include "tools/findings/rules.h"
 
 #include <math.h>
 #include <stdlib.h>

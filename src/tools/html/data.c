@@ -1,10 +1,10 @@
-#include "src/tools/html/data.h"
+#include "tools/html/data.h"
 
 #include "output/text/locality_text.h"
-#include "src/tools/cli/cli.h"
-#include "src/tools/report/json.h"
-#include "src/tools/report/sections.h"
-#include "src/tools/report/values.h"
+#include "tools/cli/cli.h"
+#include "tools/report/json.h"
+#include "tools/report/sections.h"
+#include "tools/report/values.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #ifndef MT_TOOLS_HTML_DATA_H
 #define MT_TOOLS_HTML_DATA_H
 
-#include "src/tools/summary/summary.h"
+#include "tools/summary/summary.h"
 
 #include <jansson.h>
 

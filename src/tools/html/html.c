@@ -1,7 +1,7 @@
-#include "src/tools/html/html.h"
+#include "tools/html/html.h"
 
-#include "src/tools/cli/cli.h"
-#include "src/tools/html/data.h"
+#include "tools/cli/cli.h"
+#include "tools/html/data.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef MT_TOOLS_HTML_HTML_H
 #define MT_TOOLS_HTML_HTML_H
 
-#include "src/tools/summary/summary.h"
+#include "tools/summary/summary.h"
 
 #include <stdio.h>
 

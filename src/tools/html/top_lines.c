@@ -1,8 +1,8 @@
 /* The lines of each function, object and region that the page lists. */
 #include "base/sort.h"
-#include "src/tools/cli/cli.h"
-#include "src/tools/html/data.h"
-#include "src/tools/report/values.h"
+#include "tools/cli/cli.h"
+#include "tools/html/data.h"
+#include "tools/report/values.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
 /* `memtrace inst`: classes a binary's accesses from its code, and writes a .binanlys file. */
-#include "src/arch/x86_64/inst/program.h"
-#include "src/tools/cli/cli.h"
-#include "src/tools/cli/progress.h"
-#include "src/tools/cli/quote.h"
-#include "src/tools/trace/binanlys.h"
+#include "arch/x86_64/inst/program.h"
+#include "tools/cli/cli.h"
+#include "tools/cli/progress.h"
+#include "tools/cli/quote.h"
+#include "tools/trace/binanlys.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

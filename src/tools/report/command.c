@@ -1,8 +1,8 @@
 /* `memtrace report`. */
-#include "src/tools/cli/cli.h"
-#include "src/tools/html/html.h"
-#include "src/tools/report/json.h"
-#include "src/tools/report/text.h"
+#include "tools/cli/cli.h"
+#include "tools/html/html.h"
+#include "tools/report/json.h"
+#include "tools/report/text.h"
 
 #include <limits.h>
 

@@ -1,9 +1,9 @@
-#include "src/tools/report/json.h"
+#include "tools/report/json.h"
 
 #include "output/text/locality_text.h"
-#include "src/tools/report/sections.h"
-#include "src/tools/report/shared_caches_json.h"
-#include "src/tools/report/values.h"
+#include "tools/report/sections.h"
+#include "tools/report/shared_caches_json.h"
+#include "tools/report/values.h"
 
 enum { FORMAT = 1 };
 

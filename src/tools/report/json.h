@@ -2,7 +2,7 @@
 #ifndef MT_TOOLS_REPORT_JSON_H
 #define MT_TOOLS_REPORT_JSON_H
 
-#include "src/tools/summary/summary.h"
+#include "tools/summary/summary.h"
 
 #include <jansson.h>
 #include <stdio.h>

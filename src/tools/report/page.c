@@ -1,7 +1,7 @@
-#include "src/tools/report/page.h"
+#include "tools/report/page.h"
 
-#include "src/tools/cli/cli.h"
-#include "src/tools/cli/quote.h"
+#include "tools/cli/cli.h"
+#include "tools/cli/quote.h"
 
 #include <stdarg.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
-#include "src/tools/report/sections.h"
+#include "tools/report/sections.h"
 
-#include "src/tools/report/values.h"
+#include "tools/report/values.h"
 
 enum { CALLERS_NAMED = 8 };
 

@@ -3,7 +3,7 @@
 #ifndef MT_TOOLS_REPORT_SECTIONS_H
 #define MT_TOOLS_REPORT_SECTIONS_H
 
-#include "src/tools/findings/findings.h"
+#include "tools/findings/findings.h"
 
 #include <jansson.h>
 

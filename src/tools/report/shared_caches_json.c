@@ -1,7 +1,7 @@
-#include "src/tools/report/shared_caches_json.h"
+#include "tools/report/shared_caches_json.h"
 
 #include "model/cache/shared_caches.h"
-#include "src/tools/report/values.h"
+#include "tools/report/values.h"
 
 static json_t *threads_json(const struct mt_profile *profile)
 {

@@ -1,7 +1,7 @@
-#include "src/tools/report/text.h"
+#include "tools/report/text.h"
 
 #include "output/text/locality_text.h"
-#include "src/tools/findings/findings.h"
+#include "tools/findings/findings.h"
 
 #include <string.h>
 

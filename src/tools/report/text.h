@@ -2,8 +2,8 @@
 #ifndef MT_TOOLS_REPORT_TEXT_H
 #define MT_TOOLS_REPORT_TEXT_H
 
-#include "src/tools/report/page.h"
-#include "src/tools/summary/summary.h"
+#include "tools/report/page.h"
+#include "tools/summary/summary.h"
 
 void mt_report_text(const struct mt_page *page, const struct mt_summary *summary);
 

@@ -1,7 +1,7 @@
 /* The text report's tables of functions, lines, objects, regions and use-reuse pairs. */
 #include "output/text/locality_text.h"
 #include "profile/paths.h"
-#include "src/tools/report/text.h"
+#include "tools/report/text.h"
 
 #include <inttypes.h>
 

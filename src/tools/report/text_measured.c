@@ -1,5 +1,5 @@
 /* The text report's tables of what only some runs measure: sharing, latency and counters. */
-#include "src/tools/report/text.h"
+#include "tools/report/text.h"
 
 #include "output/text/shared_caches_text.h"
 

@@ -1,5 +1,5 @@
 /* The text report's sections on MPI. */
-#include "src/tools/report/text.h"
+#include "tools/report/text.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
-#include "src/tools/report/values.h"
+#include "tools/report/values.h"
 
-#include "src/tools/cli/cli.h"
+#include "tools/cli/cli.h"
 
 #include <stdarg.h>
 

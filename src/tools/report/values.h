@@ -2,8 +2,8 @@
 #ifndef MT_TOOLS_REPORT_VALUES_H
 #define MT_TOOLS_REPORT_VALUES_H
 
-#include "src/tools/cli/quote.h"
-#include "src/tools/summary/summary.h"
+#include "tools/cli/quote.h"
+#include "tools/summary/summary.h"
 
 json_t *mt_json_count(uint64_t count);
 

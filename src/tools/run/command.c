@@ -1,7 +1,7 @@
 /* `memtrace run`: turns options into settings, sets the preload up, and becomes the program. */
 #include "base/file.h"
 #include "base/settings.h"
-#include "src/tools/cli/cli.h"
+#include "tools/cli/cli.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* `memtrace settings`: the library's table of settings, as text or as the manual's page. */
 #include "base/settings.h"
-#include "src/tools/cli/cli.h"
-#include "src/tools/report/page.h"
+#include "tools/cli/cli.h"
+#include "tools/report/page.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* The call paths of the PC samples, as a tree of functions. */
 #include "base/sort.h"
 #include "profile/paths.h"
-#include "src/tools/cli/cli.h"
-#include "src/tools/summary/summary.h"
+#include "tools/cli/cli.h"
+#include "tools/summary/summary.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* MPI calls, summed over the ranks by routine and by call site. */
 #include "base/sort.h"
-#include "src/tools/cli/cli.h"
-#include "src/tools/summary/summary.h"
+#include "tools/cli/cli.h"
+#include "tools/summary/summary.h"
 
 #include <string.h>
 

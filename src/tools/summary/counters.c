@@ -1,6 +1,6 @@
 /* PAPI counters, summed over the ranks and set beside the misses that reuse distances predict. */
-#include "src/tools/cli/cli.h"
-#include "src/tools/summary/summary.h"
+#include "tools/cli/cli.h"
+#include "tools/summary/summary.h"
 
 #include <fnmatch.h>
 #include <math.h>

@@ -1,6 +1,6 @@
-#include "src/tools/summary/list.h"
+#include "tools/summary/list.h"
 
-#include "src/tools/cli/cli.h"
+#include "tools/cli/cli.h"
 
 #include <stdlib.h>
 #include <string.h>

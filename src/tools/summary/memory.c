@@ -1,7 +1,7 @@
 /* Use-reuse pairs, sharing and memory levels, summed over instructions. */
 #include "base/sort.h"
-#include "src/tools/cli/cli.h"
-#include "src/tools/summary/summary.h"
+#include "tools/cli/cli.h"
+#include "tools/summary/summary.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #define MT_TOOLS_SUMMARY_RANKS_H
 
 #include "profile/balance.h"
-#include "src/tools/summary/list.h"
+#include "tools/summary/list.h"
 
 struct mt_rank {
     const struct mt_rank_row *row;

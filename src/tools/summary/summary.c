@@ -1,6 +1,6 @@
-#include "src/tools/summary/summary.h"
+#include "tools/summary/summary.h"
 
-#include "src/tools/cli/cli.h"
+#include "tools/cli/cli.h"
 
 #include <stdlib.h>
 

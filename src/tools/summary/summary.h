@@ -4,8 +4,8 @@
 #define MT_TOOLS_SUMMARY_SUMMARY_H
 
 #include "model/cache/caches.h"
-#include "src/tools/summary/ranks.h"
-#include "src/tools/view/spot.h"
+#include "tools/summary/ranks.h"
+#include "tools/view/spot.h"
 
 /* The calls of an MPI routine: all of them, or those from one spot. */
 struct mt_calls {

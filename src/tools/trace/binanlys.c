@@ -1,9 +1,9 @@
-#include "src/tools/trace/binanlys.h"
+#include "tools/trace/binanlys.h"
 
 #include "base/sort.h"
 #include "bfdprof/symbols/demangle.h"
-#include "src/tools/cli/cli.h"
-#include "src/tools/trace/lines.h"
+#include "tools/cli/cli.h"
+#include "tools/trace/lines.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -3,8 +3,8 @@
 #ifndef MT_TOOLS_TRACE_BINANLYS_H
 #define MT_TOOLS_TRACE_BINANLYS_H
 
-#include "src/arch/x86_64/inst/classify.h"
-#include "src/tools/trace/trace.h"
+#include "arch/x86_64/inst/classify.h"
+#include "tools/trace/trace.h"
 
 /* Writes the line of an operand that a trace knows as `ip`. `function` may be NULL. */
 void mt_binanlys_put(FILE *stream, uint64_t ip, const struct mt_operand *operand,

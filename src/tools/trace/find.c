@@ -1,9 +1,9 @@
-#include "src/tools/trace/find.h"
+#include "tools/trace/find.h"
 
 #include "base/sort.h"
 #include "output/trace/format.h"
-#include "src/tools/cli/cli.h"
-#include "src/tools/cli/load.h"
+#include "tools/cli/cli.h"
+#include "tools/cli/load.h"
 
 #include <dirent.h>
 #include <errno.h>

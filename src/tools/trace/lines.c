@@ -1,6 +1,6 @@
-#include "src/tools/trace/lines.h"
+#include "tools/trace/lines.h"
 
-#include "src/tools/cli/cli.h"
+#include "tools/cli/cli.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -1,9 +1,9 @@
 /* Reads MemGaze's .trace: after an optional list of modules between "DSO:" and "TRACE:", lines of
  * IP ADDRESS CPU SECONDS SAMPLE [MODULE]. */
-#include "src/tools/cli/cli.h"
-#include "src/tools/cli/progress.h"
-#include "src/tools/trace/lines.h"
-#include "src/tools/trace/readers.h"
+#include "tools/cli/cli.h"
+#include "tools/cli/progress.h"
+#include "tools/trace/lines.h"
+#include "tools/trace/readers.h"
 
 #include <stdlib.h>
 #include <string.h>

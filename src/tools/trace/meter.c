@@ -1,6 +1,6 @@
-#include "src/tools/trace/meter.h"
+#include "tools/trace/meter.h"
 
-#include "src/tools/cli/cli.h"
+#include "tools/cli/cli.h"
 
 struct mt_reading mt_meter_read(struct mt_meter *meter, const struct mt_access *access)
 {

@@ -3,7 +3,7 @@
 #define MT_TOOLS_TRACE_METER_H
 
 #include "model/stack.h"
-#include "src/tools/trace/trace.h"
+#include "tools/trace/trace.h"
 
 /* After this many different lines in one sample, the meter forgets them and starts afresh. */
 enum { MT_METER_LINES = 1 << 20 };

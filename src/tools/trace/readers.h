@@ -2,7 +2,7 @@
 #ifndef MT_TOOLS_TRACE_READERS_H
 #define MT_TOOLS_TRACE_READERS_H
 
-#include "src/tools/trace/trace.h"
+#include "tools/trace/trace.h"
 
 struct mt_scan {
     struct mt_trace *trace;

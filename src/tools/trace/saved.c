@@ -1,9 +1,9 @@
 /* Reads our own traces (output/trace/format.h). */
 #include "base/sort.h"
 #include "profile/codec.h"
-#include "src/tools/cli/cli.h"
-#include "src/tools/cli/progress.h"
-#include "src/tools/trace/readers.h"
+#include "tools/cli/cli.h"
+#include "tools/cli/progress.h"
+#include "tools/trace/readers.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

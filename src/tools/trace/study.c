@@ -1,9 +1,9 @@
-#include "src/tools/trace/study.h"
+#include "tools/trace/study.h"
 
-#include "src/tools/cli/cli.h"
-#include "src/tools/cli/progress.h"
-#include "src/tools/trace/binanlys.h"
-#include "src/tools/trace/find.h"
+#include "tools/cli/cli.h"
+#include "tools/cli/progress.h"
+#include "tools/trace/binanlys.h"
+#include "tools/trace/find.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -3,9 +3,9 @@
 #ifndef MT_TOOLS_TRACE_STUDY_H
 #define MT_TOOLS_TRACE_STUDY_H
 
-#include "src/arch/x86_64/inst/program.h"
-#include "src/tools/trace/verdict.h"
-#include "src/tools/view/view.h"
+#include "arch/x86_64/inst/program.h"
+#include "tools/trace/verdict.h"
+#include "tools/view/view.h"
 
 struct mt_study_options {
     const char *search_path;

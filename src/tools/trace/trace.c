@@ -1,9 +1,9 @@
-#include "src/tools/trace/trace.h"
+#include "tools/trace/trace.h"
 
 #include "profile/codec.h"
-#include "src/tools/cli/cli.h"
-#include "src/tools/cli/progress.h"
-#include "src/tools/trace/readers.h"
+#include "tools/cli/cli.h"
+#include "tools/cli/progress.h"
+#include "tools/trace/readers.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "src/tools/trace/verdict.h"
+#include "tools/trace/verdict.h"
 
 enum { FEWEST_STEPS = 16 };
 

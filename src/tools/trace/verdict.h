@@ -2,7 +2,7 @@
 #ifndef MT_TOOLS_TRACE_VERDICT_H
 #define MT_TOOLS_TRACE_VERDICT_H
 
-#include "src/tools/trace/trace.h"
+#include "tools/trace/trace.h"
 
 enum mt_verdict {
     MT_VERDICT_UNTESTED, /* the trace has too few of its steps */

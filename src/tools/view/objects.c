@@ -1,6 +1,6 @@
-#include "src/tools/view/objects.h"
+#include "tools/view/objects.h"
 
-#include "src/tools/cli/cli.h"
+#include "tools/cli/cli.h"
 
 #include <fnmatch.h>
 #include <inttypes.h>

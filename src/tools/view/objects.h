@@ -2,7 +2,7 @@
 #ifndef MT_TOOLS_VIEW_OBJECTS_H
 #define MT_TOOLS_VIEW_OBJECTS_H
 
-#include "src/tools/view/view.h"
+#include "tools/view/view.h"
 
 /* Fills in the name, module, file and line of labels[i] for each row i of the object table. A heap
  * object gets the first line of its allocation path that is the user's own code. */

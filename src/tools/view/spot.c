@@ -1,6 +1,6 @@
-#include "src/tools/view/spot.h"
+#include "tools/view/spot.h"
 
-#include "src/tools/cli/cli.h"
+#include "tools/cli/cli.h"
 
 #include <inttypes.h>
 

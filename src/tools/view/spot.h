@@ -3,7 +3,7 @@
 #ifndef MT_TOOLS_VIEW_SPOT_H
 #define MT_TOOLS_VIEW_SPOT_H
 
-#include "src/tools/view/view.h"
+#include "tools/view/view.h"
 
 struct mt_spot {
     const char *function; /* NULL for nowhere */

@@ -1,11 +1,11 @@
-#include "src/tools/view/view.h"
+#include "tools/view/view.h"
 
 #include "base/random.h"
 #include "base/sort.h"
-#include "src/tools/cli/cli.h"
-#include "src/tools/cli/load.h"
-#include "src/tools/cli/progress.h"
-#include "src/tools/view/objects.h"
+#include "tools/cli/cli.h"
+#include "tools/cli/load.h"
+#include "tools/cli/progress.h"
+#include "tools/view/objects.h"
 
 #include <stdarg.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
-#include "src/arch/x86_64/inst/classify.h"
+#include "arch/x86_64/inst/classify.h"
 
-#include "src/arch/x86_64/inst/induction.h"
-#include "src/tools/cli/cli.h"
+#include "arch/x86_64/inst/induction.h"
+#include "tools/cli/cli.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
-#include "src/arch/x86_64/inst/flow.h"
+#include "arch/x86_64/inst/flow.h"
 
 #include "base/sort.h"
-#include "src/tools/cli/cli.h"
+#include "tools/cli/cli.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef MT_ARCH_X86_64_INST_FLOW_H
 #define MT_ARCH_X86_64_INST_FLOW_H
 
-#include "src/arch/x86_64/inst/instruction.h"
+#include "arch/x86_64/inst/instruction.h"
 
 struct mt_block {
     struct mt_instruction *first, *end;

@@ -1,10 +1,10 @@
 /* The loop's body is run on motions in place of numbers. At first every variable that it writes is
  * erratic. One that comes back to the header as itself plus something still is an induction
  * variable, and the body is run again with that knowledge, until nothing more is learnt. */
-#include "src/arch/x86_64/inst/induction.h"
+#include "arch/x86_64/inst/induction.h"
 
-#include "src/arch/x86_64/inst/motion.h"
-#include "src/tools/cli/cli.h"
+#include "arch/x86_64/inst/motion.h"
+#include "tools/cli/cli.h"
 
 #include <stdlib.h>
 #include <string.h>

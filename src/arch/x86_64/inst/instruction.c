@@ -1,6 +1,6 @@
-#include "src/arch/x86_64/inst/instruction.h"
+#include "arch/x86_64/inst/instruction.h"
 
-#include "src/tools/cli/cli.h"
+#include "tools/cli/cli.h"
 
 #ifdef HAVE_ZYDIS
 #include <Zydis/Zydis.h>

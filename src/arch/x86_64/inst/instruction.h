@@ -2,7 +2,7 @@
 #ifndef MT_ARCH_X86_64_INST_INSTRUCTION_H
 #define MT_ARCH_X86_64_INST_INSTRUCTION_H
 
-#include "src/arch/x86_64/inst/classify.h"
+#include "arch/x86_64/inst/classify.h"
 
 /* The 16 general registers, in the order of their encoding, and then 16 vector registers. */
 enum { MT_REGISTERS = 32, MT_RSP = 4, MT_RBP = 5, MT_NO_REGISTER = -1 };

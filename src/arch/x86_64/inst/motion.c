@@ -1,4 +1,4 @@
-#include "src/arch/x86_64/inst/motion.h"
+#include "arch/x86_64/inst/motion.h"
 
 static bool is_number(struct mt_motion value)
 {

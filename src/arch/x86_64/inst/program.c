@@ -1,8 +1,8 @@
-#include "src/arch/x86_64/inst/program.h"
+#include "arch/x86_64/inst/program.h"
 
 #include "base/sort.h"
 #include "bfdprof/symbols/binary.h"
-#include "src/tools/cli/cli.h"
+#include "tools/cli/cli.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #ifndef MT_ARCH_X86_64_INST_PROGRAM_H
 #define MT_ARCH_X86_64_INST_PROGRAM_H
 
+#include "arch/x86_64/inst/classify.h"
 #include "bfdprof/symbols/symbols.h"
-#include "src/arch/x86_64/inst/classify.h"
 
 struct mt_function {
     uint64_t offset, size;

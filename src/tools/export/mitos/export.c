@@ -1,10 +1,10 @@
 /* `memtrace export --mitos`: saved traces as the folder that MemAxes opens. */
 #include "compat/mitos/names.h"
-#include "src/tools/cli/cli.h"
-#include "src/tools/export/mitos/folder.h"
-#include "src/tools/export/mitos/predict.h"
-#include "src/tools/trace/find.h"
-#include "src/tools/trace/study.h"
+#include "tools/cli/cli.h"
+#include "tools/export/mitos/folder.h"
+#include "tools/export/mitos/predict.h"
+#include "tools/trace/find.h"
+#include "tools/trace/study.h"
 
 #include <errno.h>
 #include <inttypes.h>

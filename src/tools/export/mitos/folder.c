@@ -1,7 +1,7 @@
-#include "src/tools/export/mitos/folder.h"
+#include "tools/export/mitos/folder.h"
 
-#include "src/tools/cli/cli.h"
-#include "src/tools/trace/find.h"
+#include "tools/cli/cli.h"
+#include "tools/trace/find.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "src/tools/export/mitos/predict.h"
+#include "tools/export/mitos/predict.h"
 
 #include <linux/perf_event.h>
 #include <math.h>

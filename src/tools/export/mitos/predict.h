@@ -4,7 +4,7 @@
 #define MT_TOOLS_EXPORT_MITOS_PREDICT_H
 
 #include "model/cache/caches.h"
-#include "src/tools/trace/meter.h"
+#include "tools/trace/meter.h"
 
 struct mt_prediction {
     uint64_t data_source; /* perf's data_src; 0 if nothing can be predicted */
