@@ -10,21 +10,27 @@
 #define MT_PROFILE_PROFILE_H
 
 #include "profile/columns.h"
+#include "profile/tables/caches.h"
 #include "profile/tables/counters.h"
 #include "profile/tables/hardware.h"
+#include "profile/tables/heap.h"
 #include "profile/tables/job.h"
+#include "profile/tables/loops.h"
 #include "profile/tables/memory.h"
 #include "profile/tables/mpi.h"
 #include "profile/tables/objects.h"
 #include "profile/tables/paths.h"
 #include "profile/tables/sharing.h"
 #include "profile/tables/symbols.h"
+#include "profile/tables/time.h"
+#include "profile/tables/waits.h"
 
 // clang-format off
 #define MT_TABLES(T)                                                                               \
     MT_JOB_TABLES(T) MT_MPI_TABLES(T) MT_MEMORY_TABLES(T) MT_OBJECT_TABLES(T)                      \
     MT_SHARING_TABLES(T) MT_HARDWARE_TABLES(T) MT_COUNTER_TABLES(T) MT_PATH_TABLES(T)          \
-    MT_SYMBOL_TABLES(T)
+    MT_SYMBOL_TABLES(T) MT_TIME_TABLES(T) MT_WAIT_TABLES(T) MT_CACHE_TABLES(T)                     \
+    MT_HEAP_TABLES(T) MT_LOOP_TABLES(T)
 
 #define MT_MEMBER(kind, name) mt_column_##kind name;
 #define MT_ARRAY_MEMBER(kind, name, count) mt_column_##kind name[count];

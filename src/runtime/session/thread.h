@@ -30,6 +30,9 @@ enum mt_slot {
     MT_SLOT_PT,
     MT_SLOT_COUNTERS,
     MT_SLOT_HISTOGRAM,
+    MT_SLOT_TIME,
+    MT_SLOT_WAITS,
+    MT_SLOT_LOOPS,
     MT_SLOTS
 };
 

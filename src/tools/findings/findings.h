@@ -4,6 +4,11 @@
 
 #include "tools/summary/summary.h"
 
+/* The share of elapsed time that a remedy should save, and the interval that it should lie in. */
+struct mt_gain {
+    double value, low, high;
+};
+
 /* Its strings live as long as the view. */
 struct mt_finding {
     const char *kind; /* one word, for scripts */
@@ -11,6 +16,8 @@ struct mt_finding {
     struct mt_spot spot;           /* nowhere, if the profile has no call sites */
     const struct mt_entry *object; /* or NULL */
     double share;                  /* of the run, spent there: the most that a repair can save */
+    struct mt_spot cause;          /* the line to change; nowhere if that is `spot` itself */
+    struct mt_gain gain;           /* all zero if it cannot be predicted */
     bool tentative;                /* seen in too few windows to be sure */
 };
 

@@ -72,8 +72,12 @@ struct mt_summary {
     MT_LIST(struct mt_sharing) sharing;
     MT_LIST(struct mt_level) levels;
     MT_LIST(struct mt_counter) counters; /* by region, then event */
-    MT_LIST(char *) gaps;                /* why the job's record is incomplete, as sentences */
-    MT_LIST(char *) binary_problems;     /* binaries that matter but give no source lines */
+    struct mt_time_summary *time;
+    struct mt_wait_summary *waits;
+    struct mt_heap_summary *heap;
+    struct mt_loop_summary *loops;
+    MT_LIST(char *) gaps;            /* why the job's record is incomplete, as sentences */
+    MT_LIST(char *) binary_problems; /* binaries that matter but give no source lines */
 };
 
 /* `view` must outlive the summary. */
