@@ -9,8 +9,7 @@ AC_DEFUN([MT_FEATURE], [
               [], [with_$1=auto])
   mt_found=no
   AS_CASE([$with_$1], [auto|yes|no], [],
-          [CPPFLAGS="$CPPFLAGS -I$with_$1/include"
-           LDFLAGS="$LDFLAGS -L$with_$1/lib -Wl,-rpath,$with_$1/lib"])
+          [mt_use_prefix "$with_$1"])
   AS_IF([test "$with_$1" != no], [$5])
   AS_IF([test $mt_found = yes],
         [AC_DEFINE([HAVE_$2], [1], [$3]) mt_state=on],
@@ -26,6 +25,12 @@ dnl MT_LIBRARY(NAME, header, library, function, [further libraries])
 AC_DEFUN([MT_LIBRARY], [
   AC_CHECK_HEADER([$2], [AC_CHECK_LIB([$3], [$4], [mt_found=yes $1_LIBS="-l$3 $5"], [], [$5])])
 ])
+mt_use_prefix() {
+  CPPFLAGS="$CPPFLAGS -I$[1]/include"
+  for mt_folder in "$[1]/lib64" "$[1]/lib"; do
+    AS_IF([test -d "$mt_folder"], [LDFLAGS="$LDFLAGS -L$mt_folder -Wl,-rpath,$mt_folder"])
+  done
+}
 mt_table=
 mt_row() {
   mt_table="$mt_table$(printf '\n  %-44s %s' "$[1]" "$[2]")"
@@ -41,11 +46,23 @@ AC_ARG_VAR([MPIRUN], [MPI launcher, for the tests (default: the one beside MPICC
 AC_ARG_WITH([mpicc], [AS_HELP_STRING([--with-mpicc=CMD], [the same as MPICC=CMD])],
             [MPICC=$withval])
 : "${MPICC:=mpicc}"
+dnl Each vendor names its wrappers in its own way. A suffix, as in mpicc.mpich, is kept.
+mt_wrapper=${MPICC%% *}
+AS_CASE([$(basename "$mt_wrapper")],
+        [mpiicx*], [set mpiicx mpiifx mpiicpx mpirun],
+        [mpiicc*], [set mpiicc mpiifort mpiicpc mpirun],
+        [mpigcc*], [set mpigcc mpif90 mpigxx mpirun],
+        [mpifcc*], [set mpifcc mpifrt mpiFCC mpiexec],
+        [mpixlc*], [set mpixlc mpixlf mpixlC mpirun],
+        [cc], [set cc ftn CC ''],
+        [set mpicc mpif90 mpicxx mpirun])
+mt_c_name=$[1] mt_fortran_name=$[2] mt_cxx_name=$[3] mt_launcher_name=$[4]
 mt_beside() {
-  printf '%s\n' "$MPICC" | sed "s,mpicc\(@<:@^/@:>@*\)\$,$[1]\1,"
+  printf '%s\n' "$mt_wrapper" | sed "s,$mt_c_name\(@<:@^/@:>@*\)\$,$[1]\1,"
 }
-: "${MPIFC:=$(mt_beside mpif90)}" "${MPIRUN:=$(mt_beside mpirun)}"
-AC_SUBST([MPICXX], [$(mt_beside mpicxx)])
+AS_IF([test -z "$mt_launcher_name"], [: "${MPIRUN:=srun}"])
+: "${MPIFC:=$(mt_beside "$mt_fortran_name")}" "${MPIRUN:=$(mt_beside "$mt_launcher_name")}"
+AC_SUBST([MPICXX], [$(mt_beside "$mt_cxx_name")])
 mt_cc=$CC CC=$MPICC
 AC_MSG_CHECKING([whether $MPICC builds MPI programs])
 AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <mpi.h>]], [[return PMPI_Finalize();]])],
@@ -75,15 +92,29 @@ MT_FEATURE([nvtx], [NVTX], [NVTX ranges], [nvtx3/nvToolsExt.h], [
   mt_cuda=${CUDA_HOME:-/usr/local/cuda}/include
   AS_IF([test -d "$mt_cuda/nvtx3"], [CPPFLAGS="$CPPFLAGS -idirafter $mt_cuda"])
   AC_CHECK_HEADER([nvtx3/nvToolsExt.h], [mt_found=yes])])
-MT_FEATURE([binutils], [BINUTILS], [source lines and disassembly], [binutils-dev], [
-  AC_CHECK_HEADER([bfd.h], [MT_LIBRARY([BINUTILS], [dis-asm.h], [opcodes], [disassembler], [-lbfd])])])
+AC_ARG_WITH([elfutils], [AS_HELP_STRING([--with-elfutils=DIR], [where libdw is installed])],
+            [AS_CASE([$withval], [yes|no], [], [mt_use_prefix "$withval"])])
+dnl A static libbfd does not record what it needs, and that differs from release to release.
+MT_FEATURE([binutils], [BINUTILS], [source lines and disassembly], [binutils-dev and libdw-dev], [
+  AC_MSG_CHECKING([how to link libbfd and libdw])
+  mt_libs=$LIBS
+  for mt_more in '' ' -liberty -lz -ldl' ' -lsframe -liberty -lz -ldl' \
+      ' -lsframe -liberty -lz -lzstd -ldl'; do
+    LIBS="-lopcodes -lbfd$mt_more -ldw -lelf"
+    AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <dis-asm.h>
+                                      #include <elfutils/libdwfl.h>]],
+                                    [[return !disassembler(0, 0, 0, bfd_openr("", 0)) || !dwfl_begin(0);]])],
+                   [mt_found=yes BINUTILS_LIBS=$LIBS; break])
+  done
+  LIBS=$mt_libs
+  AC_MSG_RESULT([${BINUTILS_LIBS:-not found}])])
 AC_CHECK_MEMBERS([disassemble_info.fprintf_styled_func], [], [], [[#include <dis-asm.h>]])
 MT_FEATURE([jansson], [JANSSON], [JSON and HTML reports], [libjansson-dev],
            [MT_LIBRARY([JANSSON], [jansson.h], [jansson], [json_dumpf])])
 MT_FEATURE([hwloc], [HWLOC], [topology in the Mitos export], [libhwloc-dev],
            [MT_LIBRARY([HWLOC], [hwloc.h], [hwloc], [hwloc_topology_export_xml])])
 AS_IF([test $HAVE_BINUTILS$HAVE_JANSSON = yesyes], [HAVE_TOOLS=yes mt_state=on],
-      [HAVE_TOOLS=no mt_state="off (needs binutils-dev and libjansson-dev)"])
+      [HAVE_TOOLS=no mt_state="off (needs binutils-dev, libdw-dev and libjansson-dev)"])
 AC_SUBST([HAVE_TOOLS])
 mt_row "memtrace, bfdprof and annotate_objdump" "$mt_state"
 
@@ -97,10 +128,6 @@ AC_ARG_WITH([hpm], [AS_HELP_STRING([--with-hpm=core|uncore], [insist on PAPI; bo
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings errors])],
               [AS_IF([test "$enableval" = yes], [WERROR=-Werror])])
 AC_SUBST([WERROR])
-
-dnl The programs find the libraries in ../lib, so the layout under the prefix is fixed.
-AS_IF([test "$bindir:$libdir:$exec_prefix" != '${exec_prefix}/bin:${exec_prefix}/lib:NONE'],
-      [AC_MSG_WARN([only --prefix is used: everything goes in its bin, lib, include and share])])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
