@@ -91,6 +91,24 @@ static const char *saved_function(struct mt_view *view, mt_text module, uint64_t
     return NULL;
 }
 
+static void choose_frame(struct mt_place *place, const char *module,
+                         const struct mt_location *location)
+{
+    const struct mt_frame *chosen = location->frames;
+    place->owner = mt_module_owner(module);
+    if (place->owner == MT_OWNER_USER) {
+        const struct mt_frame *end = location->frames + location->frame_count;
+        while (chosen < end && mt_frame_owner(chosen) != MT_OWNER_USER)
+            chosen++;
+        chosen = chosen < end ? chosen : location->frames;
+        place->owner = mt_frame_owner(chosen);
+    }
+    if (chosen->file && chosen->line)
+        place->frame = *chosen;
+    if (!place->frame.function)
+        place->frame.function = place->function;
+}
+
 struct mt_place *mt_view_place(struct mt_view *view, mt_text module, uint64_t offset)
 {
     struct slot *slot = slot_for(&view->places, module, offset);
@@ -106,10 +124,7 @@ struct mt_place *mt_view_place(struct mt_view *view, mt_text module, uint64_t of
     const char *holder = module ? mt_profile_string(view->profile, module) : "code in no file";
     if (!place->function)
         place->function = mt_view_name(view, "(%s)", mt_base_name(holder));
-    if (location.frames[0].file && location.frames[0].line)
-        place->frame = location.frames[0];
-    if (!place->frame.function)
-        place->frame.function = place->function;
+    choose_frame(place, holder, &location);
     return place;
 }
 
@@ -211,6 +226,26 @@ static void list_objects(struct mt_view *view)
     free(labels);
 }
 
+struct mt_entry *mt_view_line(struct mt_view *view, const struct mt_place *place)
+{
+    if (!place->frame.file)
+        return NULL;
+    struct mt_entries *lines = &view->lines;
+    struct mt_entry *line =
+        entry_for(lines, place->frame.file, place->frame.line,
+                  &(struct mt_entry){.name = place->frame.function,
+                                     .module = mt_profile_string(view->profile, place->module),
+                                     .file = place->frame.file,
+                                     .line = place->frame.line});
+    /* Until the view is open, there is no list to add it to. */
+    if (lines->items && lines->count < lines->index.count) {
+        lines->items = mt_reallocate(lines->items, lines->count + 1, sizeof(void *));
+        line->index = lines->count;
+        lines->items[lines->count++] = line;
+    }
+    return line;
+}
+
 static struct mt_place *costed_place(struct mt_view *view, mt_text module, uint64_t offset)
 {
     struct mt_place *place = mt_view_place(view, module, offset);
@@ -220,11 +255,7 @@ static struct mt_place *costed_place(struct mt_view *view, mt_text module, uint6
     struct mt_entry label = {.name = place->function,
                              .module = mt_profile_string(view->profile, module)};
     place->function_entry = entry_for(&view->functions, place->function, module, &label);
-    label.name = place->frame.function;
-    label.file = place->frame.file;
-    label.line = place->frame.line;
-    if (label.file)
-        place->line_entry = entry_for(&view->lines, label.file, label.line, &label);
+    place->line_entry = mt_view_line(view, place);
     return place;
 }
 
@@ -373,6 +404,7 @@ void mt_view_close(struct mt_view *view)
     free_slots(&view->names);
     mt_table_free(&view->object_keys);
     mt_table_free(&view->binaries);
+    mt_table_free(&view->callers);
     mt_symbols_close(view->symbols);
     free(view);
 }

@@ -5,6 +5,7 @@
 
 #include "bfdprof/symbols/symbols.h"
 #include "profile/profile.h"
+#include "tools/view/owner.h"
 
 /* What was measured of a part of the program. Costs add up. */
 struct mt_cost {
@@ -14,14 +15,24 @@ struct mt_cost {
     uint64_t latency_samples, latency_cycles;
 };
 
+/* The kinds of time that line_times.h charges to source lines. */
+enum mt_line_time {
+    MT_LINE_SYSTEM,      /* in the kernel */
+    MT_LINE_BLOCKED,     /* asleep, or waiting for I/O or a lock */
+    MT_LINE_CAUSED_WAIT, /* that other ranks waited while the line ran */
+    MT_LINE_CAUSED_IDLE, /* that other threads were idle while it ran */
+    MT_LINE_TIMES
+};
+
 /* A function, a source line, an object or a region. */
 struct mt_entry {
-    const char *name;   /* never NULL; of a line, the innermost function, even if inlined */
+    const char *name;   /* never NULL; of a line, the function that it is in, even if inlined */
     const char *module; /* its path; NULL for regions and for objects in no file */
     const char *file;   /* NULL if unknown. A function's busiest line; an object's allocation */
     unsigned line;
     size_t index; /* in its list */
     struct mt_cost cost;
+    double seconds[MT_LINE_TIMES]; /* lines only */
 
     /* Functions and lines: the step, in bytes, of their strided instruction that misses most. */
     int64_t stride;
@@ -45,8 +56,11 @@ struct mt_entries {
 struct mt_place {
     mt_text module;
     uint64_t offset;
-    const char *function;  /* never NULL: "(libm.so.6)" stands for code without a symbol */
-    struct mt_frame frame; /* its innermost line */
+    const char *function; /* never NULL: "(libm.so.6)" stands for code without a symbol */
+    /* The user's line: of the frames that were inlined here, the innermost that is the user's. If
+     * none is, it is the innermost of all. Its function is never NULL. */
+    struct mt_frame frame;
+    enum mt_owner owner; /* of that frame. If it is not the user, see user_line.h */
     /* These are NULL if it has no cost; the line, also if the binary does not give one. */
     struct mt_entry *function_entry, *line_entry;
     struct mt_cost *cost;
@@ -61,6 +75,8 @@ struct mt_view {
     struct mt_entries functions, lines, objects, regions;
     struct mt_table places; /* of struct mt_place *, after a key; see mt_view_place_at */
     struct mt_table object_keys, contexts, names, binaries;
+    struct mt_table callers; /* private to user_line.c */
+    bool has_line_time[MT_LINE_TIMES];
 };
 
 /* `profile` must outlive the view, unchanged. `options` may be NULL. */
@@ -82,6 +98,10 @@ mt_text mt_view_module(const struct mt_view *view, const char *path);
 
 /* The instruction at `offset`. For a return address, pass offset - 1. */
 struct mt_place *mt_view_place(struct mt_view *view, mt_text module, uint64_t offset);
+
+/* The entry of the place's source line, or NULL if it has no line. A line that had no entry is
+ * added at the end of `lines`, with no cost. Entries never move, but `lines.items` may. */
+struct mt_entry *mt_view_line(struct mt_view *view, const struct mt_place *place);
 
 /* Every place that has been asked for, which includes all that have a cost. */
 size_t mt_view_place_count(const struct mt_view *view);
