@@ -2,12 +2,19 @@
 # The checks behind `make lint` find faults that are planted for them.
 load common
 
-# layers_with FILE HEADER: runs tests/layers on a tree in which only that file includes anything.
-layers_with() {
-    rm -rf tree
-    mkdir -p tree/src/base "tree/${1%/*}"
-    echo "#include $2" >"tree/$1"
-    "$SRCDIR/tests/lint/layers" tree
+# layers_of FILE CODE [FILE CODE]...: runs the layer check on a tree of just those files, compiled.
+layers_of() {
+    local source
+    rm -rf tree obj
+    while (($#)); do
+        mkdir -p obj "tree/${1%/*}"
+        printf '%b\n' "$2" >"tree/$1"
+        shift 2
+    done
+    while read -r source; do
+        $CC -w -Itree/src -MMD -c "$source" -o "obj/${source//\//_}.o" 2>/dev/null || true
+    done < <(find tree -name '*.c')
+    "$SRCDIR/tests/lint/layers" tree obj
 }
 
 # safety_with FILE CODE: runs tests/signal_safety on a small library whose one source ends in CODE.
@@ -28,22 +35,36 @@ END
     run "$SRCDIR/tests/lint/signal_safety" planted.so
 }
 
-@test "a layer may include earlier layers only" {
-    run -0 layers_with src/core/a.c '"profile/profile.h"'
-    run -0 layers_with ctx/a.c '<mpi.h>'
-    run -1 layers_with src/core/deep/a.h '"sampling/timer/timer.h"'
-    [[ $output == *src/core/deep/a.h:1:* ]]
-    run -1 layers_with src/base/a.c '"../core/thread.h"'
-    run -1 layers_with src/mpi/a.c '"hpmprof/papi.h"'
-    run -1 layers_with src/extra/a.c '<stdio.h>'
+@test "a layer may include and call lower layers only" {
+    run -0 layers_of src/runtime/a.c '#include "profile/b.h"' src/profile/b.h ''
+    run -1 layers_of src/runtime/deep/a.h '#include "sampling/b.h"' src/sampling/b.h ''
+    [[ $output == 'src/runtime/deep/a includes sampling/b.h, but'* ]]
+    run -1 layers_of src/base/a.c '#include "../runtime/b.h"' src/runtime/b.h ''
+    run -1 layers_of src/base/a.c 'void mt_b(void); void a(void) { mt_b(); }' \
+        src/runtime/b.c 'void mt_b(void) {}'
+    [[ $output == 'src/base/a uses mt_b, but'* ]]
+    run -1 layers_of src/extra/a.c ''
 }
 
-@test "mpi.h and libbfd stay where they belong" {
-    run -0 layers_with bfdprof/a.c '<bfd.h>'
-    run -1 layers_with src/mpi/a.c '<bfd.h>'
-    run -1 layers_with hpmprof/a.c '"bfdprof/symbols/image.h"'
-    run -1 layers_with src/sources/a.c '<mpi.h>'
-    run -1 layers_with bfdprof/a.c '"mpi/tally/call.h"'
+@test "no two files may need each other, however far apart" {
+    run -0 layers_of src/base/a.c '#include "base/a.h"' src/base/a.h ''
+    run -1 layers_of src/base/a.c '#include "base/b.h"\nvoid mt_a(void) {}' src/base/b.h '' \
+        src/base/b.c '#include "base/c.h"' src/base/c.h '' \
+        src/base/c.c 'void mt_a(void); void c(void) { mt_a(); }'
+    [[ $output == 'a cycle: '*'src/base/c uses mt_a' ]]
+}
+
+@test "mpi.h, libbfd and what depends on the CPU stay where they belong" {
+    run -0 layers_of bfdprof/a.h '#include <bfd.h>' src/arch/b.h '#ifdef __x86_64__'
+    run -1 layers_of src/tools/a.h '#include <bfd.h>'
+    run -1 layers_of src/runtime/a.h '#include <elfutils/libdw.h>'
+    run -1 layers_of src/sampling/a.h '#include <mpi.h>'
+    run -1 layers_of src/model/a.h '#ifdef __x86_64__'
+}
+
+@test "a type's tag has one meaning" {
+    run -1 layers_of src/base/a.h 'struct mt_x {' src/tools/b.h 'enum mt_x {'
+    [[ $output == 'mt_x is defined more than once'* ]]
 }
 
 @test "an ordinary hook may allocate" {
