@@ -1,6 +1,7 @@
 #include "tools/report/sections.h"
 
 #include "tools/report/values.h"
+#include "tools/view/line_times.h"
 
 enum { CALLERS_NAMED = 8 };
 
@@ -138,7 +139,12 @@ static json_t *function_row(const struct mt_rows *rows, size_t index)
 
 static json_t *line_row(const struct mt_rows *rows, size_t index)
 {
-    return code_row(rows->summary, rows->summary->view->lines.items[index]);
+    const struct mt_view *view = rows->summary->view;
+    const struct mt_entry *line = view->lines.items[index];
+    json_t *row = code_row(rows->summary, line);
+    for (enum mt_line_time kind = 0; kind < MT_LINE_TIMES; kind++)
+        MT_JSON_ADD(row, mt_line_time_key(kind), mt_json_real(mt_line_seconds(view, line, kind)));
+    return row;
 }
 
 static json_t *object_row(const struct mt_rows *rows, size_t index)
