@@ -29,7 +29,7 @@ load mpi
 }
 
 @test "collectives count one rank's block, and read no ignored argument" {
-    profile 3 "$(build mpi/tally/collectives.c)"
+    profile 3 "$(build mpi/collectives.c)"
     matches_expectations
     report_holds '.mpi_peers == [{rank: 2, peer: 1, messages: 1, bytes: 8}]'
 }

@@ -29,8 +29,8 @@ static struct mt_view *view_of(struct mt_profile *profile, const struct run *run
 }
 
 /* With no allowance for differences between runs, so that only sampling error counts. */
-static enum mt_verdict verdict(struct run before, struct run after, const char *name,
-                               const char *measure)
+static enum mt_change_verdict verdict(struct run before, struct run after, const char *name,
+                                      const char *measure)
 {
     struct mt_profile profiles[2];
     struct mt_view *views[] = {view_of(&profiles[0], &before), view_of(&profiles[1], &after)};

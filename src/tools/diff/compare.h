@@ -6,7 +6,7 @@
 
 enum mt_scope { MT_SCOPE_JOB, MT_SCOPE_FUNCTION, MT_SCOPE_REGION, MT_SCOPE_MPI, MT_SCOPES };
 enum mt_unit { MT_UNIT_SECONDS, MT_UNIT_RATIO, MT_UNIT_COUNT, MT_UNIT_BYTES };
-enum mt_verdict { MT_SAME, MT_NOISE, MT_TOO_SHORT, MT_LOWER, MT_HIGHER };
+enum mt_change_verdict { MT_SAME, MT_NOISE, MT_TOO_SHORT, MT_LOWER, MT_HIGHER };
 
 /* Times and counts are means over the ranks. */
 struct mt_change {
@@ -14,7 +14,7 @@ struct mt_change {
     enum mt_unit unit;
     double before, after;
     double noise; /* the largest difference that is not taken for real */
-    enum mt_verdict verdict;
+    enum mt_change_verdict verdict;
 };
 
 /* The job, or a function, region or MPI routine of either run. */

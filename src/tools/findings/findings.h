@@ -22,12 +22,17 @@ struct mt_finding {
 };
 
 struct mt_findings {
-    struct mt_finding *items; /* the largest share first */
+    struct mt_finding *items; /* the largest gain first */
     size_t count;
 };
 
 struct mt_findings mt_find(const struct mt_summary *summary);
 void mt_findings_free(struct mt_findings *findings);
+
+bool mt_has_gain(const struct mt_finding *finding);
+
+/* The line to change: `cause` if the finding has one, and otherwise `spot`. */
+const struct mt_spot *mt_finding_cause(const struct mt_finding *finding);
 
 /* What to say if there are none, which may be for lack of data. */
 const char *mt_no_findings_text(const struct mt_summary *summary);

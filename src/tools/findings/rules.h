@@ -4,9 +4,12 @@
 
 #include "tools/findings/findings.h"
 
+/* A smaller gain is lost in the difference between two runs, so no user could confirm it. */
+#define MT_LEAST_GAIN 0.02
+/* For a finding without a predicted gain. A repair seldom saves all of the time spent there. */
 #define MT_LEAST_FINDING_SHARE 0.03
 
-/* Keeps the finding if its share of the run is worth the user's attention. */
+/* Keeps the finding if its gain, or else its share of the run, is worth the user's attention. */
 void mt_findings_offer(struct mt_findings *findings, const struct mt_finding *finding);
 
 void mt_find_locality_faults(struct mt_findings *findings, const struct mt_summary *summary);

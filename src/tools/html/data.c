@@ -2,6 +2,7 @@
 
 #include "output/text/locality_text.h"
 #include "tools/cli/cli.h"
+#include "tools/html/top_lines.h"
 #include "tools/report/json.h"
 #include "tools/report/sections.h"
 #include "tools/report/values.h"

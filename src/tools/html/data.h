@@ -9,8 +9,4 @@
 
 json_t *mt_page_data(const struct mt_summary *summary);
 
-/* Gives each row of data's functions, objects and regions "top_lines": its own part of the lines,
- * or of the functions without lines, that matter most to it. */
-void mt_add_top_lines(json_t *data, const struct mt_summary *summary);
-
 #endif

@@ -1,7 +1,7 @@
-/* The lines of each function, object and region that the page lists. */
+#include "tools/html/top_lines.h"
+
 #include "base/sort.h"
 #include "tools/cli/cli.h"
-#include "tools/html/data.h"
 #include "tools/report/values.h"
 
 #include <stdlib.h>

@@ -1,3 +1,4 @@
+/* Sums a view into a summary, by calling each of its parts. */
 #include "tools/summary/summary.h"
 
 #include "tools/cli/cli.h"

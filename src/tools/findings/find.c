@@ -1,0 +1,39 @@
+/* Applies every rule, and orders what they find. */
+#include "base/sort.h"
+#include "tools/cli/cli.h"
+#include "tools/findings/rules.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A finding whose gain cannot be predicted follows those whose gain can. */
+static int by_gain(const void *left, const void *right)
+{
+    const struct mt_finding *a = left, *b = right;
+    int order = MT_COMPARE(b->gain.value, a->gain.value);
+    order = order ? order : MT_COMPARE(b->share, a->share);
+    order = order ? order : strcmp(a->kind, b->kind);
+    return order ? order : MT_COMPARE(a->spot.line, b->spot.line);
+}
+
+struct mt_findings mt_find(const struct mt_summary *summary)
+{
+    struct mt_findings findings = {mt_allocate(1, sizeof *findings.items), 0};
+    mt_find_locality_faults(&findings, summary);
+    mt_find_false_sharing(&findings, summary);
+    mt_find_imbalance(&findings, summary);
+    mt_find_tiny_messages(&findings, summary);
+    qsort(findings.items, findings.count, sizeof *findings.items, by_gain);
+    return findings;
+}
+
+const char *mt_no_findings_text(const struct mt_summary *summary)
+{
+    const struct mt_locality *memory = &summary->view->total.memory;
+    if (!(memory->accesses > 0))
+        return "None in communication. No memory access was sampled, so locality was not judged.";
+    if (mt_locality_accesses(memory).too_short)
+        return "None, but the run was too short to judge its locality. Run longer, or raise the "
+               "budget, as in MEMTRACE_OVERHEAD=30.";
+    return "None: no fault of the known kinds takes 3% of the run.";
+}
