@@ -26,11 +26,11 @@ uint32_t mt_label_count(void)
     return contexts.count;
 }
 
-struct mt_label mt_label(uint32_t number)
+struct mt_ctx_label mt_label(uint32_t number)
 {
     const struct context *context = mt_table_at(&contexts, number - 1);
     uint64_t open_units = context->threads ? mt_session_collected_units() - context->opened : 0;
-    return (struct mt_label){context->name, context->starts, context->units + open_units};
+    return (struct mt_ctx_label){context->name, context->starts, context->units + open_units};
 }
 
 /* As for regions, white space at the ends does not count: Fortran pads its strings. */

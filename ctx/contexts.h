@@ -5,7 +5,7 @@
 
 #include "base/compiler.h"
 
-struct mt_label {
+struct mt_ctx_label {
     const char *name;
     uint64_t starts;
     uint64_t units; /* with collection on, during which some thread was in it */
@@ -13,6 +13,6 @@ struct mt_label {
 
 /* Both are signal-safe. */
 uint32_t mt_label_count(void);
-struct mt_label mt_label(uint32_t number);
+struct mt_ctx_label mt_label(uint32_t number);
 
 #endif

@@ -3,7 +3,7 @@
 #include "base/printable.h"
 #include "ctx/contexts.h"
 #include "mpi/tally/routines.h"
-#include "output/text/mpi/files.h"
+#include "output/text/mpi/profile.h"
 #include "output/text/mpi/sections.h"
 #include "runtime/session/regions.h"
 
@@ -55,7 +55,7 @@ static void print(FILE *stream, const struct mt_profile *own)
 {
     struct mt_mpi_tables tables = mt_mpi_tables_open(stream, groups_of);
     for (uint32_t number = 1; number <= mt_label_count(); number++) {
-        struct mt_label label = mt_label(number);
+        struct mt_ctx_label label = mt_label(number);
         if (label.starts || label.units)
             print_group(stream, &tables, number, label.starts, (double)label.units * tables.unit_s);
     }

@@ -2,6 +2,7 @@
 #ifndef MT_MPI_TALLY_ARGUMENTS_H
 #define MT_MPI_TALLY_ARGUMENTS_H
 
+#include "mpi/abi/api.h"
 #include "mpi/tally/call.h"
 
 /* A pointer to one or more integers of 4 or 8 bytes. */

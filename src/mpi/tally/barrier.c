@@ -1,6 +1,7 @@
 #include "mpi/tally/barrier.h"
 
 #include "base/settings.h"
+#include "mpi/tally/tally.h"
 #include "mpi/tally/team.h"
 #include "runtime/session/notes.h"
 
@@ -8,8 +9,6 @@
 #include <strings.h>
 
 bool mt_mpi_synchronized[MT_MPI_ROUTINE_COUNT];
-
-static bool used;
 
 /* The value is a switch, "all", or a list. */
 static void choose_routines(const char *value)
@@ -31,17 +30,12 @@ void mt_mpi_barriers_start(void)
     /* A barrier that only some ranks enter would hang the job, so rank 0 decides for all. */
     if (mt_team.formed)
         mt_team_broadcast(mt_mpi_synchronized, sizeof mt_mpi_synchronized);
-    used = memchr(mt_mpi_synchronized, true, sizeof mt_mpi_synchronized) != NULL;
-    if (used && !mt_team.formed) {
+    mt_mpi_barriers_used = memchr(mt_mpi_synchronized, true, sizeof mt_mpi_synchronized) != NULL;
+    if (mt_mpi_barriers_used && !mt_team.formed) {
         mt_warn_job("COLLECTIVE_BARRIER is ignored with MEMTRACE_GATHER=no");
         memset(mt_mpi_synchronized, false, sizeof mt_mpi_synchronized);
-        used = false;
+        mt_mpi_barriers_used = false;
     }
-}
-
-bool mt_mpi_barriers_used(void)
-{
-    return used;
 }
 
 void mt_mpi_barrier(struct mt_mpi_call *call, MPI_Comm comm)

@@ -2,13 +2,13 @@
 #ifndef MT_MPI_TALLY_BARRIER_H
 #define MT_MPI_TALLY_BARRIER_H
 
+#include "mpi/abi/api.h"
 #include "mpi/tally/call.h"
 
 extern bool mt_mpi_synchronized[MT_MPI_ROUTINE_COUNT];
 
 /* Reads the setting. Collective if the team was formed. */
 void mt_mpi_barriers_start(void);
-bool mt_mpi_barriers_used(void);
 
 static inline bool mt_mpi_synchronizes(const struct mt_mpi_call *call)
 {

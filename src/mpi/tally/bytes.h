@@ -10,7 +10,7 @@ uint64_t mt_mpi_size(int64_t count, MPI_Datatype type);
 /* What a completed receive or read delivered. */
 uint64_t mt_mpi_arrived(const MPI_Status *status);
 
-/* Not MPI_PROC_NULL, MPI_ANY_SOURCE or MPI_ROOT. */
+/* MPI_PROC_NULL, MPI_ANY_SOURCE and MPI_ROOT, which are all negative, become MT_MPI_NOBODY. */
 static inline int mt_mpi_rank_or_nobody(int rank)
 {
     return rank >= 0 ? rank : MT_MPI_NOBODY;

@@ -6,17 +6,6 @@
 
 _Static_assert(MT_MOST_CONTEXTS <= UINT16_MAX, "a key holds the context of regions in 16 bits");
 
-struct mt_mpi_observer *_Atomic mt_mpi_observers;
-
-void mt_mpi_observe(struct mt_mpi_observer *observer)
-{
-    if (atomic_exchange(&observer->added, true))
-        return;
-    observer->next = mt_mpi_observers;
-    while (!atomic_compare_exchange_weak(&mt_mpi_observers, &observer->next, observer))
-        ;
-}
-
 /* Whether the thread's outermost call is still in progress. An error handler may have left it by
  * longjmp or an exception: then the new call is no deeper, or the old return address is gone. */
 static bool still_inside(const struct mt_mpi_thread *thread, const void *frame)
@@ -43,7 +32,7 @@ static __attribute__((noinline)) void enter_any(struct mt_mpi_call *call, const 
     call->followed = mt_session.running;
     if (mt_mpi_observers && call->followed) {
         call->observed = true;
-        call->comm = MPI_COMM_NULL;
+        call->comm = 0;
         call->file_offset = -1;
         MT_MPI_TELL(begin, (call));
     }

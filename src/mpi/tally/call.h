@@ -1,34 +1,9 @@
-/* One MPI call in progress. Every wrapper runs through mt_mpi_enter and mt_mpi_leave, so they are
- * the hot path: two clock reads, one lookup in the thread's own table, and no lock. */
+/* The start and the end of an MPI call. Every wrapper runs through mt_mpi_enter and mt_mpi_leave,
+ * so they are the hot path: two clock reads, one lookup in the thread's own table, and no lock. */
 #ifndef MT_MPI_TALLY_CALL_H
 #define MT_MPI_TALLY_CALL_H
 
-#include "mpi/abi/api.h"
-#include "mpi/tally/record.h"
-#include "mpi/tally/routines.h"
-
-enum mt_mpi_binding {
-    MT_MPI_C,
-    MT_MPI_FORTRAN, /* mpif.h and use mpi */
-    MT_MPI_F08,
-    MT_MPI_F08_DESCRIPTORS, /* use mpi_f08, with buffers passed as array descriptors */
-};
-
-struct mt_mpi_call {
-    const void *frame;            /* the wrapper's */
-    struct mt_mpi_thread *thread; /* NULL inside another MPI call, which then gets the time */
-    uint64_t start;               /* mt_clock_now */
-    uint16_t routine;
-    uint8_t binding;
-    bool followed; /* it has a thread, and a session is running: the rules' `after` applies */
-    bool counting; /* it is still to be counted */
-    bool observed; /* it is followed, and there are observers */
-    struct mt_mpi_transfer transfer;
-
-    /* Valid only if `observed`. */
-    MPI_Comm comm;       /* or MPI_COMM_NULL */
-    int64_t file_offset; /* or -1 */
-};
+#include "mpi/tally/open_call.h"
 
 void mt_mpi_enter(struct mt_mpi_call *call, enum mt_mpi_routine routine,
                   enum mt_mpi_binding binding, const void *frame, const void *caller);

@@ -12,7 +12,7 @@ static void apply(int level)
     int saved = errno;
     if (level != MT_LEVEL_OFF && level != MT_LEVEL_ON)
         MT_NOTIFY(control, (level));
-    else if (mt_mpi_window_allows())
+    else if (mt_mpi_period_allows())
         mt_session_set_collecting(level == MT_LEVEL_ON);
     errno = saved;
 }

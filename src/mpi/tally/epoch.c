@@ -1,8 +1,10 @@
-/* Gives every rank the job's identity, and the same instant as its epoch. */
+#include "mpi/tally/epoch.h"
+
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/format.h"
 #include "base/random.h"
+#include "mpi/abi/api.h"
 #include "mpi/tally/team.h"
 #include "mpi/tally/tree.h"
 
@@ -32,9 +34,9 @@ static void tell_time(int child, struct epoch mine)
     mt_team_send(child, &mine, sizeof mine);
     mt_team_receive(child, &clock, sizeof clock);
     for (int i = 0; clock != mine.clock && i < ROUND_TRIPS; i++) {
-        PMPI_Recv(NULL, 0, MPI_BYTE, child, TAG, mt_team.comm, MPI_STATUS_IGNORE);
+        PMPI_Recv(NULL, 0, MPI_BYTE, child, TAG, (MPI_Comm)mt_team.comm, MPI_STATUS_IGNORE);
         uint64_t since_epoch = mt_clock_ns() - mine.ns;
-        PMPI_Send(&since_epoch, 1, MPI_UINT64_T, child, TAG, mt_team.comm);
+        PMPI_Send(&since_epoch, 1, MPI_UINT64_T, child, TAG, (MPI_Comm)mt_team.comm);
     }
 }
 
@@ -47,7 +49,7 @@ static uint64_t ask_time(int parent, uint64_t clock)
     for (int i = 0; clock != theirs.clock && i < ROUND_TRIPS; i++) {
         uint64_t since_epoch = 0, asked = mt_clock_ns();
         PMPI_Sendrecv(NULL, 0, MPI_BYTE, parent, TAG, &since_epoch, 1, MPI_UINT64_T, parent, TAG,
-                      mt_team.comm, MPI_STATUS_IGNORE);
+                      (MPI_Comm)mt_team.comm, MPI_STATUS_IGNORE);
         uint64_t trip = mt_clock_ns() - asked;
         if (trip < shortest) {
             shortest = trip;
@@ -62,7 +64,7 @@ static uint64_t agree_within_host(struct epoch mine)
 {
     MPI_Comm host;
     struct epoch first = mine;
-    if (PMPI_Comm_split(mt_team.comm, (int)(mine.clock >> 33), 0, &host) == MPI_SUCCESS) {
+    if (PMPI_Comm_split((MPI_Comm)mt_team.comm, (int)(mine.clock >> 33), 0, &host) == MPI_SUCCESS) {
         PMPI_Bcast(&first, sizeof first, MPI_BYTE, 0, host);
         PMPI_Comm_free(&host);
     }

@@ -3,11 +3,10 @@
 #include "base/format.h"
 #include "base/log.h"
 #include "base/settings.h"
-#include "mpi/tally/events.h"
 #include "mpi/tally/period.h"
 #include "mpi/tally/team.h"
 #include "mpi/tally/tree.h"
-#include "output/text/mpi/files.h"
+#include "mpi/tally/writers.h"
 #include "profile/codec.h"
 #include "runtime/session/output.h"
 #include "runtime/session/parts.h"
@@ -50,7 +49,8 @@ static bool merge_subtree(const struct mt_profile *own, struct mt_profile *merge
     return whole;
 }
 
-/* Steps of one batch job that run side by side all found J free when they began. */
+/* Several steps of one batch job may run side by side. Each found the job's id unused when it
+ * began, so one that ends later takes a new id here. */
 static void rename_if_taken(struct mt_profile *job, struct verdict *verdict)
 {
     char path[PATH_MAX];
@@ -93,24 +93,13 @@ static void enter_pg_folder(void)
         mt_log("cannot make and enter %s: %s", path, mt_error_text(errno));
 }
 
-/* Returns whether the data file, if this rank has one to write, was written. */
-static bool write_files(const struct mt_outcome *outcome, const struct mt_standing *standing)
-{
-    bool written = mt_session_publish(outcome);
-    if (outcome->writing_rank)
-        mt_mpi_write_profile(outcome, standing);
-    return written;
-}
-
 static bool conclude_alone(const struct mt_profile *own)
 {
     bool writing = !mt_writers_listed() || mt_writer_chosen(mt_session.identity.rank);
-    struct mt_outcome outcome = {own, NULL, writing && !mt_mpi_window_wrote()};
+    struct mt_outcome outcome = {own, NULL, writing && !mt_mpi_period_wrote()};
     mt_part_save(MT_ENDING_NORMAL);
-    write_files(&outcome, NULL);
-    if (outcome.writing_rank)
-        mt_mpi_write_own_pattern(own);
-    mt_mpi_write_own_events();
+    mt_session_publish(&outcome);
+    mt_mpi_write_alone(&outcome, true);
     return writing;
 }
 
@@ -121,11 +110,9 @@ static bool conclude_together(const struct mt_profile *own, const struct mt_prof
     bool writing = mt_writer_chosen(mt_team.rank) ||
                    (standing && !mt_writers_listed() && stands_out(mt_team.rank, standing));
     struct mt_outcome outcome = {own, mt_team.rank == 0 ? job : NULL,
-                                 writing && !mt_mpi_window_wrote()};
-    bool written = write_files(&outcome, standing);
-    if (verdict->send_pattern)
-        mt_mpi_write_job_pattern(&outcome);
-    mt_mpi_write_job_events();
+                                 writing && !mt_mpi_period_wrote()};
+    bool written = mt_session_publish(&outcome);
+    mt_mpi_write_together(&(struct mt_mpi_job_end){&outcome, standing, verdict->send_pattern});
     /* Nobody leaves before rank 0 has finished: a launcher may kill all ranks once one exits. */
     mt_team_broadcast(&written, sizeof written);
     if (written)

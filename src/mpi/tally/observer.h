@@ -2,7 +2,7 @@
 #ifndef MT_MPI_TALLY_OBSERVER_H
 #define MT_MPI_TALLY_OBSERVER_H
 
-#include "mpi/tally/call.h"
+#include "mpi/tally/open_call.h"
 
 /* Every hook is optional. */
 struct mt_mpi_observer {

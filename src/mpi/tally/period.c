@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/settings.h"
 #include "mpi/tally/observer.h"
-#include "output/text/mpi/files.h"
+#include "mpi/tally/writers.h"
 #include "runtime/session/notes.h"
 #include "runtime/session/parts.h"
 #include "runtime/session/session.h"
@@ -17,8 +17,9 @@ static _Atomic int stage;
 static uint64_t began_ns;
 static bool wrote;
 
-/* Such a job is often left to be killed, so all that needs no other rank is written now. */
-static void close_window(void)
+/* A job with a profiling period is often left to be killed afterwards, so the files that need no
+ * other rank are written now. */
+static void close_period(void)
 {
     mt_session_set_collecting(false);
     mt_part_save(MT_ENDING_RUNNING);
@@ -29,8 +30,7 @@ static void close_window(void)
     mt_session_collect(&own, MT_ENDING_RUNNING);
     struct mt_outcome outcome = {.own = &own, .writing_rank = true};
     mt_session_publish(&outcome);
-    mt_mpi_write_profile(&outcome, NULL);
-    mt_mpi_write_own_pattern(&own);
+    mt_mpi_write_alone(&outcome, false);
     mt_profile_free(&own);
     wrote = true;
 }
@@ -50,11 +50,11 @@ static void begin_call(const struct mt_mpi_call *call)
     if (stage == BEFORE && now_s >= mt_settings.profile_begin && advance(BEFORE, OPEN))
         mt_session_set_collecting(true);
     if (stage == OPEN && now_s > mt_settings.profile_end && advance(OPEN, CLOSED))
-        close_window();
+        close_period();
     errno = saved;
 }
 
-void mt_mpi_window_start(void)
+void mt_mpi_period_start(void)
 {
     static struct mt_mpi_observer observer = {.begin = begin_call};
     if (mt_settings.profile_end <= mt_settings.profile_begin) {
@@ -70,12 +70,12 @@ void mt_mpi_window_start(void)
     begin_call(NULL);
 }
 
-bool mt_mpi_window_allows(void)
+bool mt_mpi_period_allows(void)
 {
     return stage == UNUSED || stage == OPEN;
 }
 
-bool mt_mpi_window_wrote(void)
+bool mt_mpi_period_wrote(void)
 {
     return wrote;
 }
@@ -86,4 +86,4 @@ static void collect(struct mt_profile *profile)
                 "PROFILE_BEGIN_TIME was not reached: nothing was collected");
 }
 
-MT_MODULE(mpi_window) = {.collect = collect};
+MT_MODULE(mpi_period) = {.collect = collect};

@@ -2,6 +2,7 @@
 #ifndef MT_MPI_TALLY_POLL_H
 #define MT_MPI_TALLY_POLL_H
 
+#include "mpi/tally/call.h"
 #include "mpi/tally/steps.h"
 
 /* Returns whether the poll is counted already, and goes untimed. */

@@ -33,7 +33,8 @@ struct mt_mpi_receipt {
 
 enum { MT_MPI_NOBODY = -1 };
 
-/* The data that a call moves. Ranks are those of its communicator or window, or MT_MPI_NOBODY. */
+/* The data that a call moves. Ranks are those of its communicator or RMA window, or MT_MPI_NOBODY.
+ */
 struct mt_mpi_transfer {
     uint64_t bytes;    /* so far */
     uint64_t capacity; /* of the receive that is still to complete, if any */

@@ -3,7 +3,7 @@
 #ifndef MT_MPI_TALLY_STACKS_H
 #define MT_MPI_TALLY_STACKS_H
 
-#include "mpi/tally/call.h"
+#include "mpi/tally/open_call.h"
 #include "runtime/session/loadmap.h"
 
 struct mt_mpi_frame {

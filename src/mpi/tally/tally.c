@@ -9,6 +9,7 @@
 enum { MOST_TALLIES = 32768 };
 
 volatile uint16_t mt_mpi_main_label;
+bool mt_mpi_barriers_used;
 
 struct mt_mpi_thread *mt_mpi_thread_of(struct mt_thread *thread)
 {

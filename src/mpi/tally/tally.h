@@ -39,6 +39,10 @@ struct mt_mpi_thread {
 
 extern volatile uint16_t mt_mpi_main_label;
 
+/* Whether COLLECTIVE_BARRIER is in force, so that there may be tallies of MT_MPI_SYNCHRONIZATION.
+ */
+extern bool mt_mpi_barriers_used;
+
 /* The thread's state, or NULL without memory. */
 struct mt_mpi_thread *mt_mpi_thread_of(struct mt_thread *thread);
 

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "mpi/abi/api.h"
 #include "mpi/tally/tree.h"
 
 #include <time.h>
@@ -38,36 +39,41 @@ static bool await(MPI_Request *request, const char *hint)
 bool mt_team_form(int rank, int size)
 {
     MPI_Request request;
+    MPI_Comm comm = MPI_COMM_NULL;
     const char *hint = rank == 0 || rank == size - 1
                            ? "still waiting for other ranks in MPI_Init; if some do not have the "
                              "library, set MEMTRACE_GATHER=no"
                            : NULL;
     mt_team.rank = rank;
     mt_team.size = size;
-    mt_team.formed = PMPI_Comm_idup(MPI_COMM_WORLD, &mt_team.comm, &request) == MPI_SUCCESS &&
-                     await(&request, hint);
+    mt_team.formed =
+        PMPI_Comm_idup(MPI_COMM_WORLD, &comm, &request) == MPI_SUCCESS && await(&request, hint);
+    mt_team.comm = (uintptr_t)comm;
     if (mt_team.formed)
-        PMPI_Comm_set_errhandler(mt_team.comm, MPI_ERRORS_RETURN);
+        PMPI_Comm_set_errhandler((MPI_Comm)mt_team.comm, MPI_ERRORS_RETURN);
     return mt_team.formed;
 }
 
 void mt_team_dissolve(void)
 {
-    PMPI_Comm_free(&mt_team.comm);
+    MPI_Comm comm = (MPI_Comm)mt_team.comm;
+    PMPI_Comm_free(&comm);
     mt_team.formed = false;
 }
 
 void mt_team_send(int to, const void *bytes, size_t size)
 {
     MPI_Request request;
-    if (PMPI_Isend(bytes, (int)size, MPI_BYTE, to, TAG, mt_team.comm, &request) == MPI_SUCCESS)
+    if (PMPI_Isend(bytes, (int)size, MPI_BYTE, to, TAG, (MPI_Comm)mt_team.comm, &request) ==
+        MPI_SUCCESS)
         await(&request, NULL);
 }
 
 void mt_team_receive(int from, void *bytes, size_t size)
 {
     MPI_Request request;
-    if (PMPI_Irecv(bytes, (int)size, MPI_BYTE, from, TAG, mt_team.comm, &request) == MPI_SUCCESS)
+    if (PMPI_Irecv(bytes, (int)size, MPI_BYTE, from, TAG, (MPI_Comm)mt_team.comm, &request) ==
+        MPI_SUCCESS)
         await(&request, NULL);
 }
 
@@ -101,7 +107,7 @@ void mt_team_send_buffer(int to, const struct mt_buffer *buffer)
     mt_team_receive(to, &wanted, sizeof wanted);
     for (int64_t at = 0; wanted && at < size; at += LARGEST_MESSAGE)
         PMPI_Send(buffer->bytes + at, (int)MT_MIN(size - at, LARGEST_MESSAGE), MPI_BYTE, to, TAG,
-                  mt_team.comm);
+                  (MPI_Comm)mt_team.comm);
 }
 
 void mt_team_receive_buffer(int from, struct mt_buffer *buffer)
@@ -113,8 +119,9 @@ void mt_team_receive_buffer(int from, struct mt_buffer *buffer)
     mt_team_send(from, &wanted, sizeof wanted);
     buffer->failed |= size != 0 && !wanted;
     for (int64_t at = 0; wanted && at < size; at += LARGEST_MESSAGE)
-        buffer->failed |= PMPI_Recv(room + at, (int)MT_MIN(size - at, LARGEST_MESSAGE), MPI_BYTE,
-                                    from, TAG, mt_team.comm, MPI_STATUS_IGNORE) != MPI_SUCCESS;
+        buffer->failed |=
+            PMPI_Recv(room + at, (int)MT_MIN(size - at, LARGEST_MESSAGE), MPI_BYTE, from, TAG,
+                      (MPI_Comm)mt_team.comm, MPI_STATUS_IGNORE) != MPI_SUCCESS;
 }
 
 static void pull_all(const struct mt_buffer *senders, mt_team_consumer *consume, void *argument)

@@ -6,13 +6,12 @@
 #define MT_MPI_TALLY_TEAM_H
 
 #include "base/buffer.h"
-#include "mpi/abi/api.h"
 #include "runtime/session/identity.h"
 
 struct mt_team {
     bool formed;
     int rank, size;
-    MPI_Comm comm;
+    uintptr_t comm; /* an MPI_Comm */
 };
 extern struct mt_team mt_team;
 
@@ -20,7 +19,6 @@ extern struct mt_team mt_team;
 bool mt_team_form(int rank, int size);
 void mt_team_dissolve(void);
 
-/* Collective: rank 0's identity, with this rank's number and its own reading of the epoch. */
 struct mt_identity mt_team_identity(void);
 
 /* Collective: rank 0's bytes reach all ranks; whether `flag` is true on any rank. */

@@ -10,7 +10,7 @@
 enum { RECENT_BITS = 5, MOST_ANSWERS = 1 << 16 };
 
 struct object {
-    bool is_window;
+    bool is_rma;
     MPI_Comm comm;
     MPI_Win win;
 };
@@ -29,7 +29,8 @@ struct thread_world {
     struct mt_table answers;
 };
 
-static int comm_key = MPI_KEYVAL_INVALID, win_key = MPI_KEYVAL_INVALID;
+static int comm_key, win_key;
+static bool started;
 static _Atomic uintptr_t last_number;
 static _Atomic uint64_t deletions = 1;
 
@@ -50,20 +51,21 @@ void mt_mpi_world_start(void)
 {
     PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, comm_deleted, &comm_key, NULL);
     PMPI_Win_create_keyval(MPI_WIN_NULL_COPY_FN, win_deleted, &win_key, NULL);
+    started = true;
 }
 
 static uintptr_t number_of(const struct object *object)
 {
     void *number = NULL;
     int found = 0;
-    if (object->is_window)
+    if (object->is_rma)
         PMPI_Win_get_attr(object->win, win_key, &number, &found);
     else
         PMPI_Comm_get_attr(object->comm, comm_key, &number, &found);
     if (found)
         return (uintptr_t)number;
     number = (void *)++last_number;
-    if (object->is_window)
+    if (object->is_rma)
         PMPI_Win_set_attr(object->win, win_key, number);
     else
         PMPI_Comm_set_attr(object->comm, comm_key, number);
@@ -74,11 +76,11 @@ static int ask_mpi(const struct object *object, int rank)
 {
     MPI_Group group, world;
     int inter = 0, world_rank = MPI_UNDEFINED;
-    if (!object->is_window)
+    if (!object->is_rma)
         PMPI_Comm_test_inter(object->comm, &inter);
-    int error = object->is_window ? PMPI_Win_get_group(object->win, &group)
-                : inter           ? PMPI_Comm_remote_group(object->comm, &group)
-                                  : PMPI_Comm_group(object->comm, &group);
+    int error = object->is_rma ? PMPI_Win_get_group(object->win, &group)
+                : inter        ? PMPI_Comm_remote_group(object->comm, &group)
+                               : PMPI_Comm_group(object->comm, &group);
     if (error != MPI_SUCCESS)
         return MT_MPI_NOBODY;
     if (PMPI_Comm_group(MPI_COMM_WORLD, &world) == MPI_SUCCESS) {
@@ -105,11 +107,11 @@ static int look_up(struct mt_table *answers, const struct object *object, struct
 static int translate(struct mt_thread *thread, const struct object *object, int rank)
 {
     struct thread_world *state = mt_thread_slot(thread, MT_SLOT_MPI_WORLD, sizeof *state);
-    if (!state || win_key == MPI_KEYVAL_INVALID)
+    if (!state || !started)
         return MT_MPI_NOBODY;
     if (!state->answers.row_size)
         state->answers = (struct mt_table)MT_TABLE_OF(struct answer, world_rank, MOST_ANSWERS);
-    uintptr_t handle = object->is_window ? ~(uintptr_t)object->win : (uintptr_t)object->comm;
+    uintptr_t handle = object->is_rma ? ~(uintptr_t)object->win : (uintptr_t)object->comm;
     struct recent *recent = &state->recent[handle * MT_GOLDEN_RATIO_64 >> (64 - RECENT_BITS)];
     uint64_t now = deletions;
     if (recent->handle != handle || recent->deletions != now)
@@ -129,5 +131,5 @@ int mt_mpi_world_rank(struct mt_thread *thread, MPI_Comm comm, int rank)
 
 int mt_mpi_world_target(struct mt_thread *thread, MPI_Win win, int rank)
 {
-    return translate(thread, &(struct object){.is_window = true, .win = win}, rank);
+    return translate(thread, &(struct object){.is_rma = true, .win = win}, rank);
 }

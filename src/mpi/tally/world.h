@@ -1,4 +1,4 @@
-/* From a rank of a communicator or window to the same process's rank in MPI_COMM_WORLD. */
+/* From a rank of a communicator or RMA window to the same process's rank in MPI_COMM_WORLD. */
 #ifndef MT_MPI_TALLY_WORLD_H
 #define MT_MPI_TALLY_WORLD_H
 

@@ -1,5 +1,4 @@
-#include "mpi/tally/events.h"
-
+/* Records MPI calls, and writes them as the event trace (profile/events.h). No events, no file. */
 #include "base/clock.h"
 #include "base/flavour.h"
 #include "base/format.h"
@@ -10,6 +9,7 @@
 #include "mpi/tally/observer.h"
 #include "mpi/tally/stacks.h"
 #include "mpi/tally/team.h"
+#include "mpi/tally/writers.h"
 #include "profile/events.h"
 #include "runtime/session/notes.h"
 #include "runtime/session/output.h"
@@ -23,7 +23,8 @@ static const char DROPPED[] = "events past TRACE_BUFFER_SIZE were left out of th
 /* Until they are written, times are in units since the session began. */
 static struct mt_event *events;
 static uint64_t capacity;
-/* Tickets count from 1. The event with ticket t is at t - 1 - discarded. */
+/* Each event gets the next ticket, counting from 1, so that it can be amended when its bytes
+ * arrive. The event with ticket t is at index t - 1 - discarded. */
 static _Atomic uint64_t issued, discarded;
 static _Atomic bool recording;
 static bool timed, started_before;
@@ -133,23 +134,6 @@ static void control(int level)
     switch_recording(level == MT_LEVEL_TRACE_ON);
 }
 
-static void start(void)
-{
-    if (!mt_session.identity.uses_mpi)
-        return;
-    began_ns = mt_clock_ns();
-    mt_mpi_mark_listed("TRACE_DISABLE_LIST", mt_settings.trace_disable_list, left_out);
-    /* The tools of mpitrace's users know only its own ids. */
-    for (unsigned routine = 0; routine < MT_MPI_ROUTINE_COUNT; routine++)
-        left_out[routine] |=
-            mt_flavour != MT_FLAVOUR_memtrace && mt_mpi_event_id(routine) >= MT_CLASSIC_ROUTINES;
-    timed = mt_settings.trace_end > mt_settings.trace_begin;
-    if (!timed && (mt_settings.trace_end >= 0 || mt_settings.trace_begin > 0))
-        mt_warn_job("TRACE_END_TIME must be later than TRACE_BEGIN_TIME; both are ignored");
-    if ((timed || mt_settings.trace_all_events) && prepare() && !timed)
-        switch_recording(true);
-}
-
 static uint64_t event_count(void)
 {
     return MT_MIN(issued - discarded, capacity);
@@ -175,7 +159,8 @@ static struct mt_buffer finished_events(void)
     return finished;
 }
 
-void mt_mpi_write_own_events(void)
+/* J.RANK.trc. Signal-safe. */
+static void write_own_events(void)
 {
     struct mt_buffer own = finished_events();
     if (own.failed)
@@ -206,17 +191,44 @@ static void append(int rank, struct mt_buffer *theirs, void *argument)
         mt_draft_write(&file->draft, theirs->bytes, theirs->size);
 }
 
-void mt_mpi_write_job_events(void)
+static void write_alone(const struct mt_outcome *outcome, bool last)
 {
+    (void)outcome;
+    if (last)
+        write_own_events();
+}
+
+/* Rank 0 writes J.trc. */
+static void write_together(const struct mt_mpi_job_end *end)
+{
+    (void)end;
     struct trace_file file = {.opened = false};
     struct mt_buffer own = finished_events();
     bool streamed = mt_team_stream(&own, append, &file);
     mt_buffer_free(&own);
     if (!streamed)
-        mt_mpi_write_own_events();
+        write_own_events();
     int error = file.opened ? mt_draft_publish(&file.draft, MT_KEEP_EXISTING) : 0;
     if (error)
         mt_log("cannot write %s: %s", file.draft.path, mt_error_text(error));
+}
+
+static void start(void)
+{
+    if (!mt_session.identity.uses_mpi)
+        return;
+    mt_mpi_writers[MT_MPI_EVENT_FILE] = (struct mt_mpi_writer){write_alone, write_together};
+    began_ns = mt_clock_ns();
+    mt_mpi_mark_listed("TRACE_DISABLE_LIST", mt_settings.trace_disable_list, left_out);
+    /* The tools of mpitrace's users know only its own ids. */
+    for (unsigned routine = 0; routine < MT_MPI_ROUTINE_COUNT; routine++)
+        left_out[routine] |=
+            mt_flavour != MT_FLAVOUR_memtrace && mt_mpi_event_id(routine) >= MT_CLASSIC_ROUTINES;
+    timed = mt_settings.trace_end > mt_settings.trace_begin;
+    if (!timed && (mt_settings.trace_end >= 0 || mt_settings.trace_begin > 0))
+        mt_warn_job("TRACE_END_TIME must be later than TRACE_BEGIN_TIME; both are ignored");
+    if ((timed || mt_settings.trace_all_events) && prepare() && !timed)
+        switch_recording(true);
 }
 
 static void collect(struct mt_profile *profile)
@@ -241,4 +253,4 @@ MT_MODULE(mpi_events) = {.start = start,
                          .control = control,
                          .collect = collect,
                          .write = warn_of_dropped,
-                         .cut_short = mt_mpi_write_own_events};
+                         .cut_short = write_own_events};

@@ -5,7 +5,7 @@
 #include "base/sort.h"
 #include "mpi/tally/peers.h"
 #include "mpi/tally/team.h"
-#include "output/text/mpi/files.h"
+#include "mpi/tally/writers.h"
 #include "output/text/mpi/sections.h"
 #include "runtime/session/output.h"
 
@@ -72,13 +72,15 @@ static void write_text(const struct pattern *pattern, const struct mt_profile *h
                        mt_session.identity.job, pattern->rank);
 }
 
-void mt_mpi_write_own_pattern(const struct mt_profile *own)
+/* Without the other ranks' help, the names of their hosts are unknown. */
+static void write_alone(const struct mt_outcome *outcome, bool last)
 {
-    if (!mt_settings.send_pattern)
+    (void)last;
+    if (!mt_settings.send_pattern || !outcome->writing_rank)
         return;
     struct mt_buffer bytes = own_pattern(true);
     if (!bytes.failed)
-        write_text((const struct pattern *)bytes.bytes, own);
+        write_text((const struct pattern *)bytes.bytes, outcome->own);
     mt_buffer_free(&bytes);
 }
 
@@ -111,8 +113,12 @@ static void append(int rank, struct mt_buffer *theirs, void *argument)
     write_text(pattern, file->job);
 }
 
-void mt_mpi_write_job_pattern(const struct mt_outcome *outcome)
+/* Rank 0 writes send_bytes.sparse.J, and pattern.J.RANK for each of the writing ranks. */
+static void write_together(const struct mt_mpi_job_end *end)
 {
+    if (!end->send_pattern)
+        return;
+    const struct mt_outcome *outcome = end->outcome;
     struct matrix_file file = {.job = outcome->job};
     struct mt_buffer own = own_pattern(outcome->writing_rank);
     if (file.job) {
@@ -128,3 +134,10 @@ void mt_mpi_write_job_pattern(const struct mt_outcome *outcome)
     if (error)
         mt_log("cannot write %s: %s", file.draft.path, mt_error_text(error));
 }
+
+static void start(void)
+{
+    mt_mpi_writers[MT_MPI_PATTERN_FILE] = (struct mt_mpi_writer){write_alone, write_together};
+}
+
+MT_MODULE(mpi_pattern) = {.start = start};

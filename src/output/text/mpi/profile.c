@@ -1,6 +1,7 @@
-/* mpi_profile.J.RANK. */
+#include "output/text/mpi/profile.h"
+
 #include "base/settings.h"
-#include "output/text/mpi/files.h"
+#include "mpi/tally/writers.h"
 #include "output/text/mpi/sections.h"
 #include "runtime/session/output.h"
 
@@ -86,8 +87,27 @@ static void print(FILE *stream, const void *argument)
         mt_print_all_ranks(stream, subject->outcome->job, standing);
 }
 
-void mt_mpi_write_profile(const struct mt_outcome *outcome, const struct mt_standing *standing)
+static void write_file(const struct mt_outcome *outcome, const struct mt_standing *standing)
 {
-    mt_output_text(print, &(struct subject){outcome, standing}, "mpi_profile.%s.%d",
-                   mt_session.identity.job, mt_session.identity.rank);
+    if (outcome->writing_rank)
+        mt_output_text(print, &(struct subject){outcome, standing}, "mpi_profile.%s.%d",
+                       mt_session.identity.job, mt_session.identity.rank);
 }
+
+static void write_alone(const struct mt_outcome *outcome, bool last)
+{
+    (void)last;
+    write_file(outcome, NULL);
+}
+
+static void write_together(const struct mt_mpi_job_end *end)
+{
+    write_file(end->outcome, end->standing);
+}
+
+static void start(void)
+{
+    mt_mpi_writers[MT_MPI_PROFILE_FILE] = (struct mt_mpi_writer){write_alone, write_together};
+}
+
+MT_MODULE(mpi_profile) = {.start = start};

@@ -1,28 +1,10 @@
 /* The tables of routines: by name, by message size and by communicator size. */
 #include "base/clock.h"
 #include "base/settings.h"
-#include "mpi/tally/barrier.h"
-#include "mpi/tally/observer.h"
+#include "mpi/tally/routines.h"
 #include "output/text/mpi/sections.h"
 
 enum { SMALLEST_COMMUNICATOR_BIN = 4 };
-
-static void note_communicator(const struct mt_mpi_call *call, struct mt_mpi_receipt *receipt)
-{
-    int size = 0;
-    if (call->comm != MPI_COMM_NULL)
-        PMPI_Comm_size(call->comm, &size);
-    receipt->key.comm_size = (uint32_t)size;
-}
-
-static void start(void)
-{
-    static struct mt_mpi_observer observer = {.count = note_communicator};
-    if (mt_settings.by_communicator)
-        mt_mpi_observe(&observer);
-}
-
-MT_MODULE(mpi_communicators) = {.start = start};
 
 static void add_to_groups(const struct mt_mpi_tally *tally, struct mt_mpi_sums *sums,
                           mt_mpi_groups_of *const *groups_of, struct mt_mpi_key key)
@@ -125,10 +107,10 @@ static struct times times_of(struct mt_mpi_run run, double unit_s)
 void mt_print_communication_time(FILE *stream, const struct mt_mpi_tables *tables, uint32_t group)
 {
     struct times times = times_of(mt_mpi_sums_of(&tables->by_bin, group), tables->unit_s);
-    if (mt_mpi_barriers_used())
+    if (mt_mpi_barriers_used)
         fprintf(stream, "synchronization time     = %.3f seconds.\n", times.synchronization_s);
     fprintf(stream, "total communication time = %.3f seconds%s.\n", times.communication_s,
-            mt_mpi_barriers_used() ? " (including synchronization)" : "");
+            mt_mpi_barriers_used ? " (including synchronization)" : "");
 }
 
 void mt_print_io_time(FILE *stream, const struct mt_mpi_tables *tables, uint32_t group)

@@ -1,0 +1,10 @@
+/* Gives every rank the job's identity, and the same moment as its epoch. */
+#ifndef MT_MPI_TALLY_EPOCH_H
+#define MT_MPI_TALLY_EPOCH_H
+
+#include "runtime/session/identity.h"
+
+/* Collective: rank 0's identity, with this rank's number and its own reading of the epoch. */
+struct mt_identity mt_team_identity(void);
+
+#endif
