@@ -63,7 +63,8 @@ void mt_stack_close_word(struct mt_stack *stack);
 
 static MT_ALWAYS_INLINE size_t mt_stack_home(const struct mt_stack *stack, mt_entry entry)
 {
-    /* (sqrt(13) - 3) / 2: not one of the sieve's factors, whose lines it would bunch together. */
+    /* (sqrt(13) - 3) / 2: it differs from the factors of line_sample.c, or the cache lines of a
+     * sample would all fall into the same few slots. */
     const uint64_t factor = UINT64_C(0x4d82b446159f360f);
     return (entry & MT_LINE_MASK) * (factor >> MT_LINE_BITS) >> stack->slot_shift;
 }

@@ -90,13 +90,21 @@ struct mt_estimate mt_locality_accesses(const struct mt_locality *locality)
                   STUDENT_T * hypot(jackknife_error(deviations), bias), INFINITY);
 }
 
+/* The instructions of a loop run in ratios of small numbers: a streaming loop that reloads its
+ * array's address is half constant, and a[index[i]] is half indirect. Taking the commonest class
+ * would let sampling noise decide such ties. So the least regular class wins wherever it has a
+ * noticeable share, and that share lies between two simple fractions, 1/6 and 1/7. */
 enum mt_pattern mt_locality_pattern(const struct mt_locality *locality)
 {
-    enum mt_pattern most = MT_PATTERN_CONSTANT;
-    for (enum mt_pattern pattern = 0; pattern < MT_PATTERNS; pattern++)
-        if (locality->pattern[pattern] > locality->pattern[most])
-            most = pattern;
-    return locality->pattern[most] > 0 ? most : MT_PATTERNS;
+    const double noticeable = 2.0 / 13, *accesses = locality->pattern;
+    double moving = accesses[MT_PATTERN_STRIDED] + accesses[MT_PATTERN_INDIRECT];
+    double classed = moving + accesses[MT_PATTERN_CONSTANT];
+    if (!(classed > 0))
+        return MT_PATTERNS;
+    if (moving < noticeable * classed)
+        return MT_PATTERN_CONSTANT;
+    return accesses[MT_PATTERN_INDIRECT] < noticeable * moving ? MT_PATTERN_STRIDED
+                                                               : MT_PATTERN_INDIRECT;
 }
 
 const char *mt_pattern_name(enum mt_pattern pattern)

@@ -52,7 +52,8 @@ double mt_locality_misses(const struct mt_locality *locality, double cache_bytes
 struct mt_estimate mt_locality_miss_ratio(const struct mt_locality *locality, double cache_bytes);
 struct mt_estimate mt_locality_accesses(const struct mt_locality *locality);
 
-/* The pattern of most of the accesses, or MT_PATTERNS if none was classed. */
+/* One class for all of the accesses: constant if hardly any move, and otherwise indirect if a
+ * noticeable share of those that move is. MT_PATTERNS if none was classed. */
 enum mt_pattern mt_locality_pattern(const struct mt_locality *locality);
 
 /* "constant", "strided", "indirect" or "unknown". */

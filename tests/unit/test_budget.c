@@ -1,8 +1,8 @@
-/* The pure parts of the sampler: the schedule, the budget, glances, the rate and the sieve. */
+/* The pure parts of the sampler: the schedule, the budget, glances, the rate and the sample. */
 #include "unit.h"
 
 #include "base/random.h"
-#include "model/sieve.h"
+#include "model/line_sample.h"
 #include "sampling/timer/schedule.h"
 
 enum { PERIOD_NS = 10000000 };
@@ -23,20 +23,20 @@ TEST(instants_keep_their_order_and_mean_distance_and_can_be_found_again)
 
 TEST(the_sieve_keeps_its_share_of_runs_and_strides_and_both_ways_agree)
 {
-    static mt_entry entries[MT_SIEVE_BATCH - 5];
-    static uint16_t picked[MT_SIEVE_BATCH];
+    static mt_entry entries[MT_PICKED_AT_ONCE - 5];
+    static uint16_t picked[MT_PICKED_AT_ONCE];
     for (uint64_t seed = 0; seed < 64; seed++) {
-        struct mt_sieve sieve = mt_sieve_make(seed);
+        struct mt_line_sample sample = mt_line_sample_make(seed, MT_LINE_BITS);
         uint64_t start = mt_hash(seed), step = 64 << seed % 3, kept = 0;
-        sieve.shift = seed % 6;
+        sample.shift = seed % 6;
         for (size_t i = 0; i < MT_LENGTH(entries); i++)
             entries[i] = mt_entry_make(start + i * step, 1 + i % 7);
-        size_t count = mt_sieve_pick(&sieve, entries, MT_LENGTH(entries), picked);
+        size_t count = mt_line_sample_pick(&sample, entries, MT_LENGTH(entries), picked);
         for (size_t i = 0; i < MT_LENGTH(entries); i++)
-            if (mt_sieve_keeps(&sieve, entries[i]))
+            if (mt_line_sample_keeps(&sample, entries[i]))
                 assert_int_equal(picked[kept++], i);
         assert_int_equal(count, kept);
-        assert_near((double)count, (double)(MT_LENGTH(entries) >> sieve.shift), 12);
+        assert_near((double)count, (double)(MT_LENGTH(entries) >> sample.shift), 12);
     }
 }
 

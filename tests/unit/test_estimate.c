@@ -51,22 +51,23 @@ static void make_program(void)
     add_loop(REREAD, 2, 90000, 1);
 }
 
-static struct mt_span find_object(void *argument, uint64_t address)
+static struct mt_object_range find_object(void *argument, uint64_t address)
 {
     uint64_t object = address >> OBJECT_BITS;
     (void)argument;
-    return (struct mt_span){object << OBJECT_BITS, (object + 1) << OBJECT_BITS, (uint32_t)object,
-                            object_bytes[object]};
+    return (struct mt_object_range){object << OBJECT_BITS, (object + 1) << OBJECT_BITS,
+                                    (uint32_t)object, object_bytes[object]};
 }
 
-static void add_cell(void *self, const struct mt_cell *cell, const struct mt_locality *locality)
+static void add_origin(void *self, const struct mt_origin *origin,
+                       const struct mt_locality *locality)
 {
     struct result *result = self;
     mt_locality_add(&result->all, locality);
-    mt_locality_add(&result->by_site[cell->place / 4096], locality);
+    mt_locality_add(&result->by_site[origin->place / 4096], locality);
 }
 
-static void add_pair(void *self, const struct mt_cell *use, uint64_t reuse, double reuses,
+static void add_pair(void *self, const struct mt_origin *use, uint64_t reuse, double reuses,
                      __attribute__((unused)) double log2_distance)
 {
     ((struct result *)self)->pairs[use->place / 4096][reuse / 4096] += reuses;
@@ -77,14 +78,14 @@ static struct result exact_result(void)
 {
     static struct mt_exact exact;
     struct result first = {0}, both = {0};
-    exact = (struct mt_exact){.cells.find_object = find_object};
+    exact = (struct mt_exact){.origins.find_object = find_object};
     assert_true(mt_exact_open(&exact));
-    mt_cells_set_scene(&exact.cells, &(struct mt_scene){.sites = sites});
+    mt_origins_set_scene(&exact.origins, &(struct mt_scene){.sites = sites});
     for (int round = 0; round < 2; round++) {
         for (size_t at = 0; at < length; at += 4096)
             mt_exact_feed(&exact, trace + at, MT_MIN(length - at, (size_t)4096));
-        mt_exact_findings(&exact,
-                          &(struct mt_findings){add_cell, add_pair, round ? &both : &first});
+        mt_exact_report(&exact,
+                        &(struct mt_locality_sink){add_origin, add_pair, round ? &both : &first});
     }
     for (size_t i = 0; i < sizeof both / sizeof(double); i++)
         ((double *)&both)[i] -= ((double *)&first)[i];
@@ -92,7 +93,7 @@ static struct result exact_result(void)
     return both;
 }
 
-static struct mt_coldness run_window(struct mt_window *window, size_t start, size_t size)
+static struct mt_unresolved run_window(struct mt_window *window, size_t start, size_t size)
 {
     for (size_t part; size; start += part, size -= part) {
         part = MT_MIN(size, length - start % length);
@@ -107,7 +108,7 @@ static void watch_one(struct mt_window *window, size_t from, struct mt_watch *wa
     size_t at = from % length, waited = 0;
     for (; mt_entry_address(trace[at]) / 8 != line.address / 8; waited++)
         at = at + 1 < length ? at + 1 : 0;
-    *watch = (struct mt_watch){.cell = line.cell,
+    *watch = (struct mt_watch){.origin = line.origin,
                                .group = (uint8_t)line.group,
                                .first_octave = (uint8_t)(mt_time_octave(line.age) + 1),
                                .reused = true,
@@ -126,16 +127,16 @@ static struct result estimate(uint64_t seed, size_t windows, size_t gap, bool wi
     static struct mt_timeline timeline;
     static size_t armed_at[1024];
     struct result result = {0};
-    evidence = (struct mt_evidence){.cells.find_object = find_object};
+    evidence = (struct mt_evidence){.origins.find_object = find_object};
     assert_true(mt_evidence_open(&evidence, 8192));
-    mt_cells_set_scene(&evidence.cells, &(struct mt_scene){.sites = sites});
+    mt_origins_set_scene(&evidence.origins, &(struct mt_scene){.sites = sites});
     timeline.count = 0;
     for (size_t i = 1; i <= windows; i++) {
         size_t start = i * gap + mt_random(&seed) % gap;
         size_t size = (size_t)MT_SHORTEST_WINDOW << MT_MIN(__builtin_ctzll(i), 6);
         assert_true(mt_window_begin(&window, &evidence, (double)(gap - MT_MIN(size, gap)),
                                     (unsigned)(i + i / 8 + i / 64), mt_random(&seed)));
-        struct mt_coldness cold = run_window(&window, start, size);
+        struct mt_unresolved cold = run_window(&window, start, size);
         mt_timeline_add(&timeline, (double)start, (double)(start + size), &cold);
         if (!with_watches || !(mt_window_unresolved(&window) > 0))
             continue;
@@ -148,7 +149,7 @@ static struct result estimate(uint64_t seed, size_t windows, size_t gap, bool wi
         mt_timeline_sample(&timeline, used, from, used + watch->time, watch);
     }
     assert_true(
-        mt_estimate_findings(&evidence, &(struct mt_findings){add_cell, add_pair, &result}));
+        mt_estimate_report(&evidence, &(struct mt_locality_sink){add_origin, add_pair, &result}));
     mt_evidence_free(&evidence);
     return result;
 }

@@ -10,7 +10,7 @@ enum {
     SITES = 12, /* from 1 */
     OBJECTS = 3,
     CONTEXTS = 2,
-    CELLS = SITES * OBJECTS * CONTEXTS,
+    ORIGINS = SITES * OBJECTS * CONTEXTS,
     LINES = 3000,
     OBJECT_BYTES = 20 * MT_LINE_BYTES + 24, /* objects take turns, and share lines */
     LONGEST_BATCH = 9000,
@@ -26,39 +26,40 @@ static const struct mt_site sites[SITES + 1] = {
 
 struct model_line {
     uint64_t address, when, used; /* of its last use; `used` is since it was fetched */
-    size_t user, fetcher;         /* CELLS for none */
+    size_t user, fetcher;         /* ORIGINS for none */
 };
 
 struct model {
     struct model_line lines[LINES]; /* latest first */
     size_t line_count, line_limit;
     uint64_t position, dropped;
-    struct model_cell {
+    struct model_origin {
         struct mt_locality locality;
         double followed, used_bytes;
         struct {
             double reuses, bin_sum;
         } reused_at[SITES + 1];
-    } cells[CELLS];
+    } origins[ORIGINS];
 };
 
 static struct model model;
 
-static struct mt_span find_object(__attribute__((unused)) void *argument, uint64_t address)
+static struct mt_object_range find_object(__attribute__((unused)) void *argument, uint64_t address)
 {
     uint64_t low = address - address % OBJECT_BYTES;
-    return (struct mt_span){
+    return (struct mt_object_range){
         .low = low, .high = low + OBJECT_BYTES, .object = address / OBJECT_BYTES % OBJECTS};
 }
 
-static size_t cell_number(uint64_t place, uint32_t object, uint32_t context)
+static size_t origin_number(uint64_t place, uint32_t object, uint32_t context)
 {
     return ((place - 1) * OBJECTS + object) * CONTEXTS + context;
 }
 
-static void model_reuse(const struct model_line *line, size_t distance, size_t cell, mt_entry entry)
+static void model_reuse(const struct model_line *line, size_t distance, size_t origin,
+                        mt_entry entry)
 {
-    struct mt_locality *locality = &model.cells[cell].locality;
+    struct mt_locality *locality = &model.origins[origin].locality;
     unsigned bin = 0, time_bin = 0;
     while (distance >> bin)
         bin++;
@@ -68,8 +69,8 @@ static void model_reuse(const struct model_line *line, size_t distance, size_t c
     locality->time[time_bin]++;
     locality->spatial += line->address != mt_entry_address(entry);
     if (distance >= MT_FAR_LINES) {
-        model.cells[line->user].reused_at[mt_entry_site(entry)].reuses++;
-        model.cells[line->user].reused_at[mt_entry_site(entry)].bin_sum += bin;
+        model.origins[line->user].reused_at[mt_entry_site(entry)].reuses++;
+        model.origins[line->user].reused_at[mt_entry_site(entry)].bin_sum += bin;
     }
 }
 
@@ -77,7 +78,7 @@ static void model_access(mt_entry entry, uint32_t context)
 {
     const struct mt_site *site = &sites[mt_entry_site(entry)];
     uint64_t address = mt_entry_address(entry);
-    size_t cell = cell_number(site->place, find_object(NULL, address).object, context), at = 0;
+    size_t origin = origin_number(site->place, find_object(NULL, address).object, context), at = 0;
     while (at < model.line_count && model.lines[at].address / 64 != address / 64)
         at++;
     model.position++;
@@ -85,40 +86,40 @@ static void model_access(mt_entry entry, uint32_t context)
         model.dropped++;
         return;
     }
-    struct model_line line = {.fetcher = CELLS};
-    model.cells[cell].locality.accesses++;
-    model.cells[cell].locality.stores += site->store;
+    struct model_line line = {.fetcher = ORIGINS};
+    model.origins[origin].locality.accesses++;
+    model.origins[origin].locality.stores += site->store;
     if (at < model.line_count) {
         line = model.lines[at];
-        model_reuse(&line, at, cell, entry);
+        model_reuse(&line, at, origin, entry);
     } else {
         model.line_count++;
-        model.cells[cell].locality.beyond++;
+        model.origins[origin].locality.beyond++;
     }
     memmove(model.lines + 1, model.lines, at * sizeof line);
     if (at >= MT_FAR_LINES) { /* a miss in a full cache */
         const struct model_line *victim = &model.lines[MT_FAR_LINES];
-        if (victim->fetcher != CELLS) {
-            model.cells[victim->fetcher].followed++;
-            model.cells[victim->fetcher].used_bytes += __builtin_popcountll(victim->used);
+        if (victim->fetcher != ORIGINS) {
+            model.origins[victim->fetcher].followed++;
+            model.origins[victim->fetcher].used_bytes += __builtin_popcountll(victim->used);
         }
-        line = (struct model_line){.fetcher = cell};
+        line = (struct model_line){.fetcher = origin};
     }
     for (uint64_t byte = address % 64; byte < MT_MIN(address % 64 + site->size, 64); byte++)
         line.used |= UINT64_C(1) << byte;
-    model.lines[0] = (struct model_line){address, model.position, line.used, cell, line.fetcher};
+    model.lines[0] = (struct model_line){address, model.position, line.used, origin, line.fetcher};
 }
 
-static struct model_cell *model_of(const struct mt_cell *cell)
+static struct model_origin *model_of(const struct mt_origin *origin)
 {
-    return &model.cells[cell_number(cell->place, cell->object, cell->context)];
+    return &model.origins[origin_number(origin->place, origin->object, origin->context)];
 }
 
 /* What has been checked is taken from the model, which must be empty in the end. */
-static void check_cell(__attribute__((unused)) void *self, const struct mt_cell *cell,
-                       const struct mt_locality *found)
+static void check_origin(__attribute__((unused)) void *self, const struct mt_origin *origin,
+                         const struct mt_locality *found)
 {
-    struct model_cell *modelled = model_of(cell);
+    struct model_origin *modelled = model_of(origin);
     struct mt_locality *expected = &modelled->locality;
     expected->exact = expected->accesses;
     if (modelled->followed > 0) {
@@ -127,13 +128,14 @@ static void check_cell(__attribute__((unused)) void *self, const struct mt_cell 
             expected->fetched_lines += expected->reuse[bin];
         expected->used_bytes = expected->fetched_lines * modelled->used_bytes / modelled->followed;
     }
-    if (mt_cell_pattern(cell) != MT_PATTERNS) /* the votes are a sample, and have their own test */
-        expected->pattern[mt_cell_pattern(cell)] = expected->accesses;
+    if (mt_origin_pattern(origin) !=
+        MT_PATTERNS) /* the votes are a sample, and have their own test */
+        expected->pattern[mt_origin_pattern(origin)] = expected->accesses;
     assert_memory_equal(found, expected, sizeof *found);
     expected->accesses = 0;
 }
 
-static void check_pair(__attribute__((unused)) void *self, const struct mt_cell *use,
+static void check_pair(__attribute__((unused)) void *self, const struct mt_origin *use,
                        uint64_t reuse_place, double reuses, double log2_distance)
 {
     model_of(use)->reused_at[reuse_place].reuses -= reuses;
@@ -142,14 +144,15 @@ static void check_pair(__attribute__((unused)) void *self, const struct mt_cell 
 
 static void check_findings(struct mt_exact *exact)
 {
-    mt_cells_evict_far(&exact->cells, &exact->stack, 0);
-    mt_exact_findings(exact, &(struct mt_findings){check_cell, check_pair, NULL});
+    mt_origins_evict_far(&exact->origins, &exact->stack, 0);
+    mt_exact_report(exact, &(struct mt_locality_sink){check_origin, check_pair, NULL});
     assert_int_equal(exact->dropped, model.dropped);
-    for (const struct model_cell *cell = model.cells; cell < model.cells + CELLS; cell++) {
-        assert_near(cell->locality.accesses, 0, 0);
+    for (const struct model_origin *origin = model.origins; origin < model.origins + ORIGINS;
+         origin++) {
+        assert_near(origin->locality.accesses, 0, 0);
         for (size_t place = 1; place <= SITES; place++) {
-            assert_near(cell->reused_at[place].reuses, 0, 0);
-            assert_near(cell->reused_at[place].bin_sum, 0, 1e-6);
+            assert_near(origin->reused_at[place].reuses, 0, 0);
+            assert_near(origin->reused_at[place].bin_sum, 0, 1e-6);
         }
     }
 }
@@ -186,7 +189,7 @@ static void feed_both(struct mt_exact *exact, uint64_t *seed, int batches)
         size_t count = mt_random(seed) % longest;
         struct mt_scene scene = {.sites = sites, .context = mt_random(seed) % CONTEXTS};
         make_batch(entries, count, seed);
-        mt_cells_set_scene(&exact->cells, &scene);
+        mt_origins_set_scene(&exact->origins, &scene);
         mt_exact_feed(exact, entries, count);
         for (size_t i = 0; i < count; i++)
             model_access(entries[i], scene.context);
@@ -195,7 +198,7 @@ static void feed_both(struct mt_exact *exact, uint64_t *seed, int batches)
 
 static void open_both(struct mt_exact *exact, uint32_t line_limit)
 {
-    *exact = (struct mt_exact){.cells.find_object = find_object, .stack.limit = line_limit};
+    *exact = (struct mt_exact){.origins.find_object = find_object, .stack.limit = line_limit};
     assert_true(mt_exact_open(exact));
     model = (struct model){.line_limit = line_limit};
 }
@@ -250,13 +253,13 @@ TEST(patterns_are_told_apart)
         entries[i + 1] = mt_entry_make(i, 2);
         entries[i + 2] = mt_entry_make(mt_random(&seed) % OBJECT_BYTES, 3);
     }
-    mt_cells_set_scene(&exact.cells, &(struct mt_scene){.sites = sites});
+    mt_origins_set_scene(&exact.origins, &(struct mt_scene){.sites = sites});
     mt_exact_feed(&exact, entries, MT_LENGTH(entries));
     const enum mt_pattern patterns[] = {MT_PATTERN_CONSTANT, MT_PATTERN_STRIDED,
                                         MT_PATTERN_INDIRECT};
     for (size_t i = 0; i < MT_LENGTH(patterns); i++) {
-        uint16_t cell = mt_cells_of(&exact.cells, entries[i])->cell;
-        assert_int_equal(mt_cell_pattern(mt_cell_at(&exact.cells, cell)), patterns[i]);
+        uint16_t origin = mt_origins_of(&exact.origins, entries[i])->origin;
+        assert_int_equal(mt_origin_pattern(mt_origin_at(&exact.origins, origin)), patterns[i]);
     }
     mt_exact_free(&exact);
 }

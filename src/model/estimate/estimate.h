@@ -5,6 +5,6 @@
 #include "model/estimate/evidence.h"
 
 /* False without memory. */
-bool mt_estimate_findings(const struct mt_evidence *evidence, const struct mt_findings *findings);
+bool mt_estimate_report(const struct mt_evidence *evidence, const struct mt_locality_sink *sink);
 
 #endif

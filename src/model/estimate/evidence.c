@@ -6,7 +6,7 @@
 
 static size_t array_bytes(const struct mt_evidence *evidence)
 {
-    return evidence->cells.table.limit * sizeof *evidence->totals +
+    return evidence->origins.table.limit * sizeof *evidence->totals +
            evidence->most_watches * sizeof *evidence->watches;
 }
 
@@ -15,7 +15,7 @@ bool mt_evidence_open(struct mt_evidence *evidence, uint32_t size)
     evidence->outcomes = (struct mt_table)MT_TABLE_OF(struct mt_outcome_row, seen, 4 * size);
     evidence->pairs = (struct mt_table)MT_TABLE_OF(struct mt_pair_evidence, weight, size);
     evidence->most_watches = size / 8;
-    if (!mt_cells_open(&evidence->cells, size))
+    if (!mt_origins_open(&evidence->origins, size))
         return false;
     evidence->totals = mt_pages_get(array_bytes(evidence));
     if (evidence->totals)
@@ -25,9 +25,9 @@ bool mt_evidence_open(struct mt_evidence *evidence, uint32_t size)
 
 void mt_evidence_clear(struct mt_evidence *evidence)
 {
-    memset(evidence->totals, 0, evidence->cells.table.count * sizeof *evidence->totals);
+    memset(evidence->totals, 0, evidence->origins.table.count * sizeof *evidence->totals);
     memset(evidence->recent, 0, sizeof evidence->recent);
-    mt_cells_clear(&evidence->cells);
+    mt_origins_clear(&evidence->origins);
     mt_table_clear(&evidence->outcomes);
     mt_table_clear(&evidence->pairs);
     evidence->watch_count = 0;
@@ -37,7 +37,7 @@ void mt_evidence_clear(struct mt_evidence *evidence)
 void mt_evidence_free(struct mt_evidence *evidence)
 {
     mt_pages_put(evidence->totals, array_bytes(evidence));
-    mt_cells_free(&evidence->cells);
+    mt_origins_free(&evidence->origins);
     mt_table_free(&evidence->outcomes);
     mt_table_free(&evidence->pairs);
 }

@@ -7,7 +7,7 @@
 #ifndef MT_MODEL_ESTIMATE_EVIDENCE_H
 #define MT_MODEL_ESTIMATE_EVIDENCE_H
 
-#include "model/cells.h"
+#include "model/origins.h"
 
 enum {
     MT_NEAR_OCTAVE = 10,
@@ -18,7 +18,7 @@ enum {
 };
 
 /* Weights are numbers of accesses of the whole run, kept apart by the group of their window. */
-struct mt_cell_totals {
+struct mt_origin_totals {
     double accesses[MT_REPLICATES];
     /* Plain counts of its accesses in near stages, their reuses, and later stages' reuses. */
     uint64_t seen, near_time[MT_NEAR_OCTAVE / 2], near_spatial, far_seen, far_spatial;
@@ -27,7 +27,7 @@ struct mt_cell_totals {
 
 /* Accesses whose time was of no octave before `first`: it was of `last`, or else later. */
 struct mt_reuse_outcome {
-    uint16_t cell, first, last, bin;
+    uint16_t origin, first, last, bin;
 };
 
 struct mt_outcome_row {
@@ -46,13 +46,13 @@ struct mt_pair_evidence {
  * for a time of `octave` or less. It stands for those from `from` to `to` accesses after the use.
  */
 struct mt_watch_sample {
-    uint16_t cell, octave;
+    uint16_t origin, octave;
     float from, to;
 };
 
 /* A line that was watched for its next use. */
 struct mt_watch {
-    uint16_t cell;
+    uint16_t origin;
     uint8_t group, first_octave; /* an earlier reuse could not have been timed */
     bool reused;
     double weight;
@@ -64,8 +64,8 @@ struct mt_watch {
 };
 
 struct mt_evidence {
-    struct mt_cells cells;
-    struct mt_cell_totals *totals; /* by cell */
+    struct mt_origins origins;
+    struct mt_origin_totals *totals; /* by origin */
     struct mt_table outcomes, pairs;
     struct mt_watch *watches; /* a uniform sample of those offered */
     uint32_t watch_count, most_watches;
@@ -74,8 +74,8 @@ struct mt_evidence {
     uint64_t dropped;                                  /* outcomes that found their table full */
 };
 
-/* Set cells.find_object in a zeroed struct first. `size` is the most cells; each takes about 600
- * bytes. False without memory. */
+/* Set origins.find_object in a zeroed struct first. `size` is the most origins; each takes about
+ * 600 bytes. False without memory. */
 bool mt_evidence_open(struct mt_evidence *evidence, uint32_t size);
 void mt_evidence_clear(struct mt_evidence *evidence);
 void mt_evidence_free(struct mt_evidence *evidence);
@@ -100,7 +100,7 @@ static MT_ALWAYS_INLINE void mt_evidence_add(struct mt_evidence *evidence,
                                              struct mt_reuse_outcome outcome, unsigned group,
                                              double weight)
 {
-    size_t slot = (outcome.cell * 13U + outcome.last * 613U + outcome.bin) % MT_RECENT_OUTCOMES;
+    size_t slot = (outcome.origin * 13U + outcome.last * 613U + outcome.bin) % MT_RECENT_OUTCOMES;
     struct mt_outcome_row *row = evidence->recent[slot];
     if (!row || __builtin_memcmp(&row->outcome, &outcome, sizeof outcome) != 0)
         row = evidence->recent[slot] = mt_evidence_row(evidence, outcome);

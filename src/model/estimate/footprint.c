@@ -12,11 +12,11 @@ enum { MOST_PEERS = 64 };
 static const double OBJECT_SLACK = 2;
 
 /* The mean chance, over a sample's stretch, that its access has a still longer reuse time. */
-static double chance_of_new(const struct mt_watch_sample *sample, const struct mt_survival *cell,
+static double chance_of_new(const struct mt_watch_sample *sample, const struct mt_time_tail *origin,
                             unsigned own_octave)
 {
     unsigned known = MT_MIN(sample->octave, MT_OCTAVES - 1);
-    double base = cell->after[known], from = sample->from,
+    double base = origin->after[known], from = sample->from,
            to = MT_MAX(sample->to, from * 1.001 + 1);
     if (!(base > 0))
         return 0;
@@ -29,27 +29,27 @@ static double chance_of_new(const struct mt_watch_sample *sample, const struct m
         double fallen = octave < own_octave ? (start + end) / 2 / low - 1 : 0;
         if (start < end)
             sum += (end - start) *
-                   (cell->after[octave - 1] * (1 - fallen) + cell->after[octave] * fallen);
+                   (origin->after[octave - 1] * (1 - fallen) + origin->after[octave] * fallen);
     }
     return sum / base / (to - from);
 }
 
 /* The stretch cannot hold more lines of an object than it has. That matters where a window met a
  * short phase, such as clearing an array, which is taken to have lasted until the next window. */
-static double distance_of(const struct mt_cells *cells, const struct mt_watch *watch,
-                          const struct mt_survival *survivals, size_t cell_count)
+static double distance_of(const struct mt_origins *origins, const struct mt_watch *watch,
+                          const struct mt_time_tail *tails, size_t origin_count)
 {
-    const struct mt_cell *met[MT_WATCH_SAMPLES];
+    const struct mt_origin *met[MT_WATCH_SAMPLES];
     double added[MT_WATCH_SAMPLES], distance = watch->depth;
     for (size_t i = 0; watch->sampled > 0 && i < MT_WATCH_SAMPLES; i++) {
         struct mt_watch_sample sample = watch->samples[i];
-        size_t number = sample.cell < cell_count ? sample.cell : 0;
-        met[i] = mt_cell_at(cells, number);
+        size_t number = sample.origin < origin_count ? sample.origin : 0;
+        met[i] = mt_origin_at(origins, number);
         double room = OBJECT_SLACK * (double)met[i]->object_bytes / MT_LINE_BYTES;
         for (size_t earlier = 0; earlier < i; earlier++)
             room -= met[earlier]->object == met[i]->object ? added[earlier] : 0;
         added[i] = watch->sampled / MT_WATCH_SAMPLES *
-                   chance_of_new(&sample, &survivals[number], mt_time_octave(watch->time));
+                   chance_of_new(&sample, &tails[number], mt_time_octave(watch->time));
         if (met[i]->object && met[i]->object_bytes)
             added[i] = MT_MAX(MT_MIN(added[i], room), 0);
         distance += added[i];
@@ -67,7 +67,7 @@ static void find_peers(struct peers *peers, const struct mt_evidence *evidence,
                        const float *distances, size_t count, size_t own)
 {
     const struct mt_watch *watch = &evidence->watches[own];
-    uint16_t object = mt_cell_at(&evidence->cells, watch->cell)->object;
+    uint16_t object = mt_origin_at(&evidence->origins, watch->origin)->object;
     double others = 0;
     peers->count = 0;
     for (size_t step = 0; step < count && peers->count < MOST_PEERS; step++) {
@@ -76,7 +76,7 @@ static void find_peers(struct peers *peers, const struct mt_evidence *evidence,
         if (!(distances[i] > 0) || other->time > SAME_TIME * watch->time ||
             watch->time > SAME_TIME * other->time)
             continue;
-        bool same = mt_cell_at(&evidence->cells, other->cell)->object == object;
+        bool same = mt_origin_at(&evidence->origins, other->origin)->object == object;
         others += !same;
         peers->logarithms[peers->count] = log2((double)distances[i]);
         peers->weights[peers->count++] = same;
@@ -115,18 +115,18 @@ static double combine(const struct peers *peers, double usual)
     return weight > 0 ? (1 - doubt) * (median + log2(sum / weight)) + doubt * usual : usual;
 }
 
-static struct mt_survival thread_survival(const struct mt_evidence *evidence,
-                                          const struct mt_survival *survivals, size_t cell_count)
+static struct mt_time_tail thread_tail(const struct mt_evidence *evidence,
+                                       const struct mt_time_tail *tails, size_t origin_count)
 {
     double sums[MT_OCTAVES] = {0}, total = 0;
-    struct mt_survival thread = {0};
-    for (size_t cell = 1; cell < cell_count; cell++) {
+    struct mt_time_tail thread = {0};
+    for (size_t origin = 1; origin < origin_count; origin++) {
         double accesses = 0;
         for (size_t group = 0; group < MT_REPLICATES; group++)
-            accesses += evidence->totals[cell].accesses[group];
+            accesses += evidence->totals[origin].accesses[group];
         total += accesses;
         for (size_t octave = MT_NEAR_OCTAVE; octave < MT_OCTAVES; octave++)
-            sums[octave] += accesses * survivals[cell].after[octave];
+            sums[octave] += accesses * tails[origin].after[octave];
     }
     for (size_t octave = MT_NEAR_OCTAVE; octave < MT_OCTAVES; octave++)
         thread.after[octave] = (float)(sums[octave] / MT_MAX(total, 1));
@@ -134,23 +134,23 @@ static struct mt_survival thread_survival(const struct mt_evidence *evidence,
 }
 
 /* The distance of the watch's time if the stretch were like the whole run. */
-static double usual_distance(const struct mt_watch *watch, const struct mt_survival *thread)
+static double usual_distance(const struct mt_watch *watch, const struct mt_time_tail *thread)
 {
     struct mt_watch_sample all = {.octave = MT_NEAR_OCTAVE, .to = (float)watch->time};
     return 1 + watch->time * thread->after[MT_NEAR_OCTAVE] *
                    chance_of_new(&all, thread, mt_time_octave(watch->time));
 }
 
-void mt_watches_bin(const struct mt_evidence *evidence, const struct mt_survival *survivals,
-                    size_t cell_count, float *scratch, uint8_t *bins)
+void mt_watches_bin(const struct mt_evidence *evidence, const struct mt_time_tail *tails,
+                    size_t origin_count, float *scratch, uint8_t *bins)
 {
     size_t count = evidence->watch_count;
-    struct mt_survival thread = thread_survival(evidence, survivals, cell_count);
+    struct mt_time_tail thread = thread_tail(evidence, tails, origin_count);
     for (size_t i = 0; i < count; i++) {
         const struct mt_watch *watch = &evidence->watches[i];
         bool timed = watch->reused && mt_time_octave(watch->time) >= watch->first_octave;
         scratch[i] =
-            timed ? (float)(1 + distance_of(&evidence->cells, watch, survivals, cell_count)) : 0;
+            timed ? (float)(1 + distance_of(&evidence->origins, watch, tails, origin_count)) : 0;
     }
     for (size_t i = 0; i < count; i++) {
         struct peers peers;

@@ -6,14 +6,14 @@
 
 #include "model/estimate/evidence.h"
 
-/* The share of a cell's accesses whose reuse time is of a later octave than each. */
-struct mt_survival {
+/* The share of an origin's accesses whose reuse time is of a later octave than each. */
+struct mt_time_tail {
     float after[MT_OCTAVES];
 };
 
-/* Gives each reused watch the bin of its distance. `survivals` has `cell_count` entries; `scratch`
+/* Gives each reused watch the bin of its distance. `tails` has `origin_count` entries; `scratch`
  * and `bins` have one for each watch that the evidence can hold. */
-void mt_watches_bin(const struct mt_evidence *evidence, const struct mt_survival *survivals,
-                    size_t cell_count, float *scratch, uint8_t *bins);
+void mt_watches_bin(const struct mt_evidence *evidence, const struct mt_time_tail *tails,
+                    size_t origin_count, float *scratch, uint8_t *bins);
 
 #endif

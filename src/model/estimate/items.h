@@ -1,14 +1,14 @@
-/* A thread's evidence, sorted so that like lies together: cells that stream through memory apart
- * from the others, then by object. Within an object come its watches, then each cell with what
+/* A thread's evidence, sorted so that like lies together: origins that stream through memory apart
+ * from the others, then by object. Within an object come its watches, then each origin with what
  * windows saw of it. */
 #ifndef MT_MODEL_ESTIMATE_ITEMS_H
 #define MT_MODEL_ESTIMATE_ITEMS_H
 
 #include "model/estimate/evidence.h"
 
-enum mt_item_kind { MT_ITEM_WATCH, MT_ITEM_OUTCOME, MT_ITEM_PAIR, MT_ITEM_CELL };
+enum mt_item_kind { MT_ITEM_WATCH, MT_ITEM_OUTCOME, MT_ITEM_PAIR, MT_ITEM_ORIGIN };
 enum mt_item_level {
-    MT_BY_CELL = 32,
+    MT_BY_ORIGIN = 32,
     MT_BY_OBJECT = 48,
     MT_BY_PATTERN = 63
 }; /* their first bits */
@@ -22,7 +22,7 @@ struct mt_items {
     for (const uint64_t *item = (items).first; item < (items).end; item++)                         \
         if ((uint32_t)*item >> MT_ITEM_KIND_BIT == (kind))
 
-/* Into the evidence's cells, outcomes, pairs or watches. */
+/* Into the evidence's origins, outcomes, pairs or watches. */
 static inline size_t mt_item_index(const uint64_t *item)
 {
     return *item % (1 << MT_ITEM_KIND_BIT);
@@ -31,8 +31,8 @@ static inline size_t mt_item_index(const uint64_t *item)
 /* The most items that it can come to hold. */
 size_t mt_items_limit(const struct mt_evidence *evidence);
 
-/* Lists into `storage` what concerns the first `cell_count` cells. */
-struct mt_items mt_items_list(const struct mt_evidence *evidence, size_t cell_count,
+/* Lists into `storage` what concerns the first `origin_count` origins. */
+struct mt_items mt_items_list(const struct mt_evidence *evidence, size_t origin_count,
                               uint64_t *storage);
 
 /* Takes from the start of `items` those that are alike at this level. */

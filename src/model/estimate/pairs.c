@@ -1,22 +1,22 @@
 #include "model/estimate/pairs.h"
 
-void mt_pairs_from_windows(const struct mt_evidence *evidence, struct mt_items cell,
+void mt_pairs_from_windows(const struct mt_evidence *evidence, struct mt_items origin,
                            const double far[MT_OCTAVES], double unpaired[MT_OCTAVES],
-                           const struct mt_findings *findings)
+                           const struct mt_locality_sink *sink)
 {
     double weights[MT_OCTAVES] = {0};
-    MT_EACH_ITEM(item, cell, MT_ITEM_PAIR) {
+    MT_EACH_ITEM(item, origin, MT_ITEM_PAIR) {
         const struct mt_pair_evidence *pair = mt_pair_at(evidence, mt_item_index(item));
         weights[pair->octave % MT_OCTAVES] += pair->weight;
     }
-    MT_EACH_ITEM(item, cell, MT_ITEM_PAIR) {
+    MT_EACH_ITEM(item, origin, MT_ITEM_PAIR) {
         struct mt_pair_evidence pair = *mt_pair_at(evidence, mt_item_index(item));
         size_t octave = pair.octave % MT_OCTAVES;
         if (weights[octave] > 0 && pair.weight > 0)
-            findings->pair(findings->self, mt_cell_at(&evidence->cells, pair.use),
-                           mt_cell_at(&evidence->cells, pair.reuse)->place,
-                           far[octave] * pair.weight / weights[octave],
-                           pair.weighted_bins / pair.weight - 0.5);
+            sink->pair(sink->self, mt_origin_at(&evidence->origins, pair.use),
+                       mt_origin_at(&evidence->origins, pair.reuse)->place,
+                       far[octave] * pair.weight / weights[octave],
+                       pair.weighted_bins / pair.weight - 0.5);
     }
     for (size_t octave = MT_NEAR_OCTAVE; octave < MT_OCTAVES; octave++)
         unpaired[octave] += weights[octave] > 0 ? 0 : far[octave];
@@ -24,7 +24,7 @@ void mt_pairs_from_windows(const struct mt_evidence *evidence, struct mt_items c
 
 void mt_pairs_from_watches(const struct mt_evidence *evidence, struct mt_items watches,
                            const uint8_t *bins, const double unpaired[MT_OCTAVES],
-                           const struct mt_findings *findings)
+                           const struct mt_locality_sink *sink)
 {
     double weights[MT_OCTAVES] = {0};
     MT_EACH_ITEM(item, watches, MT_ITEM_WATCH) {
@@ -36,8 +36,8 @@ void mt_pairs_from_watches(const struct mt_evidence *evidence, struct mt_items w
         const struct mt_watch *watch = &evidence->watches[mt_item_index(item)];
         unsigned octave = mt_time_octave(watch->time), bin = bins[mt_item_index(item)];
         if (bin >= MT_FAR_BIN && unpaired[octave] > 0 && weights[octave] > 0)
-            findings->pair(findings->self, mt_cell_at(&evidence->cells, watch->cell),
-                           watch->reuse_place, unpaired[octave] * watch->weight / weights[octave],
-                           bin - 0.5);
+            sink->pair(sink->self, mt_origin_at(&evidence->origins, watch->origin),
+                       watch->reuse_place, unpaired[octave] * watch->weight / weights[octave],
+                       bin - 0.5);
     }
 }

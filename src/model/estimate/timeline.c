@@ -1,7 +1,7 @@
 #include "model/estimate/timeline.h"
 
 void mt_timeline_add(struct mt_timeline *timeline, double start, double end,
-                     const struct mt_coldness *cold)
+                     const struct mt_unresolved *cold)
 {
     start = timeline->count ? (timeline->end + start) / 2 : start;
     timeline->spans[timeline->count++ % MT_TIMELINE_SPANS] =
@@ -37,14 +37,14 @@ void mt_timeline_sample(const struct mt_timeline *timeline, double used, double 
                  (start_of(timeline, i + 1, known, to) - start_of(timeline, i, known, to));
     size_t taken = 0;
     for (uint64_t i = first; i < timeline->count; i++) {
-        const struct mt_coldness *cold = &span_at(timeline, i)->cold;
+        const struct mt_unresolved *cold = &span_at(timeline, i)->cold;
         double start = start_of(timeline, i, known, to), end = start_of(timeline, i + 1, known, to);
         reached += cold->share * (end - start);
         for (;
              taken < MT_WATCH_SAMPLES && ((double)taken + 0.5) * total < reached * MT_WATCH_SAMPLES;
              taken++)
             watch->samples[taken] =
-                (struct mt_watch_sample){cold->cells[taken % MT_COLD_CELLS], cold->octave,
+                (struct mt_watch_sample){cold->origins[taken % MT_COLD_ORIGINS], cold->octave,
                                          (float)(from - used + start * (to - from)),
                                          (float)(from - used + end * (to - from))};
     }

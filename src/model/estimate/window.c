@@ -30,43 +30,43 @@ bool mt_window_begin(struct mt_window *window, struct mt_evidence *evidence, dou
     window->group = group % MT_REPLICATES;
     window->random = seed;
     window->next_counted = MT_SHORTEST_WINDOW;
-    window->sieve = mt_sieve_make(seed);
-    window->cold = window->earlier_cold = (struct mt_coldness){0};
+    window->sample = mt_line_sample_make(seed, MT_LINE_BITS);
+    window->cold = window->earlier_cold = (struct mt_unresolved){0};
     window->cold_accesses = 0;
     window->stack.limit = MOST_LINES;
     return mt_stack_clear(&window->stack);
 }
 
-static bool is_kept(const struct mt_line *line, void *sieve)
+static bool is_kept(const struct mt_line *line, void *sample)
 {
-    return mt_sieve_keeps(sieve, line->last);
+    return mt_line_sample_keeps(sample, line->last);
 }
 
 static void halve_lines(struct mt_window *window)
 {
-    window->sieve.shift += window->sieve.shift < MT_FINEST_SHIFT;
-    mt_stack_retain(&window->stack, is_kept, &window->sieve);
+    window->sample.shift += window->sample.shift < MT_FINEST_SHIFT;
+    mt_stack_retain(&window->stack, is_kept, &window->sample);
 }
 
 /* Reservoir sampling. */
-static MT_ALWAYS_INLINE void note_cold(struct mt_window *window, uint16_t cell)
+static MT_ALWAYS_INLINE void note_cold(struct mt_window *window, uint16_t origin)
 {
     uint64_t seen = window->cold_seen++;
     uint64_t at =
-        seen < MT_COLD_CELLS ? seen : (mt_random(&window->random) >> 32) * (seen + 1) >> 32;
-    if (at < MT_COLD_CELLS)
-        window->cold.cells[at] = cell;
-    window->cold_accesses += (double)(UINT64_C(1) << window->sieve.shift);
+        seen < MT_COLD_ORIGINS ? seen : (mt_random(&window->random) >> 32) * (seen + 1) >> 32;
+    if (at < MT_COLD_ORIGINS)
+        window->cold.origins[at] = origin;
+    window->cold_accesses += (double)(UINT64_C(1) << window->sample.shift);
 }
 
 static void close_stage(struct mt_window *window, unsigned stage)
 {
-    struct mt_coldness *cold = &window->cold;
+    struct mt_unresolved *cold = &window->cold;
     cold->octave = (uint16_t)stage;
     cold->share =
         (float)(window->cold_accesses / (double)(window->position - (UINT64_C(1) << stage)));
-    for (uint64_t i = window->cold_seen; i && i < MT_COLD_CELLS; i++)
-        cold->cells[i] = cold->cells[mt_random(&window->random) % window->cold_seen];
+    for (uint64_t i = window->cold_seen; i && i < MT_COLD_ORIGINS; i++)
+        cold->origins[i] = cold->origins[mt_random(&window->random) % window->cold_seen];
     window->earlier_cold = *cold;
     window->near_share = stage == MT_NEAR_OCTAVE ? cold->share : window->near_share;
     window->rarities[MT_MIN(stage, MT_OCTAVES - 1U)].sum += window->rarity;
@@ -78,7 +78,7 @@ static void close_stage(struct mt_window *window, unsigned stage)
 static MT_ALWAYS_INLINE void note_near(struct mt_window *window, const struct mt_use *use,
                                        uint64_t time, double weight)
 {
-    struct mt_cell_totals *totals = &window->evidence->totals[use->cell];
+    struct mt_origin_totals *totals = &window->evidence->totals[use->origin];
     totals->accesses[window->group] += weight;
     totals->seen++;
     if (time < WARM_UP) {
@@ -91,7 +91,7 @@ static MT_ALWAYS_INLINE void note_reuse(struct mt_window *window, const struct m
                                         struct mt_reuse_outcome outcome, double weight)
 {
     struct mt_evidence *evidence = window->evidence;
-    unsigned shift = window->sieve.shift;
+    unsigned shift = window->sample.shift;
     uint64_t distance = (uint64_t)use->distance << shift;
     if (shift) /* spread over the distances that look alike; none can exceed the time */
         distance =
@@ -99,18 +99,18 @@ static MT_ALWAYS_INLINE void note_reuse(struct mt_window *window, const struct m
     outcome.bin = (uint16_t)MT_MIN(mt_bit_length(distance), MT_REUSE_BINS - 1U);
     mt_evidence_add(evidence, outcome, window->group, weight);
     if (outcome.last > MT_NEAR_OCTAVE) {
-        evidence->totals[use->cell].far_seen++;
-        evidence->totals[use->cell].far_spatial += mt_use_spatial(use);
+        evidence->totals[use->origin].far_seen++;
+        evidence->totals[use->origin].far_spatial += mt_use_spatial(use);
     }
     if (outcome.bin >= MT_FAR_BIN)
-        mt_evidence_add_pair(evidence, use->user, use->cell, outcome.last, outcome.bin, weight);
+        mt_evidence_add_pair(evidence, use->user, use->origin, outcome.last, outcome.bin, weight);
 }
 
 /* The first octave whose distances can be told with the lines that are still followed. */
 static unsigned first_octave(const struct mt_window *window, unsigned stage)
 {
-    double time =
-        RESOLVED_LINES * (double)(UINT64_C(1) << window->sieve.shift) / (window->near_share + 1e-9);
+    double time = RESOLVED_LINES * (double)(UINT64_C(1) << window->sample.shift) /
+                  (window->near_share + 1e-9);
     return MT_MIN(MT_MAX(mt_time_octave(time), MT_NEAR_OCTAVE + 1U), stage);
 }
 
@@ -122,7 +122,8 @@ static double weight_of(const struct mt_window *window, unsigned stage)
                           ? window->near_accesses
                           : window->accesses * window->rarity * (usual->count + 1) /
                                 (usual->sum + window->rarity);
-    return accesses * (double)(UINT64_C(1) << window->sieve.shift) / (double)(UINT64_C(1) << stage);
+    return accesses * (double)(UINT64_C(1) << window->sample.shift) /
+           (double)(UINT64_C(1) << stage);
 }
 
 static MT_ALWAYS_INLINE void note_uses(struct mt_window *window, const struct mt_use *uses,
@@ -139,14 +140,14 @@ static MT_ALWAYS_INLINE void note_uses(struct mt_window *window, const struct mt
         if (octave < first)
             continue;
         if (!near && stage <= LAST_EARLY_STAGE && octave >= stage) {
-            window->evidence->totals[use->cell].early_tries++;
-            window->evidence->totals[use->cell].early_reuses += octave == stage;
+            window->evidence->totals[use->origin].early_tries++;
+            window->evidence->totals[use->origin].early_reuses += octave == stage;
         }
-        struct mt_reuse_outcome outcome = {use->cell, (uint16_t)first,
+        struct mt_reuse_outcome outcome = {use->origin, (uint16_t)first,
                                            (uint16_t)MT_MIN(octave, stage), MT_SURVIVED};
         if (octave > stage) {
             mt_evidence_add(window->evidence, outcome, window->group, weight);
-            note_cold(window, use->cell);
+            note_cold(window, use->origin);
         } else {
             note_reuse(window, use, outcome, weight);
         }
@@ -157,11 +158,12 @@ static MT_ALWAYS_INLINE void feed_stage(struct mt_window *window, const mt_entry
                                         size_t count, unsigned stage)
 {
     struct mt_use uses[MT_FOLLOWED_AT_ONCE];
-    size_t kept = mt_sieve_pick(&window->sieve, entries, count, window->picked);
+    size_t kept = mt_line_sample_pick(&window->sample, entries, count, window->picked);
     for (size_t at = 0; at < kept; at += MT_LENGTH(uses)) {
-        struct mt_block block = {entries, window->picked + at, MT_MIN(kept - at, MT_LENGTH(uses)),
-                                 window->position, window->sieve.shift};
-        size_t done = mt_follow(&window->evidence->cells, &window->stack, block, uses);
+        struct mt_followed_block block = {entries, window->picked + at,
+                                          MT_MIN(kept - at, MT_LENGTH(uses)), window->position,
+                                          window->sample.shift};
+        size_t done = mt_follow(&window->evidence->origins, &window->stack, block, uses);
         if (stage)
             note_uses(window, uses, done, stage);
     }
@@ -180,8 +182,8 @@ static void count_own(struct mt_window *window, const mt_entry *entries, size_t 
         uint64_t gap =
             1 + mt_random(&window->random) % (2 * window->next_counted / COUNTED_PER_STAGE);
         mt_entry entry = entries[window->next_counted - window->position];
-        uint16_t cell = mt_cells_of(&window->evidence->cells, entry)->cell;
-        window->evidence->totals[cell].accesses[window->group] += (double)gap;
+        uint16_t origin = mt_origins_of(&window->evidence->origins, entry)->origin;
+        window->evidence->totals[origin].accesses[window->group] += (double)gap;
         window->next_counted += gap;
     }
 }
@@ -191,10 +193,11 @@ void mt_window_feed(struct mt_window *window, const mt_entry *entries, size_t co
     while (count) {
         unsigned stage = stage_of(window->position);
         uint64_t end = stage ? UINT64_C(2) << stage : WARM_UP;
-        size_t part = MT_MIN(MT_MIN(count, end - window->position), (size_t)MT_SIEVE_BATCH);
+        size_t part = MT_MIN(MT_MIN(count, end - window->position), (size_t)MT_PICKED_AT_ONCE);
         if (stage == MT_NEAR_OCTAVE)
-            mt_cells_vote(&window->evidence->cells, entries, part, window->position > WARM_UP);
-        if (window->stack.count > MOST_LINES - MT_SIEVE_BATCH)
+            mt_origins_classify(&window->evidence->origins, entries, part,
+                                window->position > WARM_UP);
+        if (window->stack.count > MOST_LINES - MT_PICKED_AT_ONCE)
             halve_lines(window);
         if (MT_HAS_AVX2)
             feed_stage_with_avx2(window, entries, part, stage);
@@ -208,17 +211,17 @@ void mt_window_feed(struct mt_window *window, const mt_entry *entries, size_t co
             continue;
         close_stage(window, stage);
         if (stage >= LAST_FULL_STAGE &&
-            (window->sieve.shift < USUAL_SHIFT || window->stack.count > ENOUGH_LINES))
+            (window->sample.shift < USUAL_SHIFT || window->stack.count > ENOUGH_LINES))
             halve_lines(window);
     }
 }
 
-struct mt_coldness mt_window_end(struct mt_window *window)
+struct mt_unresolved mt_window_end(struct mt_window *window)
 {
     unsigned stage = stage_of(window->position);
     if (stage && window->position >= (UINT64_C(3) << stage) / 2)
         close_stage(window, stage);
-    mt_cells_evict_far(&window->evidence->cells, &window->stack, window->sieve.shift);
+    mt_origins_evict_far(&window->evidence->origins, &window->stack, window->sample.shift);
     return window->earlier_cold;
 }
 
@@ -240,9 +243,9 @@ static unsigned words_used(const struct mt_line *line)
 static double parts_of(const struct mt_window *window, const struct mt_line *line)
 {
     const struct mt_stack *stack = &window->stack;
-    const struct mt_cell *cell = mt_cell_at(&window->evidence->cells, line->user);
+    const struct mt_origin *origin = mt_origin_at(&window->evidence->origins, line->user);
     unsigned used = words_used(line), lines = 0, alike = 0;
-    if (mt_cell_pattern(cell) != MT_PATTERN_INDIRECT || !used)
+    if (mt_origin_pattern(origin) != MT_PATTERN_INDIRECT || !used)
         return 1;
     for (const struct mt_line *other = stack->lines + 1; other <= stack->lines + stack->count;
          other++)
@@ -251,7 +254,7 @@ static double parts_of(const struct mt_window *window, const struct mt_line *lin
             alike += words_used(other) <= used;
         }
     return lines >= FEWEST_COMPARED && 10 * alike >= 9 * lines
-               ? MT_MAX(1.0, (double)__builtin_popcount(cell->words) / used)
+               ? MT_MAX(1.0, (double)__builtin_popcount(origin->words) / used)
                : 1;
 }
 
@@ -265,7 +268,7 @@ static uint64_t count_candidates(const struct mt_window *window)
 
 double mt_window_unresolved(const struct mt_window *window)
 {
-    return window->near_accesses * 2 * (double)(count_candidates(window) << window->sieve.shift) /
+    return window->near_accesses * 2 * (double)(count_candidates(window) << window->sample.shift) /
            (double)window->position;
 }
 
@@ -277,11 +280,11 @@ struct mt_candidate mt_window_candidate(struct mt_window *window, double weight)
         left -= is_candidate(window, ++line);
     return (struct mt_candidate){
         .address = mt_entry_address(line->last),
-        .cell = line->user,
+        .origin = line->user,
         .group = window->group,
         .weight = weight,
         .age = (double)(window->position - line->when),
-        .depth = (double)((uint64_t)mt_stack_depth(&window->stack, line) << window->sieve.shift),
+        .depth = (double)((uint64_t)mt_stack_depth(&window->stack, line) << window->sample.shift),
         .parts = parts_of(window, line)};
 }
 

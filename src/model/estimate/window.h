@@ -2,27 +2,27 @@
  *
  * Stage s is the accesses from position 2^s up to 2^(s+1). A reuse time of octave s or less can
  * always be seen there, so the stage measures those octaves free of the bias of a cold start. The
- * near stage also says which cells make the thread's accesses. Later stages follow ever fewer
+ * near stage also says which origins make the thread's accesses. Later stages follow ever fewer
  * lines, so that each takes about as much work as the one before. */
 #ifndef MT_MODEL_ESTIMATE_WINDOW_H
 #define MT_MODEL_ESTIMATE_WINDOW_H
 
 #include "model/estimate/evidence.h"
-#include "model/sieve.h"
+#include "model/line_sample.h"
 
-enum { MT_SHORTEST_WINDOW = 2 << MT_NEAR_OCTAVE, MT_COLD_CELLS = 8 };
+enum { MT_SHORTEST_WINDOW = 2 << MT_NEAR_OCTAVE, MT_COLD_ORIGINS = 8 };
 
 /* The accesses of a stage whose lines had not been used for a time of its octave or less. */
-struct mt_coldness {
+struct mt_unresolved {
     float share;
     uint16_t octave;
-    uint16_t cells[MT_COLD_CELLS]; /* a uniform sample of them */
+    uint16_t origins[MT_COLD_ORIGINS]; /* a uniform sample of them */
 };
 
 /* A line that had not been used again by the window's end. */
 struct mt_candidate {
     uint64_t address;
-    uint16_t cell;
+    uint16_t origin;
     unsigned group;
     double weight, age, depth;
     double parts; /* how many times more often the line is used than this word of it */
@@ -41,15 +41,15 @@ struct mt_window {
     double near_accesses;
     unsigned group;
     uint64_t random, next_counted;
-    struct mt_sieve sieve;
+    struct mt_line_sample sample;
     struct mt_stack stack;
-    struct mt_coldness cold, earlier_cold;
+    struct mt_unresolved cold, earlier_cold;
     uint64_t cold_seen;
     double cold_accesses, near_share;
     struct mt_rarities {
         double sum, count;
     } rarities[MT_OCTAVES]; /* of all windows that have finished each stage */
-    uint16_t picked[MT_SIEVE_BATCH];
+    uint16_t picked[MT_PICKED_AT_ONCE];
 };
 
 /* Starts a window that stands for its own accesses and `accesses` more. `window` must be zeroed at
@@ -57,11 +57,11 @@ struct mt_window {
 bool mt_window_begin(struct mt_window *window, struct mt_evidence *evidence, double accesses,
                      unsigned group, uint64_t seed);
 
-/* After mt_cells_set_scene. */
+/* After mt_origins_set_scene. */
 void mt_window_feed(struct mt_window *window, const mt_entry *entries, size_t count);
 
 /* Returns the coldness of its last stage that was long enough; octave 0 if there was none. */
-struct mt_coldness mt_window_end(struct mt_window *window);
+struct mt_unresolved mt_window_end(struct mt_window *window);
 
 /* After its end: for how many accesses of the run the lines stand that were last used in its first
  * half. If for any, the second gives one of them at random. */

@@ -1,5 +1,6 @@
 #include "model/exact/chains.h"
 
+#include "arch/x86_64/model/chains_avx512.h"
 #include "base/random.h"
 #include "model/stack.h"
 
@@ -72,11 +73,8 @@ static void link_plainly(struct mt_chains *restrict chains, const mt_entry *rest
 void mt_chains_link(struct mt_chains *chains, const mt_entry *entries, size_t count,
                     enum mt_cpu cpu)
 {
-    if (cpu == MT_CPU_AVX512) {
-#if defined(__x86_64__)
+    if (cpu == MT_CPU_AVX512)
         mt_chains_link_avx512(chains, entries, count);
-        return;
-#endif
-    }
-    link_plainly(chains, entries, count);
+    else
+        link_plainly(chains, entries, count);
 }

@@ -5,7 +5,7 @@
 #include "model/follow.h"
 
 enum {
-    MOST_CELLS = 65535,
+    MOST_ORIGINS = 65535,
     MOST_PAIRS = 1 << 18,
     /* Patterns need only a sample: this many accesses in a row, then a gap that grows to a limit.
      */
@@ -13,37 +13,37 @@ enum {
     LONGEST_GAP = 1 << 16,
 };
 
-struct pair {
+struct exact_pair {
     uint32_t use, reuse;
     uint64_t reuses, bin_sum;
 };
 
-/* One cell's first uses, and its reuses that are not near. */
-struct tally {
+/* One origin's first uses, and its reuses that are not near. */
+struct exact_tally {
     uint64_t reuse[MT_REUSE_BINS], time[MT_TIME_BINS], first, spatial;
-    struct pair *latest_pair;
+    struct exact_pair *latest_pair;
 };
 
 struct mt_exact_store {
     struct mt_near near;
     mt_entry starts[MT_CHAIN_BLOCK];  /* of the block's chains */
     uint32_t indices[MT_CHAIN_BLOCK]; /* of their lines */
-    struct mt_near_tally near_tallies[MOST_CELLS];
-    struct tally tallies[MOST_CELLS];
+    struct mt_near_tally near_tallies[MOST_ORIGINS];
+    struct exact_tally tallies[MOST_ORIGINS];
 };
 
 bool mt_exact_open(struct mt_exact *exact)
 {
-    exact->pairs = (struct mt_table)MT_TABLE_OF(struct pair, reuses, MOST_PAIRS);
+    exact->pairs = (struct mt_table)MT_TABLE_OF(struct exact_pair, reuses, MOST_PAIRS);
     exact->cpu = mt_cpu_best();
     exact->store = mt_pages_get(sizeof *exact->store);
-    return exact->store && mt_cells_open(&exact->cells, MOST_CELLS) &&
+    return exact->store && mt_origins_open(&exact->origins, MOST_ORIGINS) &&
            mt_stack_clear(&exact->stack);
 }
 
 void mt_exact_clear(struct mt_exact *exact)
 {
-    mt_cells_clear(&exact->cells);
+    mt_origins_clear(&exact->origins);
     mt_stack_clear(&exact->stack);
     mt_table_clear(&exact->pairs);
     mt_pages_zero(exact->store, sizeof *exact->store);
@@ -52,13 +52,13 @@ void mt_exact_clear(struct mt_exact *exact)
 
 void mt_exact_forget_lines(struct mt_exact *exact)
 {
-    mt_cells_evict_far(&exact->cells, &exact->stack, 0);
+    mt_origins_evict_far(&exact->origins, &exact->stack, 0);
     mt_stack_clear(&exact->stack);
 }
 
 void mt_exact_free(struct mt_exact *exact)
 {
-    mt_cells_free(&exact->cells);
+    mt_origins_free(&exact->origins);
     mt_stack_free(&exact->stack);
     mt_table_free(&exact->pairs);
     mt_pages_put(exact->store, sizeof *exact->store);
@@ -66,9 +66,10 @@ void mt_exact_free(struct mt_exact *exact)
 
 static void count_pair(struct mt_exact *exact, const struct mt_use *use, unsigned bin)
 {
-    struct pair **pair = &exact->store->tallies[use->cell].latest_pair;
+    struct exact_pair **pair = &exact->store->tallies[use->origin].latest_pair;
     if (!*pair || (*pair)->use != use->user)
-        *pair = mt_table_get(&exact->pairs, &(struct pair){.use = use->user, .reuse = use->cell});
+        *pair = mt_table_get(&exact->pairs,
+                             &(struct exact_pair){.use = use->user, .reuse = use->origin});
     if (*pair) {
         (*pair)->reuses++;
         (*pair)->bin_sum += bin;
@@ -77,7 +78,7 @@ static void count_pair(struct mt_exact *exact, const struct mt_use *use, unsigne
 
 static MT_ALWAYS_INLINE void count_use(struct mt_exact *exact, const struct mt_use *use)
 {
-    struct tally *tally = &exact->store->tallies[use->cell];
+    struct exact_tally *tally = &exact->store->tallies[use->origin];
     if (MT_UNLIKELY(use->distance == MT_STACK_FIRST_USE)) {
         tally->first++;
         return;
@@ -96,9 +97,9 @@ static void feed_singly(struct mt_exact *exact, const mt_entry *entries, size_t 
 {
     struct mt_use uses[MT_FOLLOWED_AT_ONCE];
     for (size_t at = 0; at < count;) {
-        struct mt_block block = {entries + at, NULL, MT_MIN(count - at, MT_LENGTH(uses)),
-                                 exact->position + at, 0};
-        size_t done = mt_follow(&exact->cells, &exact->stack, block, uses);
+        struct mt_followed_block block = {entries + at, NULL, MT_MIN(count - at, MT_LENGTH(uses)),
+                                          exact->position + at, 0};
+        size_t done = mt_follow(&exact->origins, &exact->stack, block, uses);
         for (size_t i = 0; i < done; i++)
             count_use(exact, &uses[i]);
         bool dropped = done < block.count;
@@ -160,15 +161,16 @@ static MT_ALWAYS_INLINE void follow_chains(struct mt_exact *exact, const mt_entr
             struct mt_line *line = &lines[*index];
             uint32_t distance = mt_stack_take(stack, &top, line);
             distance += distance == MT_STACK_FIRST_USE ? 0 : out;
-            mt_follow_fetch(&exact->cells, line, *index, distance, MT_FAR_LINES, near->cell[at]);
+            mt_follow_fetch(&exact->origins, line, *index, distance, MT_FAR_LINES,
+                            near->origin[at]);
             count_use(exact, &(struct mt_use){mt_follow_time(line, entries[at], position + at),
-                                              distance, near->cell[at], line->user});
+                                              distance, near->origin[at], line->user});
         }
         for (uint64_t ends = near->chains.ends[group]; ends; out--) {
             size_t at = pop_access(&ends, group);
             struct mt_line *line = &lines[mt_stack_index(stack, entries[at])];
             line->used |= near->used[at];
-            mt_follow_mark(line, entries[at], position + at, near->cell[at]);
+            mt_follow_mark(line, entries[at], position + at, near->origin[at]);
             mt_stack_put(stack, &top, line);
         }
     }
@@ -180,7 +182,8 @@ static MT_ALWAYS_INLINE void feed(struct mt_exact *exact, const mt_entry *entrie
     struct mt_exact_store *store = exact->store;
     mt_chains_link(&store->near.chains, entries, count, exact->cpu);
     if (find_lines(exact, entries, count)) {
-        mt_near_count(&store->near, &exact->cells, entries, count, store->near_tallies, exact->cpu);
+        mt_near_count(&store->near, &exact->origins, entries, count, store->near_tallies,
+                      exact->cpu);
         follow_chains(exact, entries, count);
     } else {
         feed_singly(exact, entries, count);
@@ -198,7 +201,7 @@ void mt_exact_feed(struct mt_exact *exact, const mt_entry *entries, size_t count
 {
     if (exact->position >= exact->next_vote) {
         size_t votes = MT_MIN(count, (size_t)VOTES);
-        mt_cells_vote(&exact->cells, entries, votes, false);
+        mt_origins_classify(&exact->origins, entries, votes, false);
         exact->next_vote =
             exact->position + MT_MIN(exact->position / 256, LONGEST_GAP * votes / VOTES);
     }
@@ -211,16 +214,16 @@ void mt_exact_feed(struct mt_exact *exact, const mt_entry *entries, size_t count
     }
 }
 
-static struct mt_locality locality_of(const struct mt_exact_store *store, size_t cell)
+static struct mt_locality locality_of(const struct mt_exact_store *store, size_t origin)
 {
-    const struct tally *tally = &store->tallies[cell];
+    const struct exact_tally *tally = &store->tallies[origin];
     struct mt_locality locality = {.beyond = (double)tally->first,
                                    .spatial = (double)tally->spatial};
     for (size_t bin = 0; bin < MT_REUSE_BINS; bin++)
         locality.reuse[bin] = (double)tally->reuse[bin];
     for (size_t bin = 0; bin < MT_TIME_BINS; bin++)
         locality.time[bin] = (double)tally->time[bin];
-    mt_near_describe(&store->near_tallies[cell], &locality);
+    mt_near_describe(&store->near_tallies[origin], &locality);
     locality.accesses = locality.beyond;
     for (size_t bin = 0; bin < MT_REUSE_BINS; bin++)
         locality.accesses += locality.reuse[bin];
@@ -228,20 +231,20 @@ static struct mt_locality locality_of(const struct mt_exact_store *store, size_t
     return locality;
 }
 
-void mt_exact_findings(const struct mt_exact *exact, const struct mt_findings *findings)
+void mt_exact_report(const struct mt_exact *exact, const struct mt_locality_sink *sink)
 {
-    for (size_t number = 1; number < exact->cells.table.count; number++) {
-        const struct mt_cell *cell = mt_cell_at(&exact->cells, number);
+    for (size_t number = 1; number < exact->origins.table.count; number++) {
+        const struct mt_origin *origin = mt_origin_at(&exact->origins, number);
         struct mt_locality locality = locality_of(exact->store, number);
-        mt_cell_describe(cell, &locality);
+        mt_origin_describe(origin, &locality);
         if (locality.accesses > 0)
-            findings->cell(findings->self, cell, &locality);
+            sink->origin(sink->self, origin, &locality);
     }
     for (size_t i = 0; i < exact->pairs.count; i++) {
-        const struct pair *pair = mt_table_at(&exact->pairs, i);
+        const struct exact_pair *pair = mt_table_at(&exact->pairs, i);
         if (pair->reuses)
-            findings->pair(findings->self, mt_cell_at(&exact->cells, pair->use),
-                           mt_cell_at(&exact->cells, pair->reuse)->place, (double)pair->reuses,
-                           (double)pair->bin_sum / (double)pair->reuses - 0.5);
+            sink->pair(sink->self, mt_origin_at(&exact->origins, pair->use),
+                       mt_origin_at(&exact->origins, pair->reuse)->place, (double)pair->reuses,
+                       (double)pair->bin_sum / (double)pair->reuses - 0.5);
     }
 }

@@ -1,12 +1,12 @@
 /* The locality of every access that is given, with nothing estimated. Its memory grows with the
- * lines touched, by about 40 bytes each. Signal-safe; any thread may ask for the findings. */
+ * lines touched, by about 40 bytes each. Signal-safe; any thread may ask for the sink. */
 #ifndef MT_MODEL_EXACT_EXACT_H
 #define MT_MODEL_EXACT_EXACT_H
 
 #include "model/exact/near.h"
 
 struct mt_exact {
-    struct mt_cells cells;
+    struct mt_origins origins;
     struct mt_stack stack;
     struct mt_exact_store *store;
     enum mt_cpu cpu; /* whose version of the loops runs; it may be lowered after mt_exact_open */
@@ -15,7 +15,7 @@ struct mt_exact {
     uint64_t dropped; /* accesses to new lines, when memory had run out */
 };
 
-/* Set cells.find_object in a zeroed struct first. False without memory. */
+/* Set origins.find_object in a zeroed struct first. False without memory. */
 bool mt_exact_open(struct mt_exact *exact);
 void mt_exact_clear(struct mt_exact *exact);
 void mt_exact_free(struct mt_exact *exact);
@@ -23,9 +23,9 @@ void mt_exact_free(struct mt_exact *exact);
 /* Every line counts as new from now on. */
 void mt_exact_forget_lines(struct mt_exact *exact);
 
-/* After mt_cells_set_scene. */
+/* After mt_origins_set_scene. */
 void mt_exact_feed(struct mt_exact *exact, const mt_entry *entries, size_t count);
 
-void mt_exact_findings(const struct mt_exact *exact, const struct mt_findings *findings);
+void mt_exact_report(const struct mt_exact *exact, const struct mt_locality_sink *sink);
 
 #endif

@@ -8,9 +8,9 @@ enum {
     NOTHING_USED = MT_CHAIN_BLOCK, /* the member of `used` that stays 0 */
 };
 
-struct job {
+struct near_job {
     struct mt_near *near;
-    struct mt_cells *cells;
+    struct mt_origins *origins;
     const mt_entry *entries;
     size_t count;
     struct mt_near_tally *tallies;
@@ -63,24 +63,25 @@ static MT_ALWAYS_INLINE void find_kinds(struct mt_near *near, size_t count)
     }
 }
 
-static MT_ALWAYS_INLINE void count_one(struct job job, size_t i, const struct mt_site_cell *site)
+static MT_ALWAYS_INLINE void count_one(struct near_job job, size_t i,
+                                       const struct mt_site_origin *site)
 {
     struct mt_near *near = job.near;
-    uint16_t cell = site->cell;
+    uint16_t origin = site->origin;
     near->used[i] = near->used[near->source[i]] | site->bytes << job.entries[i] % MT_LINE_BYTES;
-    near->cell[i] = cell;
-    job.tallies[cell].counts[near->kind[i]]++;
+    near->origin[i] = origin;
+    job.tallies[origin].counts[near->kind[i]]++;
 }
 
-/* Counts from access `i` on. Returns the first whose cell has to be looked up, or the end. Without
- * that call in it, the loop keeps all that it needs in registers. */
-static MT_ALWAYS_INLINE size_t count_known(struct job job, size_t i)
+/* Counts from access `i` on. Returns the first whose origin has to be looked up, or the end.
+ * Without that call in it, the loop keeps all that it needs in registers. */
+static MT_ALWAYS_INLINE size_t count_known(struct near_job job, size_t i)
 {
-    const struct mt_site_cell *by_site = job.cells->by_site;
+    const struct mt_site_origin *by_site = job.origins->by_site;
 #pragma GCC unroll 4
     for (; i < job.count; i++) {
         mt_entry entry = job.entries[i];
-        const struct mt_site_cell *site = &by_site[mt_entry_site(entry)];
+        const struct mt_site_origin *site = &by_site[mt_entry_site(entry)];
         if (MT_UNLIKELY(mt_entry_address(entry) - site->low >= site->size))
             break;
         count_one(job, i, site);
@@ -88,28 +89,28 @@ static MT_ALWAYS_INLINE size_t count_known(struct job job, size_t i)
     return i;
 }
 
-static MT_ALWAYS_INLINE void run(struct job job)
+static MT_ALWAYS_INLINE void run(struct near_job job)
 {
     read_links(job.near, job.count);
     find_kinds(job.near, job.count);
     for (size_t i = 0; (i = count_known(job, i)) < job.count; i++)
-        count_one(job, i, mt_cells_of(job.cells, job.entries[i]));
+        count_one(job, i, mt_origins_of(job.origins, job.entries[i]));
 }
 
-MT_FOR_AVX2 static void run_with_avx2(struct job job)
+MT_FOR_AVX2 static void run_with_avx2(struct near_job job)
 {
     run(job);
 }
 
-MT_FOR_AVX512 static void run_with_avx512(struct job job)
+MT_FOR_AVX512 static void run_with_avx512(struct near_job job)
 {
     run(job);
 }
 
-void mt_near_count(struct mt_near *near, struct mt_cells *cells, const mt_entry *entries,
+void mt_near_count(struct mt_near *near, struct mt_origins *origins, const mt_entry *entries,
                    size_t count, struct mt_near_tally *tallies, enum mt_cpu cpu)
 {
-    struct job job = {near, cells, entries, count, tallies};
+    struct near_job job = {near, origins, entries, count, tallies};
     if (cpu == MT_CPU_AVX512)
         run_with_avx512(job);
     else if (cpu == MT_CPU_AVX2)

@@ -78,8 +78,8 @@ void mt_source_offer_watch(struct mt_thread *thread, uintptr_t pc, uintptr_t add
     sampler->offered_at = sampler->clock.ticks;
     struct mt_candidate candidate = {
         .address = address,
-        .cell = mt_cells_get(&sampler->evidence.cells, mt_loadmap_place(pc),
-                             mt_object_find(thread, address).object, false),
+        .origin = mt_origins_get(&sampler->evidence.origins, mt_loadmap_place(pc),
+                                 mt_object_find(thread, address).object, false),
         .group = (unsigned)(mt_random(&sampler->random) % MT_REPLICATES),
         .weight = sampler->clock.rate * (double)sampler->tick.period_ns,
         .parts = 1};

@@ -11,20 +11,21 @@
 
 #include <string.h>
 
-static void add_cell(void *self, const struct mt_cell *cell, const struct mt_locality *locality)
+static void add_origin(void *self, const struct mt_origin *origin,
+                       const struct mt_locality *locality)
 {
     struct mt_profile *profile = self;
-    mt_text module = mt_place_export(profile, cell->place);
-    uint64_t offset = mt_place_offset(cell->place);
+    mt_text module = mt_place_export(profile, origin->place);
+    uint64_t offset = mt_place_offset(origin->place);
     MT_PROFILE_ADD(profile, memory, .module = module, .offset = offset,
-                   .object = mt_object_export(profile, cell->object),
-                   .context = mt_context_export(profile, cell->context), .locality = *locality);
-    if (mt_cell_pattern(cell) == MT_PATTERN_STRIDED)
+                   .object = mt_object_export(profile, origin->object),
+                   .context = mt_context_export(profile, origin->context), .locality = *locality);
+    if (mt_origin_pattern(origin) == MT_PATTERN_STRIDED)
         MT_PROFILE_ADD(profile, stride, .module = module, .offset = offset,
-                       .bytes = (uint64_t)cell->stride, .accesses = locality->accesses);
+                       .bytes = (uint64_t)origin->steps.stride, .accesses = locality->accesses);
 }
 
-static void add_pair(void *self, const struct mt_cell *use, uint64_t reuse, double reuses,
+static void add_pair(void *self, const struct mt_origin *use, uint64_t reuse, double reuses,
                      double log2_distance)
 {
     struct mt_profile *profile = self;
@@ -65,7 +66,7 @@ static void note_endings(struct mt_profile *profile, const struct mt_sampler *sa
 static void note_losses(struct mt_profile *profile, const struct mt_sampler *sampler)
 {
     note_endings(profile, sampler);
-    mt_note_add(profile, sampler->exact.cells.overflows + sampler->evidence.cells.overflows,
+    mt_note_add(profile, sampler->exact.origins.overflows + sampler->evidence.origins.overflows,
                 "a thread's table of instructions and objects was full, so the accesses of further "
                 "ones have no place in the code");
     mt_note_add(
@@ -91,11 +92,11 @@ static void add_thread(struct mt_profile *profile, const struct mt_sampler *samp
                        struct mt_sampling_row *row)
 {
     const struct mt_sampler_counts *counts = &sampler->counts;
-    struct mt_findings findings = {add_cell, add_pair, profile};
+    struct mt_locality_sink sink = {add_origin, add_pair, profile};
     if (sampler->exact_mode)
-        mt_exact_findings(&sampler->exact, &findings);
+        mt_exact_report(&sampler->exact, &sink);
     else
-        profile->failed |= !mt_estimate_findings(&sampler->evidence, &findings);
+        profile->failed |= !mt_estimate_report(&sampler->evidence, &sink);
     note_losses(profile, sampler);
     row->windows += counts->windows;
     row->traced += counts->traced;

@@ -12,19 +12,24 @@
 #include <errno.h>
 
 /* The first thread has the rank's own allowance of memory as well as a thread's. */
-enum { CODE_BYTES = 640 << 10, CELLS = 4096, FIRST_THREAD_FACTOR = 4, EXACT_CODE_BYTES = 32 << 20 };
+enum {
+    CODE_BYTES = 640 << 10,
+    ORIGINS = 4096,
+    FIRST_THREAD_FACTOR = 4,
+    EXACT_CODE_BYTES = 32 << 20
+};
 
 static bool enabled;
 
-static struct mt_cells *cells_of(struct mt_sampler *sampler)
+static struct mt_origins *origins_of(struct mt_sampler *sampler)
 {
-    return sampler->exact_mode ? &sampler->exact.cells : &sampler->evidence.cells;
+    return sampler->exact_mode ? &sampler->exact.origins : &sampler->evidence.origins;
 }
 
-static struct mt_span find_object(void *thread, uint64_t address)
+static struct mt_object_range find_object(void *thread, uint64_t address)
 {
     struct mt_object_span span = mt_object_find(thread, address);
-    return (struct mt_span){span.low, span.high, span.object, span.bytes};
+    return (struct mt_object_range){span.low, span.high, span.object, span.bytes};
 }
 
 static bool recorded(void *self, const mt_entry *entries, size_t count, const struct mt_site *sites,
@@ -41,7 +46,7 @@ static bool recorded(void *self, const mt_entry *entries, size_t count, const st
         MT_NOTIFY(accesses, (sampler->thread, &batch));
     sampler->position += count;
     sampler->counts.traced += count;
-    mt_cells_set_scene(cells_of(sampler), &scene);
+    mt_origins_set_scene(origins_of(sampler), &scene);
     if (!sampler->exact_mode)
         return mt_sampling_recorded(sampler, entries, count);
     mt_exact_feed(&sampler->exact, entries, count);
@@ -102,10 +107,10 @@ static void open_sampler(struct mt_sampler *sampler, struct mt_thread *thread)
     sampler->generation = mt_session.generation - 1;
     sampler->random = mt_hash(mt_session.identity.token + thread->index) + mt_session.identity.rank;
     sampler->client = (struct mt_trace_client){recorded, next, ended, sampler, NULL};
-    cells_of(sampler)->find_object = find_object;
-    cells_of(sampler)->argument = thread;
+    origins_of(sampler)->find_object = find_object;
+    origins_of(sampler)->argument = thread;
     bool ready = sampler->exact_mode ? mt_exact_open(&sampler->exact)
-                                     : mt_evidence_open(&sampler->evidence, CELLS * factor);
+                                     : mt_evidence_open(&sampler->evidence, ORIGINS * factor);
     uint32_t code_bytes = sampler->exact_mode ? EXACT_CODE_BYTES : CODE_BYTES * factor;
     int error =
         ready ? mt_tracer_open(&sampler->tracer, thread, &sampler->client, code_bytes) : ENOMEM;
@@ -178,7 +183,7 @@ static void thread_stop(struct mt_thread *thread)
     if (sampler->exact_mode && mt_session.running) /* the record's next thread has its own cache */
         mt_exact_forget_lines(&sampler->exact);
     else if (sampler->exact_mode)
-        mt_cells_evict_far(&sampler->exact.cells, &sampler->exact.stack, 0);
+        mt_origins_evict_far(&sampler->exact.origins, &sampler->exact.stack, 0);
     mt_signal_mask(SIG_SETMASK, mask);
 }
 

@@ -254,7 +254,7 @@ static void offer_watches(struct mt_sampler *sampler)
 
 static void pass_on_lines(struct mt_sampler *sampler)
 {
-    struct mt_coldness cold = mt_window_end(&sampler->window);
+    struct mt_unresolved cold = mt_window_end(&sampler->window);
     if (cold.octave && !sampler->sampling.glance)
         mt_timeline_add(&sampler->watches.timeline,
                         sampler->clock.accesses - (double)sampler->position,

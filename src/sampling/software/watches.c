@@ -34,7 +34,7 @@ void mt_watches_offer(struct mt_watches *watches, struct mt_evidence *evidence,
     watches->refusal = mt_watchpoint_arm(&slot->point, tid, candidate->address, MT_WATCH_ACCESSES);
     if (watches->refusal)
         return;
-    watch->cell = candidate->cell;
+    watch->origin = candidate->origin;
     watch->group = (uint8_t)candidate->group;
     watch->first_octave =
         (uint8_t)(mt_time_octave(candidate->age + timing->blind / candidate->parts) + 1);

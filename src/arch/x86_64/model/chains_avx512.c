@@ -1,6 +1,6 @@
 /* Links a whole group at once. A vector has one byte for each access, so that a single permutation
  * of this group's vector and the last one's follows all 64 links. */
-#include "model/exact/chains.h"
+#include "arch/x86_64/model/chains_avx512.h"
 
 #if defined(__x86_64__)
 #include <immintrin.h>
