@@ -1,8 +1,9 @@
 # Each tests/unit/test_*.c is a cmocka program, linked with whichever objects it refers to.
 UNIT_TESTS := $(basename $(call objects,tests/unit/test_*.c))
 
-obj/libinternal.a: obj/flavour/memtrace.o $$(LIBRARY_OBJECTS) $$(TOOL_OBJECTS)
-	$(call step,AR) rm -f $@ && $(AR) qcsT $@ $(sort $(filter-out %_interpose.o,$^))
+INTERNAL_OBJECTS = $(sort $(filter-out %_interpose.o,$(LIBRARY_OBJECTS) $(TOOL_OBJECTS)))
+obj/libinternal.a: obj/flavour/memtrace.o $$(INTERNAL_OBJECTS)
+	$(call step,AR) rm -f $@ && $(AR) qcsT $@ $^
 $(UNIT_TESTS): %: %.o obj/libinternal.a
 	$(call step,LD) $(CC) -pthread $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) obj/libinternal.a \
 		-lcmocka $(LIBRARY_LIBS) $(TOOL_LIBS) -o $@
@@ -15,7 +16,8 @@ E2E_TESTS := $(sort $(wildcard $(srcdir)/tests/e2e/*.bats))
 
 MPI_TESTS := $(wildcard $(addprefix $(srcdir)/tests/e2e/,mpi_*.bats main_job.bats guest_jobs.bats))
 
-.PHONY: check check-mpi check-unit
+.PHONY: unit-tests check check-mpi check-unit
+unit-tests: $(UNIT_TESTS)
 check: all $(call only,$(UNIT_TESTS))
 	@$(TEST_ENV) $(srcdir)/tests/run $(call only,$(UNIT_TESTS) $(E2E_TESTS))
 # What an MPI other than the first adds to that.

@@ -87,3 +87,16 @@ END
     ((status == 1))
     [[ $output == "malloc: not signal-safe"* ]]
 }
+
+@test "a skipped test fails unless its reason is on the list" {
+    echo '@test "planted" { skip "no reason"; }' >planted.bats
+    printf '# why\n\nanother reason\n' >allowed
+    run_planted() { env -i PATH="$PATH" "$@" "$SRCDIR/tests/run" planted.bats; }
+    PATH=${PATH//"$BATS_LIBEXEC:"/}
+    run -0 run_planted
+    run -1 run_planted ALLOWED_SKIPS=allowed
+    [[ $output == *'may not be skipped: ok 1 planted'*'0 passed, 1 failed' ]]
+    echo 'no reason' >>allowed
+    run -0 run_planted ALLOWED_SKIPS=allowed
+    [[ $output == *'0 passed, 0 failed, 1 skipped' ]]
+}
