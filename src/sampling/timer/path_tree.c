@@ -11,9 +11,9 @@ void mt_path_tree_reset(struct mt_path_tree *tree, uint32_t most_nodes)
     tree->samples = tree->latest_count = 0;
 }
 
-/* Makes as much of the path as fits the latest one. */
-static void descend(struct mt_path_tree *tree, const struct mt_unwound *frames, size_t count)
+void mt_path_tree_reach(struct mt_path_tree *tree, const struct mt_unwound *frames, size_t count)
 {
+    /* The outer frames that it shares with the latest path have their nodes already. */
     size_t depth = 0;
     while (depth < MT_MIN(count, tree->latest_count) &&
            tree->latest[depth].place == frames[count - 1 - depth].place)
@@ -36,7 +36,7 @@ static void descend(struct mt_path_tree *tree, const struct mt_unwound *frames, 
 bool mt_path_tree_add(struct mt_path_tree *tree, const struct mt_unwound *frames, size_t count,
                       uint64_t cpu_ns)
 {
-    descend(tree, frames, count);
+    mt_path_tree_reach(tree, frames, count);
     size_t kept = tree->latest_count;
     struct mt_path_weight *weight = &tree->rootless;
     if (kept) {
@@ -58,6 +58,20 @@ static uint64_t add_row(struct mt_profile *profile, uint64_t caller, mt_place pl
     MT_PROFILE_ADD(profile, frame, .id = id, .caller = caller,
                    .module = mt_place_export(profile, place), .offset = offset,
                    .samples = weight.samples, .cpu_s = 1e-9 * (double)weight.cpu_ns);
+    return id;
+}
+
+uint64_t mt_path_tree_export_path(const struct mt_path_tree *tree, uint32_t node,
+                                  struct mt_profile *profile)
+{
+    mt_place places[MT_DEEPEST_PATH];
+    size_t count = 0;
+    for (size_t at = node <= tree->nodes.count ? node : 0; at && count < MT_DEEPEST_PATH;
+         at = mt_path_tree_caller(tree, at - 1))
+        places[count++] = mt_path_tree_node(tree, at - 1)->place;
+    uint64_t id = 0;
+    while (count)
+        id = add_row(profile, id, places[--count], (struct mt_path_weight){0});
     return id;
 }
 

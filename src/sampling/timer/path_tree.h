@@ -42,6 +42,20 @@ void mt_path_tree_reset(struct mt_path_tree *tree, uint32_t most_nodes);
 bool mt_path_tree_add(struct mt_path_tree *tree, const struct mt_unwound *frames, size_t count,
                       uint64_t cpu_ns);
 
+/* Adds a path that is no sample, and has no weight. */
+void mt_path_tree_reach(struct mt_path_tree *tree, const struct mt_unwound *frames, size_t count);
+
+/* The index + 1 of the innermost node that was kept of the latest path, or 0. */
+static inline uint32_t mt_path_tree_latest(const struct mt_path_tree *tree)
+{
+    return tree->latest_count ? tree->latest[tree->latest_count - 1].node : 0;
+}
+
+/* Adds the path that ends at the node with index `node` - 1 to the profile's frame table, without
+ * its samples. Returns the id of its innermost frame, or 0 if there is no such node. */
+uint64_t mt_path_tree_export_path(const struct mt_path_tree *tree, uint32_t node,
+                                  struct mt_profile *profile);
+
 /* Adds the tree to the profile's frame table. */
 void mt_path_tree_export(const struct mt_path_tree *tree, struct mt_profile *profile);
 

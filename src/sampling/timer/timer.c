@@ -7,12 +7,14 @@
 #include "base/lock.h"
 #include "base/sort.h"
 #include "runtime/session/notes.h"
-#include "runtime/session/session.h"
+#include "runtime/session/regions.h"
 #include "runtime/session/tasks.h"
 #include "runtime/signals/signals.h"
 #include "sampling/source.h"
 #include "sampling/timer/alarm.h"
-#include "sampling/timer/schedule.h"
+#include "sampling/timer/instants.h"
+#include "sampling/timer/mpi_time.h"
+#include "sampling/timer/paths.h"
 
 #include <errno.h>
 
@@ -148,6 +150,7 @@ static void measure_cost(struct ticker *ticker)
         cost_ns = MT_MIN(gaps[TICKS / 2] * 3 / 2, (uint64_t)DEAREST_COST_NS);
     /* Under nested virtualisation an interrupt takes ten times as long as on a real CPU. */
     stride = cost_ns > DEAR_COST_NS && mt_source_in_use() != MT_SOURCE_NONE ? 2 : 1;
+    mt_instants_use_every(stride);
     start_ticker(ticker);
 }
 
@@ -162,13 +165,7 @@ void mt_timer_want(void)
     struct mt_thread *thread = mt_thread_self();
     if (ticking || !mt_session.running || !thread)
         return;
-    /* The ticks' cost keeps its share of a budget that is set lower or higher. */
-    double scale =
-        mt_source_in_use() == MT_SOURCE_NONE ? 1 : 3 / MT_MAX(mt_settings.overhead, 0.03);
-    if (mt_settings.period >= 0 && mt_source_in_use() != MT_SOURCE_LDLAT)
-        scale = 0; /* windows start at ticks, so have as many as can be borne */
-    schedule = (struct mt_schedule){mt_session.identity.token,
-                                    (uint64_t)(USUAL_PERIOD_NS * MT_MAX(scale, 0.1))};
+    schedule = mt_instants_schedule();
     ticking = true;
     struct ticker *ticker = open_ticker(thread->tid);
     if (ticker && !ticker->alarm.posix && mt_session.collecting)
@@ -221,6 +218,12 @@ static bool on_signal(struct mt_thread *thread, const siginfo_t *info, ucontext_
     totals->cpu_ns += tick.cpu_ns;
     MT_NOTIFY(pc_sample, (thread, tick.pc, tick.cpu_ns));
     MT_NOTIFY(stack_sample, (thread, context, tick.cpu_ns));
+    bool in_mpi = mt_time_in_mpi(thread).inside;
+    if (thread == mt_session.main_thread)
+        mt_instants_record(
+            tick.instant,
+            (struct mt_instant_state){mt_paths_latest(thread), (uint16_t)mt_thread_context(thread),
+                                      in_mpi ? MT_TIME_MPI : MT_TIME_COMPUTE, in_mpi});
     if (driver)
         driver(thread, &tick);
     return true;
