@@ -1,3 +1,9 @@
 ifeq ($(HAVE_ZYDIS),yes)
 obj/tests/unit/test_tracer: $(call objects,tests/unit/tracer/*.c)
+
+# The differential test on many more programs than `make check` has time for.
+PROGRAMS ?= 100000
+.PHONY: check-tracer
+check-tracer: obj/tests/unit/test_tracer
+	$< $(PROGRAMS)
 endif

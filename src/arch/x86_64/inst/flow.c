@@ -10,7 +10,7 @@ enum { DEEPEST_NEST = 24 };
 
 struct graph {
     struct mt_instruction *instructions;
-    struct mt_block *blocks, **by_entry;
+    struct mt_basic_block *blocks, **by_entry;
     struct mt_edge *edges;
     size_t instruction_count, block_count, edge_count, entered, left;
 };
@@ -34,7 +34,7 @@ static size_t destination_of(const struct graph *graph, const struct mt_instruct
 }
 
 /* Returns, for each instruction that starts a block, the block. */
-static struct mt_block **cut_blocks(struct graph *graph)
+static struct mt_basic_block **cut_blocks(struct graph *graph)
 {
     size_t count = graph->instruction_count;
     bool *starts = mt_allocate(count + 1, sizeof *starts);
@@ -42,7 +42,7 @@ static struct mt_block **cut_blocks(struct graph *graph)
         starts[destination_of(graph, &graph->instructions[i])] = true;
         starts[i + 1] |= graph->instructions[i].transfer != MT_GO_ON;
     }
-    struct mt_block **block_at = mt_allocate(count + 1, sizeof(struct mt_block *));
+    struct mt_basic_block **block_at = mt_allocate(count + 1, sizeof(struct mt_basic_block *));
     graph->blocks = mt_allocate(count, sizeof *graph->blocks);
     for (size_t i = 0; i < count; i++) {
         if (i == 0 || starts[i]) {
@@ -55,7 +55,7 @@ static struct mt_block **cut_blocks(struct graph *graph)
     return block_at;
 }
 
-static void link_blocks(struct graph *graph, struct mt_block *from, struct mt_block *to)
+static void link_blocks(struct graph *graph, struct mt_basic_block *from, struct mt_basic_block *to)
 {
     if (!from || !to)
         return;
@@ -66,11 +66,11 @@ static void link_blocks(struct graph *graph, struct mt_block *from, struct mt_bl
 
 /* Jump tables are not read: a block that nothing else leads to is taken for a case of the last
  * indirect jump before it, or else of the first one. */
-static void add_edges(struct graph *graph, struct mt_block **block_at)
+static void add_edges(struct graph *graph, struct mt_basic_block **block_at)
 {
-    struct mt_block *end = graph->blocks + graph->block_count, *jump = NULL;
+    struct mt_basic_block *end = graph->blocks + graph->block_count, *jump = NULL;
     graph->edges = mt_allocate(3 * graph->block_count, sizeof *graph->edges);
-    for (struct mt_block *block = graph->blocks; block < end; block++) {
+    for (struct mt_basic_block *block = graph->blocks; block < end; block++) {
         const struct mt_instruction *last = block->end - 1;
         link_blocks(graph, block, block_at[destination_of(graph, last)]);
         if (last->transfer == MT_GO_ON || last->transfer == MT_BRANCH)
@@ -78,7 +78,7 @@ static void add_edges(struct graph *graph, struct mt_block **block_at)
         if (last->transfer == MT_JUMP_INDIRECT && !jump)
             jump = block;
     }
-    for (struct mt_block *block = graph->blocks + 1; block < end; block++) {
+    for (struct mt_basic_block *block = graph->blocks + 1; block < end; block++) {
         if (!block->in)
             link_blocks(graph, jump, block);
         if (block->end[-1].transfer == MT_JUMP_INDIRECT)
@@ -89,12 +89,12 @@ static void add_edges(struct graph *graph, struct mt_block **block_at)
 static void search(struct graph *graph)
 {
     struct step {
-        struct mt_block *block;
+        struct mt_basic_block *block;
         struct mt_edge *next;
     } *path = mt_allocate(graph->block_count, sizeof *path);
-    graph->by_entry = mt_allocate(graph->block_count, sizeof(struct mt_block *));
+    graph->by_entry = mt_allocate(graph->block_count, sizeof(struct mt_basic_block *));
     for (size_t root = 0; root < graph->block_count; root++) {
-        struct mt_block *found = &graph->blocks[root];
+        struct mt_basic_block *found = &graph->blocks[root];
         for (size_t depth = 0;;) {
             if (found && !found->entered) {
                 graph->by_entry[graph->entered] = found;
@@ -115,11 +115,11 @@ static void search(struct graph *graph)
 }
 
 /* Adds the blocks that lead to `block` and that the search found below the header. */
-static void add_sources(struct mt_loop *loop, const struct mt_block *block)
+static void add_sources(struct mt_flow_loop *loop, const struct mt_basic_block *block)
 {
-    struct mt_block *header = loop->blocks[0];
+    struct mt_basic_block *header = loop->blocks[0];
     for (const struct mt_edge *edge = block->in; edge; edge = edge->next_in) {
-        struct mt_block *from = edge->from;
+        struct mt_basic_block *from = edge->from;
         if (from->loop != header && mt_edge_leads_back(&(struct mt_edge){.from = from, header})) {
             from->loop = header;
             loop->blocks[loop->count++] = from;
@@ -129,10 +129,11 @@ static void add_sources(struct mt_loop *loop, const struct mt_block *block)
 
 static int last_left_first(const void *a, const void *b)
 {
-    return MT_COMPARE((*(struct mt_block *const *)b)->left, (*(struct mt_block *const *)a)->left);
+    return MT_COMPARE((*(struct mt_basic_block *const *)b)->left,
+                      (*(struct mt_basic_block *const *)a)->left);
 }
 
-static bool gather_loop(struct mt_loop *loop, struct mt_block *header)
+static bool gather_loop(struct mt_flow_loop *loop, struct mt_basic_block *header)
 {
     const struct mt_edge *edge = header->in;
     while (edge && !mt_edge_leads_back(edge))
@@ -146,20 +147,21 @@ static bool gather_loop(struct mt_loop *loop, struct mt_block *header)
             return false;
         add_sources(loop, loop->blocks[i]);
     }
-    qsort(loop->blocks, loop->count, sizeof(struct mt_block *), last_left_first);
+    qsort(loop->blocks, loop->count, sizeof(struct mt_basic_block *), last_left_first);
     for (size_t i = 0; i < loop->count; i++)
         loop->blocks[i]->place = i;
     return true;
 }
 
 void mt_each_loop(struct mt_instruction *instructions, size_t count,
-                  void (*visit)(const struct mt_loop *loop))
+                  void (*visit)(const struct mt_flow_loop *loop))
 {
     struct graph graph = {.instructions = instructions, .instruction_count = count};
-    struct mt_block **block_at = cut_blocks(&graph);
+    struct mt_basic_block **block_at = cut_blocks(&graph);
     add_edges(&graph, block_at);
     search(&graph);
-    struct mt_loop loop = {.blocks = mt_allocate(graph.block_count, sizeof(struct mt_block *))};
+    struct mt_flow_loop loop = {
+        .blocks = mt_allocate(graph.block_count, sizeof(struct mt_basic_block *))};
     for (size_t i = graph.block_count; i-- > 0;)
         if (gather_loop(&loop, graph.by_entry[i]))
             visit(&loop);

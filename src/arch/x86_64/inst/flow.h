@@ -4,23 +4,24 @@
 
 #include "arch/x86_64/inst/instruction.h"
 
-struct mt_block {
+struct mt_basic_block {
     struct mt_instruction *first, *end;
     struct mt_edge *out, *in; /* lists */
     /* When a depth-first search reached it and when it left it, counted from 1. */
     size_t entered, left;
-    const struct mt_block *loop; /* the header of the loop that was last made to include it */
-    size_t place;                /* its place in that loop */
-    unsigned depth;              /* the loops found around it so far */
+    const struct mt_basic_block *loop; /* the header of the loop that was last made to include it */
+    size_t place;                      /* its place in that loop */
+    unsigned depth;                    /* the loops found around it so far */
 };
 
 struct mt_edge {
-    struct mt_block *from, *to;
+    struct mt_basic_block *from, *to;
     struct mt_edge *next_out, *next_in;
 };
 
-struct mt_loop {
-    struct mt_block **blocks; /* the header, then the rest, each after those that lead to it */
+struct mt_flow_loop {
+    struct mt_basic_block *
+        *blocks; /* the header, then the rest, each after those that lead to it */
     size_t count;
 };
 
@@ -32,6 +33,6 @@ static inline bool mt_edge_leads_back(const struct mt_edge *edge)
 
 /* Calls `visit` for each loop, and for an inner one before those around it. */
 void mt_each_loop(struct mt_instruction *instructions, size_t count,
-                  void (*visit)(const struct mt_loop *loop));
+                  void (*visit)(const struct mt_flow_loop *loop));
 
 #endif

@@ -9,61 +9,62 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_CELLS = 96, MOST_VARIABLES = MT_REGISTERS + MOST_CELLS, NO_CELL = -1 };
+enum { MOST_SLOTS = 96, MOST_VARIABLES = MT_REGISTERS + MOST_SLOTS, NO_SLOT = -1 };
 
-/* The variables are the registers, and the cells: places in memory that the loop stores to at an
+/* The variables are the registers, and the slots: places in memory that the loop stores to at an
  * address that it cannot change, such as a counter on the stack. */
 struct analysis {
-    const struct mt_loop *loop;
+    const struct mt_flow_loop *loop;
     uint32_t written;
-    struct mt_address cells[MOST_CELLS];
+    struct mt_address_form slots[MOST_SLOTS];
     size_t variables;
-    bool cells_missing;
+    bool slots_missing;
     /* The variables at the start of each block, and last of all where the next iteration starts. */
     struct mt_motion *states;
     bool *reached, changed;
 };
 
-static bool is_cell_address(const struct analysis *analysis, const struct mt_address *address)
+static bool is_slot_address(const struct analysis *analysis, const struct mt_address_form *address)
 {
     return address->index == MT_NO_REGISTER &&
            (address->base == MT_NO_REGISTER || !(analysis->written >> address->base & 1));
 }
 
-static int cell_at(const struct analysis *analysis, const struct mt_address *address)
+static int slot_at(const struct analysis *analysis, const struct mt_address_form *address)
 {
-    if (is_cell_address(analysis, address))
+    if (is_slot_address(analysis, address))
         for (size_t i = MT_REGISTERS; i < analysis->variables; i++) {
-            const struct mt_address *cell = &analysis->cells[i - MT_REGISTERS];
-            if (cell->base == address->base && cell->displacement == address->displacement)
+            const struct mt_address_form *slot = &analysis->slots[i - MT_REGISTERS];
+            if (slot->base == address->base && slot->displacement == address->displacement)
                 return (int)i;
         }
-    return NO_CELL;
+    return NO_SLOT;
 }
 
-static void add_cell(struct analysis *analysis, const struct mt_address *address)
+static void add_slot(struct analysis *analysis, const struct mt_address_form *address)
 {
-    if (!is_cell_address(analysis, address) || cell_at(analysis, address) != NO_CELL)
+    if (!is_slot_address(analysis, address) || slot_at(analysis, address) != NO_SLOT)
         return;
     if (analysis->variables < MOST_VARIABLES)
-        analysis->cells[analysis->variables++ - MT_REGISTERS] = *address;
+        analysis->slots[analysis->variables++ - MT_REGISTERS] = *address;
     else
-        analysis->cells_missing = true;
+        analysis->slots_missing = true;
 }
 
 static void find_variables(struct analysis *analysis)
 {
-    struct mt_block **blocks = analysis->loop->blocks;
+    struct mt_basic_block **blocks = analysis->loop->blocks;
     for (size_t i = 0; i < analysis->loop->count; i++)
         for (const struct mt_instruction *at = blocks[i]->first; at < blocks[i]->end; at++)
             analysis->written |= at->writes;
     for (size_t i = 0; i < analysis->loop->count; i++)
         for (const struct mt_instruction *at = blocks[i]->first; at < blocks[i]->end; at++)
             if (at->access.store)
-                add_cell(analysis, &at->address);
+                add_slot(analysis, &at->address);
 }
 
-static struct mt_motion address_of(const struct mt_address *address, const struct mt_motion *state)
+static struct mt_motion address_of(const struct mt_address_form *address,
+                                   const struct mt_motion *state)
 {
     struct mt_motion sum = mt_motion_number(address->displacement);
     if (address->base != MT_NO_REGISTER)
@@ -75,13 +76,13 @@ static struct mt_motion address_of(const struct mt_address *address, const struc
 }
 
 /* Memory at a still address is taken to keep its value unless the loop plainly stores to it. */
-static struct mt_motion load(const struct analysis *analysis, const struct mt_address *address,
+static struct mt_motion load(const struct analysis *analysis, const struct mt_address_form *address,
                              const struct mt_motion *state)
 {
-    int cell = cell_at(analysis, address);
-    if (cell != NO_CELL)
-        return state[cell];
-    bool still = address_of(address, state).pace == MT_STILL && !analysis->cells_missing;
+    int slot = slot_at(analysis, address);
+    if (slot != NO_SLOT)
+        return state[slot];
+    bool still = address_of(address, state).pace == MT_STILL && !analysis->slots_missing;
     return mt_motion_unknown(still ? MT_STILL : MT_ERRATIC);
 }
 
@@ -137,9 +138,9 @@ static void execute(const struct analysis *analysis, const struct mt_instruction
                     struct mt_motion *state)
 {
     struct mt_motion result = result_of(analysis, instruction, state);
-    int cell = instruction->access.store ? cell_at(analysis, &instruction->address) : NO_CELL;
-    if (cell != NO_CELL)
-        state[cell] = result;
+    int slot = instruction->access.store ? slot_at(analysis, &instruction->address) : NO_SLOT;
+    if (slot != NO_SLOT)
+        state[slot] = result;
     for (uint32_t rest = instruction->writes; rest; rest &= rest - 1)
         state[__builtin_ctz(rest)] = result;
 }
@@ -172,12 +173,12 @@ static void follow_edge(struct analysis *analysis, const struct mt_edge *edge,
 
 static void run_body(struct analysis *analysis)
 {
-    const struct mt_loop *loop = analysis->loop;
+    const struct mt_flow_loop *loop = analysis->loop;
     memset(analysis->reached + 1, false, loop->count);
     do {
         analysis->changed = false;
         for (size_t place = 0; place < loop->count; place++) {
-            const struct mt_block *block = loop->blocks[place];
+            const struct mt_basic_block *block = loop->blocks[place];
             struct mt_motion state[MOST_VARIABLES];
             memcpy(state, state_at(analysis, place), analysis->variables * sizeof *state);
             for (const struct mt_instruction *at = block->first; at < block->end; at++)
@@ -215,7 +216,7 @@ static void class_block(const struct analysis *analysis, size_t place)
     static const enum mt_pattern patterns[] = {[MT_STILL] = MT_PATTERN_CONSTANT,
                                                [MT_STEADY] = MT_PATTERN_STRIDED,
                                                [MT_ERRATIC] = MT_PATTERN_INDIRECT};
-    const struct mt_block *block = analysis->loop->blocks[place];
+    const struct mt_basic_block *block = analysis->loop->blocks[place];
     struct mt_motion *state = state_at(analysis, place);
     for (struct mt_instruction *at = block->first; at < block->end; at++) {
         struct mt_operand *access = &at->access;
@@ -229,7 +230,7 @@ static void class_block(const struct analysis *analysis, size_t place)
     }
 }
 
-void mt_class_loop(const struct mt_loop *loop)
+void mt_class_loop(const struct mt_flow_loop *loop)
 {
     struct analysis analysis = {.loop = loop, .variables = MT_REGISTERS};
     find_variables(&analysis);

@@ -6,6 +6,6 @@
 
 /* Classes those of the loop's accesses that no inner loop found to move. One that stands still
  * here too is left constant, for a loop further out to change. */
-void mt_class_loop(const struct mt_loop *loop);
+void mt_class_loop(const struct mt_flow_loop *loop);
 
 #endif

@@ -9,12 +9,12 @@
  * it knows that the callee keeps it. */
 enum { RESULT_REGISTERS = 1 << 0 | 1 << 2 | 1 << 16 | 1 << 17 };
 
-struct decoded {
+struct zydis_result {
     ZydisDecodedInstruction head;
     ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
 };
 
-static bool decode(const uint8_t *code, size_t size, struct decoded *decoded)
+static bool decode(const uint8_t *code, size_t size, struct zydis_result *decoded)
 {
     ZydisDecoder decoder;
     ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
@@ -62,7 +62,7 @@ static void set_operation(struct mt_instruction *to, enum mt_operation operation
     to->right = right;
 }
 
-static void read_operation(const struct decoded *from, struct mt_instruction *to)
+static void read_operation(const struct zydis_result *from, struct mt_instruction *to)
 {
     struct mt_term terms[3] = {0};
     for (size_t i = 0; i < MT_MIN(from->head.operand_count, MT_LENGTH(terms)); i++)
@@ -132,13 +132,13 @@ static void read_register(const ZydisDecodedOperand *operand, struct mt_instruct
         to->writes |= UINT32_C(1) << name;
 }
 
-static void read_memory(const struct decoded *from, const ZydisDecodedOperand *operand,
+static void read_memory(const struct zydis_result *from, const ZydisDecodedOperand *operand,
                         struct mt_instruction *to)
 {
     const ZydisDecodedOperandMem *memory = &operand->mem;
     uint64_t next = memory->base == ZYDIS_REGISTER_RIP ? to->access.offset + from->head.length : 0;
-    to->address = (struct mt_address){number_of(memory->base), number_of(memory->index),
-                                      MT_MAX(memory->scale, 1), next + memory->disp.value};
+    to->address = (struct mt_address_form){number_of(memory->base), number_of(memory->index),
+                                           MT_MAX(memory->scale, 1), next + memory->disp.value};
     ZydisInstructionCategory category = from->head.meta.category;
     if (memory->type == ZYDIS_MEMOP_TYPE_AGEN || category == ZYDIS_CATEGORY_PREFETCH)
         return;
@@ -159,7 +159,7 @@ static void read_memory(const struct decoded *from, const ZydisDecodedOperand *o
     }
 }
 
-static void read_transfer(const struct decoded *from, struct mt_instruction *to)
+static void read_transfer(const struct zydis_result *from, struct mt_instruction *to)
 {
     const ZydisDecodedOperand *first = &from->operands[0];
     ZydisInstructionCategory category = from->head.meta.category;
@@ -180,7 +180,7 @@ static void read_transfer(const struct decoded *from, struct mt_instruction *to)
     }
 }
 
-static struct mt_instruction reduce(const struct decoded *from, uint64_t offset)
+static struct mt_instruction reduce(const struct zydis_result *from, uint64_t offset)
 {
     struct mt_instruction to = {.access = {.offset = offset, .pattern = MT_PATTERNS},
                                 .address = {MT_NO_REGISTER, MT_NO_REGISTER, 1, 0}};
@@ -196,7 +196,7 @@ static struct mt_instruction reduce(const struct decoded *from, uint64_t offset)
     return to;
 }
 
-static bool is_padding(const struct decoded *decoded)
+static bool is_padding(const struct zydis_result *decoded)
 {
     return decoded->head.mnemonic == ZYDIS_MNEMONIC_NOP ||
            decoded->head.mnemonic == ZYDIS_MNEMONIC_INT3;
@@ -208,7 +208,7 @@ struct mt_instruction *mt_decode_function(const uint8_t *code, size_t size, uint
     struct mt_instruction *instructions = NULL;
     *count = 0;
     for (size_t at = 0; at < size;) {
-        struct decoded decoded;
+        struct zydis_result decoded;
         bool valid = decode(code + at, size - at, &decoded);
         if (valid && !is_padding(&decoded)) {
             if ((*count & (*count - 1)) == 0)
@@ -222,7 +222,7 @@ struct mt_instruction *mt_decode_function(const uint8_t *code, size_t size, uint
 
 const char *mt_mnemonic(const uint8_t *code, size_t size)
 {
-    struct decoded decoded;
+    struct zydis_result decoded;
     return decode(code, size, &decoded) ? ZydisMnemonicGetString(decoded.head.mnemonic) : NULL;
 }
 

@@ -2,7 +2,7 @@
 #ifndef MT_ARCH_X86_64_INST_INSTRUCTION_H
 #define MT_ARCH_X86_64_INST_INSTRUCTION_H
 
-#include "arch/x86_64/inst/classify.h"
+#include "arch/x86_64/inst/operand.h"
 
 /* The 16 general registers, in the order of their encoding, and then 16 vector registers. */
 enum { MT_REGISTERS = 32, MT_RSP = 4, MT_RBP = 5, MT_NO_REGISTER = -1 };
@@ -19,7 +19,7 @@ struct mt_term {
 };
 
 /* An address relative to the instruction pointer is made absolute. */
-struct mt_address {
+struct mt_address_form {
     int base, index, scale;
     int64_t displacement;
 };
@@ -34,7 +34,7 @@ struct mt_instruction {
         MT_CHOOSE,   /* target = left or right */
     } operation;
     struct mt_term target, left, right;
-    struct mt_address address;
+    struct mt_address_form address;
     uint32_t reads, writes; /* one bit for each register */
     bool opaque;            /* its results also depend on flags, a callee or other registers */
 
@@ -54,5 +54,8 @@ static inline bool mt_accesses_memory(const struct mt_instruction *instruction)
  * result. */
 struct mt_instruction *mt_decode_function(const uint8_t *code, size_t size, uint64_t offset,
                                           size_t *count);
+
+/* The mnemonic of the first instruction in `code`, or NULL. */
+const char *mt_mnemonic(const uint8_t *code, size_t size);
 
 #endif

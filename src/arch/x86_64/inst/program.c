@@ -1,5 +1,6 @@
 #include "arch/x86_64/inst/program.h"
 
+#include "arch/x86_64/inst/instruction.h"
 #include "base/sort.h"
 #include "bfdprof/symbols/binary.h"
 #include "tools/cli/cli.h"

@@ -181,7 +181,7 @@ void mt_emit_load_mask(struct mt_assembler *code, unsigned to, const struct mt_l
 }
 
 /* Copies an instruction up to its ModRM byte, with the bit that extends the base set for `base`. */
-static void emit_rebased_head(struct mt_assembler *code, const struct mt_instruction *instruction,
+static void emit_rebased_head(struct mt_assembler *code, const struct mt_decoded *instruction,
                               unsigned base)
 {
     const uint8_t *bytes = (const uint8_t *)instruction->pc;
@@ -202,8 +202,7 @@ static void emit_rebased_head(struct mt_assembler *code, const struct mt_instruc
     mt_emit_bytes(code, bytes + at, instruction->modrm_at - at);
 }
 
-void mt_emit_copy(struct mt_assembler *code, const struct mt_instruction *instruction,
-                  unsigned base)
+void mt_emit_copy(struct mt_assembler *code, const struct mt_decoded *instruction, unsigned base)
 {
     const uint8_t *bytes = (const uint8_t *)instruction->pc;
     size_t copied = 0;

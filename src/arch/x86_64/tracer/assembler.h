@@ -52,8 +52,7 @@ void mt_emit_load_mask(struct mt_assembler *code, unsigned to, const struct mt_l
 
 /* Copies an instruction. If it is `relative`, the copy takes that address from `base`, which must
  * be neither rsp nor r12, and below r8 if it `forbids_rex`. */
-void mt_emit_copy(struct mt_assembler *code, const struct mt_instruction *instruction,
-                  unsigned base);
+void mt_emit_copy(struct mt_assembler *code, const struct mt_decoded *instruction, unsigned base);
 
 /* These return the offset after the jump, by which mt_emit_retarget can change where it goes. */
 uint32_t mt_emit_jump(struct mt_assembler *code, uint32_t to);

@@ -10,15 +10,17 @@
 
 enum {
     PAGE_BYTES = 4096,
+    /* The tables are sized from the code: they have a row for every so many bytes of it. */
     CODE_PER_MARK = 8,
     CODE_PER_FRAGMENT = 128,
     CODE_PER_SITE = 128,
-    LARGEST_CODE = 32768, /* of one fragment, with its marks and sites below */
+    CODE_PER_BLOCK = 128,
+    CODE_PER_REGISTER_LOOP_BLOCK = 1024,
+    /* The most that one fragment can need. */
+    LARGEST_CODE = 32768,
     LARGEST_MARKS = 2048,
     LARGEST_SITES = 256,
 };
-
-static const size_t DATA_BYTES = MT_ROUND_UP(sizeof(struct mt_cache_data), PAGE_BYTES);
 
 struct site_number {
     uint64_t key;
@@ -30,7 +32,15 @@ static size_t most_sites(const struct mt_cache *cache)
     return MT_MIN(cache->code_size / CODE_PER_SITE, MT_MOST_SITES);
 }
 
-static size_t books_size(const struct mt_cache *cache)
+static size_t data_size(const struct mt_cache *cache)
+{
+    size_t counters =
+        cache->code_size / CODE_PER_BLOCK + 1 + cache->code_size / CODE_PER_REGISTER_LOOP_BLOCK + 1;
+    return MT_ROUND_UP(sizeof *cache->data + counters * sizeof(uint64_t), PAGE_BYTES);
+}
+
+/* The marks, the sites and their lanes share one allocation. */
+static size_t tables_size(const struct mt_cache *cache)
 {
     return cache->code_size / CODE_PER_MARK * sizeof *cache->marks +
            most_sites(cache) * (sizeof *cache->sites + sizeof *cache->lanes);
@@ -39,7 +49,7 @@ static size_t books_size(const struct mt_cache *cache)
 static bool map_code(struct mt_cache *cache)
 {
     size_t size = cache->code_size;
-    void *runs = (char *)cache->data + DATA_BYTES;
+    void *runs = (char *)cache->data + data_size(cache);
     /* Executable from the start, as some systems insist; the second view then gives that up. */
     if (!mt_pages_map(runs, size, PROT_READ | PROT_EXEC,
                       MAP_SHARED | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0))
@@ -49,7 +59,7 @@ static bool map_code(struct mt_cache *cache)
         return false;
     cache->code = (struct mt_assembler){.bytes = (uint8_t *)view, .runs = (uintptr_t)runs};
     syscall(SYS_madvise, view, size, MADV_DONTFORK);
-    syscall(SYS_madvise, cache->data, DATA_BYTES + size, MADV_DONTFORK);
+    syscall(SYS_madvise, cache->data, data_size(cache) + size, MADV_DONTFORK);
     return syscall(SYS_mprotect, view, size, PROT_READ | PROT_WRITE) == 0;
 }
 
@@ -59,8 +69,8 @@ int mt_cache_open(struct mt_cache *cache, uint32_t code_size)
         .code_size = code_size,
         .fragments = MT_TABLE_OF(struct mt_fragment, offset, code_size / CODE_PER_FRAGMENT)};
     cache->site_numbers = (struct mt_table)MT_TABLE_OF(struct site_number, end, most_sites(cache));
-    cache->data = mt_pages_get(DATA_BYTES + code_size);
-    cache->marks = mt_pages_get(books_size(cache));
+    cache->data = mt_pages_get(data_size(cache) + code_size);
+    cache->marks = mt_pages_get(tables_size(cache));
     errno = ENOMEM;
     if (!cache->data || !cache->marks || !map_code(cache)) {
         int error = errno;
@@ -69,16 +79,23 @@ int mt_cache_open(struct mt_cache *cache, uint32_t code_size)
     }
     cache->sites = (struct mt_site *)(cache->marks + code_size / CODE_PER_MARK);
     cache->lanes = (struct mt_lanes *)(cache->sites + most_sites(cache));
+    uint32_t most_blocks = code_size / CODE_PER_BLOCK;
+    uint64_t *counters = cache->data->block_counters;
+    mt_block_counts_open(&cache->blocks, counters, most_blocks);
+    mt_block_counts_open(&cache->register_loop_blocks, counters + most_blocks + 1,
+                         code_size / CODE_PER_REGISTER_LOOP_BLOCK);
     return 0;
 }
 
 void mt_cache_close(struct mt_cache *cache)
 {
-    mt_pages_put(cache->data, DATA_BYTES + cache->code_size);
+    mt_pages_put(cache->data, data_size(cache) + cache->code_size);
     mt_pages_put(cache->code.bytes, cache->code_size);
-    mt_pages_put(cache->marks, books_size(cache));
+    mt_pages_put(cache->marks, tables_size(cache));
     mt_table_free(&cache->fragments);
     mt_table_free(&cache->site_numbers);
+    mt_block_counts_close(&cache->blocks);
+    mt_block_counts_close(&cache->register_loop_blocks);
     *cache = (struct mt_cache){0};
 }
 
@@ -133,7 +150,7 @@ const struct mt_mark *mt_cache_mark_at(const struct mt_cache *cache, uintptr_t a
     return &cache->marks[low];
 }
 
-uint32_t mt_cache_site(struct mt_cache *cache, const struct mt_instruction *instruction,
+uint32_t mt_cache_site(struct mt_cache *cache, const struct mt_decoded *instruction,
                        unsigned operand, const struct mt_code_range *range)
 {
     const void *row =
@@ -141,7 +158,7 @@ uint32_t mt_cache_site(struct mt_cache *cache, const struct mt_instruction *inst
     if (!row)
         return 0;
     uint32_t number = mt_table_index(&cache->site_numbers, row) + 1;
-    const struct mt_operand *used = &instruction->operands[operand];
+    const struct mt_memory_operand *used = &instruction->operands[operand];
     uint8_t base = used->address.base;
     cache->lanes[number] = instruction->lanes;
     cache->sites[number] = (struct mt_site){

@@ -5,7 +5,8 @@
 #define MT_ARCH_X86_64_TRACER_CACHE_H
 
 #include "arch/x86_64/tracer/assembler.h"
-#include "arch/x86_64/tracer/tracer.h"
+#include "arch/x86_64/tracer/blocks.h"
+#include "arch/x86_64/tracer/client.h"
 #include "base/table.h"
 #include "runtime/session/accesses.h"
 
@@ -14,18 +15,21 @@ enum {
     MT_BUFFER_SLACK = 1024, /* the most that is written between two checks */
     MT_LOOKUP_SLOTS = 1 << 16,
     MT_XSAVE_BYTES = 2688, /* up to and including AVX-512 */
-    MT_COUNT_SHIFT = 22,   /* a counting cursor has accesses above this bit, and detours below */
+    MT_COUNT_SHIFT = 22,   /* a counting cursor has accesses from this bit up, and detours below */
+    MT_PASS_SHIFT = 14,    /* a pass through a register loop's block adds 1 at this bit of it */
     MT_LANE_WORDS = 10,    /* a gather is recorded as its base, its mask and its indices */
 };
 
 /* What translated code reads and writes. It lies within its reach. */
 struct mt_cache_data {
-    uint64_t registers[MT_REGISTERS],
-        flags;              /* the application's, while the runtime has the thread */
-    uint64_t spills[3];     /* see enum mt_held */
-    uint64_t cursor, limit; /* into `buffer`; when counting, a negative number that rises to 0 */
-    uint64_t target;        /* of an indirect branch, or where the runtime is sending the thread */
-    uint64_t jump;          /* where the code for `target` is */
+    /* The application's registers and flags, while the runtime has the thread. */
+    uint64_t registers[MT_REGISTERS], flags;
+    uint64_t spills[3]; /* see enum mt_held */
+    /* The stretch ends when the cursor reaches the limit. While recording, both point into
+     * `buffer`. While counting, the cursor is a negative number and the limit is 0. */
+    uint64_t cursor, limit;
+    uint64_t target; /* of an indirect branch, or where the runtime is sending the thread */
+    uint64_t jump;   /* where the code for `target` is */
     uint64_t all_signals, signal_mask;
     void *stack; /* the runtime's */
     void (*runtime)(struct mt_cache_data *);
@@ -33,9 +37,10 @@ struct mt_cache_data {
     bool gathered; /* the buffer may hold a gather */
     _Alignas(64) uint8_t vectors[MT_XSAVE_BYTES];
     mt_entry buffer[MT_BUFFER_ENTRIES + MT_BUFFER_SLACK];
-    /* For each mode, by a target's low bits: the offset of code that tests whether it is the one.
-     */
+    /* An indirect branch looks up the low bits of its target here, and jumps to that offset. The
+     * code there compares the rest of the target with each address that has those low bits. */
     uint32_t lookup[MT_TRACE_MODES][MT_LOOKUP_SLOTS];
+    uint64_t block_counters[];
 };
 
 /* Where the application's state is, if not in the CPU. */
@@ -49,11 +54,11 @@ enum mt_held {
     MT_MARK_LINK = 64,   /* not a state: a jump to be linked starts here */
 };
 
-/* The state from `offset` up to the next mark. */
+/* Says how to recover the application's state in the code from `offset` up to the next mark. */
 struct mt_mark {
     uintptr_t pc;
     uint32_t offset;
-    uint16_t pending; /* words of the buffer, or counted accesses, that the cursor lags by */
+    uint16_t pending; /* the buffer words or accesses that are done but not yet in the cursor */
     uint8_t held;
     uint8_t cursor : 4, scratch : 4; /* the two registers taken from the application */
 };
@@ -77,9 +82,11 @@ struct mt_cache {
     uint32_t mark_count;
     struct mt_table fragments, site_numbers;
     struct mt_site *sites;
-    struct mt_lanes *lanes;            /* of each site */
-    uint32_t gate, resume;             /* see gate.h */
-    uint32_t first_offset, first_mark; /* after the gate's */
+    struct mt_lanes *lanes; /* of each site */
+    struct mt_block_counts blocks, register_loop_blocks;
+    bool counts_register_loops; /* counting code has run; otherwise recording counts them too */
+    uint32_t gate, resume;      /* see gate.h */
+    uint32_t first_offset, first_mark; /* the first that are not the gate's, which a flush keeps */
     unsigned flushes;
 };
 
@@ -106,7 +113,7 @@ uint32_t mt_cache_mark(struct mt_cache *cache, struct mt_mark mark);
 const struct mt_mark *mt_cache_mark_at(const struct mt_cache *cache, uintptr_t address);
 
 /* The number of an instruction's operand, or 0 without memory. */
-uint32_t mt_cache_site(struct mt_cache *cache, const struct mt_instruction *instruction,
+uint32_t mt_cache_site(struct mt_cache *cache, const struct mt_decoded *instruction,
                        unsigned operand, const struct mt_code_range *range);
 
 #endif

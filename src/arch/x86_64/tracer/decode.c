@@ -2,7 +2,7 @@
 
 #include <Zydis/Zydis.h>
 
-struct decoded {
+struct zydis_result {
     ZydisDecodedInstruction whole;
     ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
 };
@@ -45,6 +45,34 @@ static bool is_unsafe(const ZydisDecodedInstruction *whole)
     }
 }
 
+/* Intel's APX adds the registers r16 to r31, and new forms of the integer instructions, which the
+ * translator does not know. Zydis 4 rejects them, but later versions decode them. The bits are
+ * those of the APX specification, so this needs nothing that only a later Zydis has. */
+static bool uses_apx(const uint8_t *bytes, const struct zydis_result *decoded)
+{
+    enum { REX2 = 0xd5, EVEX = 0x62, MAP = 7, BASE_BIT_4 = 8, INDEX_BIT_4_CLEAR = 4 };
+    size_t at = 0;
+    while (at < decoded->whole.raw.prefix_count && bytes[at] != REX2)
+        at++;
+    if (bytes[at] == REX2)
+        return true;
+    if (bytes[at] != EVEX)
+        return false;
+    unsigned map = bytes[at + 1] & MAP;
+    if (map == 4 || map == 7 || bytes[at + 1] & BASE_BIT_4 || !(bytes[at + 2] & INDEX_BIT_4_CLEAR))
+        return true;
+    for (size_t i = 0; i < decoded->whole.operand_count; i++) {
+        const ZydisDecodedOperand *operand = &decoded->operands[i];
+        ZydisRegisterClass class = operand->type == ZYDIS_OPERAND_TYPE_REGISTER
+                                       ? ZydisRegisterGetClass(operand->reg.value)
+                                       : ZYDIS_REGCLASS_INVALID;
+        if (class >= ZYDIS_REGCLASS_GPR8 && class <= ZYDIS_REGCLASS_GPR64 &&
+            general_register(operand->reg.value) == MT_NO_REGISTER)
+            return true;
+    }
+    return false;
+}
+
 static enum mt_kind branch_kind(const ZydisDecodedInstruction *whole)
 {
     /* Intel and AMD disagree about a branch with an operand-size prefix, unless REX.W overrides it,
@@ -67,7 +95,7 @@ static enum mt_kind branch_kind(const ZydisDecodedInstruction *whole)
     return whole->opcode >> 4 == 0xe ? MT_KIND_COUNTED : MT_KIND_BRANCH;
 }
 
-static enum mt_kind kind_of(const struct decoded *decoded)
+static enum mt_kind kind_of(const struct zydis_result *decoded)
 {
     const ZydisDecodedInstruction *whole = &decoded->whole;
     if (is_unsafe(whole))
@@ -92,7 +120,8 @@ static enum mt_kind kind_of(const struct decoded *decoded)
     return usual ? MT_KIND_REPEAT : MT_KIND_UNSAFE;
 }
 
-/* Others leave some flag undefined, which on a real CPU may mean unchanged. */
+/* The flags that an instruction is sure to overwrite. Those not listed leave some flag undefined,
+ * which on a real CPU may mean unchanged, so they count as writing none. */
 static uint16_t flags_written(ZydisMnemonic mnemonic)
 {
     enum { CARRY = 1 };
@@ -140,8 +169,8 @@ static bool only_hints(const ZydisDecodedInstruction *whole)
     }
 }
 
-static void describe_lanes(const struct decoded *decoded, const ZydisDecodedOperand *memory,
-                           struct mt_instruction *instruction)
+static void describe_lanes(const struct zydis_result *decoded, const ZydisDecodedOperand *memory,
+                           struct mt_decoded *instruction)
 {
     const ZydisDecodedInstruction *whole = &decoded->whole;
     struct mt_lanes *lanes = &instruction->lanes;
@@ -155,10 +184,10 @@ static void describe_lanes(const struct decoded *decoded, const ZydisDecodedOper
                                                           : decoded->operands[2].reg.value);
 }
 
-static void add_memory(const struct decoded *decoded, const ZydisDecodedOperand *memory,
-                       struct mt_instruction *instruction)
+static void add_memory(const struct zydis_result *decoded, const ZydisDecodedOperand *memory,
+                       struct mt_decoded *instruction)
 {
-    struct mt_operand operand = {
+    struct mt_memory_operand operand = {
         .address = {.displacement = memory->mem.disp.value,
                     .base = general_register(memory->mem.base),
                     .index = general_register(memory->mem.index),
@@ -198,8 +227,8 @@ static void add_memory(const struct decoded *decoded, const ZydisDecodedOperand 
     }
 }
 
-static void add_operand(const struct decoded *decoded, const ZydisDecodedOperand *operand,
-                        struct mt_instruction *instruction)
+static void add_operand(const struct zydis_result *decoded, const ZydisDecodedOperand *operand,
+                        struct mt_decoded *instruction)
 {
     if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY) {
         add_memory(decoded, operand, instruction);
@@ -220,19 +249,20 @@ static void add_operand(const struct decoded *decoded, const ZydisDecodedOperand
     }
 }
 
-void mt_decode(uintptr_t pc, size_t available, struct mt_instruction *instruction)
+void mt_decode(uintptr_t pc, size_t available, struct mt_decoded *instruction)
 {
     ZydisDecoder decoder;
     ZydisDecoderContext context;
-    struct decoded decoded;
+    struct zydis_result decoded;
     const ZydisDecodedInstruction *whole = &decoded.whole;
-    *instruction = (struct mt_instruction){
-        .pc = pc, .kind = MT_KIND_UNSAFE, .target_register = MT_NO_REGISTER};
+    *instruction =
+        (struct mt_decoded){.pc = pc, .kind = MT_KIND_UNSAFE, .target_register = MT_NO_REGISTER};
     ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
     if (!ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, &context, (const void *)pc, available,
                                                     &decoded.whole)) ||
         !ZYAN_SUCCESS(ZydisDecoderDecodeOperands(&decoder, &context, whole, decoded.operands,
-                                                 whole->operand_count)))
+                                                 whole->operand_count)) ||
+        uses_apx((const uint8_t *)pc, &decoded))
         return;
     instruction->kind = kind_of(&decoded);
     instruction->length = whole->length;
@@ -248,7 +278,7 @@ void mt_decode(uintptr_t pc, size_t available, struct mt_instruction *instructio
         add_operand(&decoded, &decoded.operands[i], instruction);
 
     if (instruction->operand_count == 2 && !instruction->operands[0].load) { /* loads come first */
-        struct mt_operand store = instruction->operands[0];
+        struct mt_memory_operand store = instruction->operands[0];
         instruction->operands[0] = instruction->operands[1];
         instruction->operands[1] = store;
     }

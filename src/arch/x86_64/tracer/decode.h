@@ -44,7 +44,7 @@ struct mt_address {
     bool thread_relative;       /* fs: */
 };
 
-struct mt_operand {
+struct mt_memory_operand {
     struct mt_address address;
     uint16_t size;
     bool load, store;
@@ -58,7 +58,7 @@ struct mt_lanes {
     bool evex;
 };
 
-struct mt_instruction {
+struct mt_decoded {
     uintptr_t pc;
     uintptr_t target;        /* of a direct jump, branch or call */
     uint8_t target_register; /* of an indirect one; if none, its target is in operands[0] */
@@ -70,7 +70,7 @@ struct mt_instruction {
     uint16_t flags_read, flags_written; /* the latter: always, and to a value that is defined */
 
     uint8_t operand_count; /* data accesses */
-    struct mt_operand operands[2];
+    struct mt_memory_operand operands[2];
     struct mt_lanes lanes;
 
     /* For an operand relative to the instruction pointer, whether or not it is accessed. */
@@ -84,9 +84,9 @@ struct mt_instruction {
 enum { MT_ARITHMETIC_FLAGS = 0x8d5 };
 
 /* Reads at most `available` bytes at `pc`. What cannot be decoded is MT_KIND_UNSAFE. */
-void mt_decode(uintptr_t pc, size_t available, struct mt_instruction *instruction);
+void mt_decode(uintptr_t pc, size_t available, struct mt_decoded *instruction);
 
-static inline uintptr_t mt_instruction_end(const struct mt_instruction *instruction)
+static inline uintptr_t mt_instruction_end(const struct mt_decoded *instruction)
 {
     return instruction->pc + instruction->length;
 }

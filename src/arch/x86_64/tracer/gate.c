@@ -14,7 +14,7 @@ bool mt_gate_supported(void)
     return __get_cpuid(1, &eax, &ebx, &ecx, &edx) && ecx & bit_OSXSAVE;
 }
 
-/* Saves the flags, and x87, SSE, AVX and AVX-512 state, around a call of runtime(data). The
+/* Saves the flags, and x87, SSE, AVX, AVX-512 and APX state, around a call of runtime(data). The
  * application may have the direction flag set, or floating-point exceptions unmasked. */
 __attribute__((naked, noinline)) static void
 call_runtime(__attribute__((unused)) struct mt_cache_data *data,
@@ -22,10 +22,10 @@ call_runtime(__attribute__((unused)) struct mt_cache_data *data,
              __attribute__((unused)) void (*runtime)(struct mt_cache_data *))
 {
     __asm__("pushfq; mov (%rsp), %rax; mov %rax, (%rdx); cld\n"
-            "mov %rsi, %rbx; mov $0xe7, %eax; xor %edx, %edx; xsave64 (%rbx)\n"
+            "mov %rsi, %rbx; mov $0x800e7, %eax; xor %edx, %edx; xsave64 (%rbx)\n"
             "push $0x1f80; ldmxcsr (%rsp); pop %rax\n"
             "call *%rcx\n"
-            "mov $0xe7, %eax; xor %edx, %edx; xrstor64 (%rbx)\n"
+            "mov $0x800e7, %eax; xor %edx, %edx; xrstor64 (%rbx)\n"
             "popfq; ret");
 }
 

@@ -18,15 +18,14 @@ bool mt_gate_supported(void);
  * calling offset `resume` reaches the runtime as an exit to `resume_pc`. */
 void mt_gate_write(struct mt_cache *cache, uintptr_t resume_pc);
 
-/* Writes a jump to the gate, from the state that mark `index` describes, in which nothing is held.
- */
+/* Writes a jump to the gate. All of the application's registers must be in the CPU at that point,
+ * and mark `index` must give its program counter. */
 void mt_gate_write_exit(struct mt_cache *cache, uint32_t index);
 
 /* The application's program counter at the exit that was last taken. */
 uintptr_t mt_gate_exit_pc(const struct mt_cache *cache);
 
-/* Turns a context that is in the cache into the application's own, and brings `cursor` up to date.
- */
+/* Turns a context that is in the cache into the application's own, and updates `cursor`. */
 void mt_gate_recover(struct mt_cache *cache, enum mt_trace_mode mode, ucontext_t *context);
 
 void mt_context_read(const ucontext_t *context, uint64_t registers[MT_REGISTERS]);

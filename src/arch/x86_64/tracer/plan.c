@@ -3,8 +3,9 @@
 /* rcx is needed for jrcxz, the one branch that takes no flags. */
 enum { NEVER_FREE = 1 << MT_RCX | 1 << MT_RSP, HIGH_REGISTERS = 0xff00 };
 
-/* Picks the two from those not `used`; the scratch register also not from `unfit`. */
-static bool pick_registers(struct mt_plan *plan, unsigned used, unsigned unfit)
+/* Picks the cursor and scratch registers from those that are not in the set `used`. The scratch
+ * register must not be in `unfit` either. False if too few are left. */
+static bool pick_registers(struct mt_fragment_plan *plan, unsigned used, unsigned unfit)
 {
     unsigned free = ~used & 0xffff, fit = free & ~unfit;
     if (!fit || __builtin_popcount(free) < 2)
@@ -14,16 +15,16 @@ static bool pick_registers(struct mt_plan *plan, unsigned used, unsigned unfit)
     return true;
 }
 
-static bool branches_to(const struct mt_instruction *instruction, uintptr_t pc)
+static bool branches_to(const struct mt_decoded *instruction, uintptr_t pc)
 {
     return instruction->target == pc &&
            (instruction->kind == MT_KIND_BRANCH || instruction->kind == MT_KIND_JUMP);
 }
 
 /* Whether the code after the last instruction is reached from within the fragment. */
-static bool goes_on(const struct mt_plan *plan)
+static bool goes_on(const struct mt_fragment_plan *plan)
 {
-    const struct mt_instruction *last = &plan->instructions[plan->count - 1];
+    const struct mt_decoded *last = &plan->instructions[plan->count - 1];
     if (last->kind == MT_KIND_PLAIN || last->kind == MT_KIND_BRANCH ||
         last->kind == MT_KIND_COUNTED)
         return true;
@@ -33,7 +34,7 @@ static bool goes_on(const struct mt_plan *plan)
     return false;
 }
 
-static void find_targets(struct mt_plan *plan)
+static void find_targets(struct mt_fragment_plan *plan)
 {
     for (unsigned i = 0; i < plan->count; i++)
         plan->joined[i] = plan->loops[i] = false;
@@ -48,11 +49,24 @@ static void find_targets(struct mt_plan *plan)
     }
 }
 
-void mt_plan_make(struct mt_plan *plan, uintptr_t pc, uintptr_t end, bool brief)
+static void find_register_loops(struct mt_fragment_plan *plan)
+{
+    int last_access = -1;
+    for (int i = 0; i < (int)plan->count; i++) {
+        plan->in_register_loop[i] = false;
+        if (plan->instructions[i].operand_count)
+            last_access = i;
+        if (plan->targets[i] > last_access)
+            for (int member = plan->targets[i]; member <= i; member++)
+                plan->in_register_loop[member] = true;
+    }
+}
+
+void mt_plan_make(struct mt_fragment_plan *plan, uintptr_t pc, uintptr_t end, bool brief)
 {
     unsigned used = NEVER_FREE, unfit = 1 << MT_R12;
     for (plan->count = 0; plan->count < MT_LONGEST_FRAGMENT;) {
-        struct mt_instruction *next = &plan->instructions[plan->count];
+        struct mt_decoded *next = &plan->instructions[plan->count];
         mt_decode(pc, end - pc, next);
         used |= next->registers;
         unfit |= next->relative && next->forbids_rex ? HIGH_REGISTERS : 0;
@@ -64,13 +78,29 @@ void mt_plan_make(struct mt_plan *plan, uintptr_t pc, uintptr_t end, bool brief)
         pc = mt_instruction_end(next);
     }
     find_targets(plan);
+    find_register_loops(plan);
 }
 
-bool mt_plan_flags_dead(const struct mt_plan *plan, unsigned from)
+static bool starts_block(const struct mt_fragment_plan *plan, unsigned index)
+{
+    return !index || plan->joined[index] || plan->instructions[index - 1].kind != MT_KIND_PLAIN;
+}
+
+unsigned mt_plan_block_end(const struct mt_fragment_plan *plan, unsigned first)
+{
+    if (!starts_block(plan, first))
+        return 0;
+    unsigned end = first + 1;
+    while (end < plan->count && !starts_block(plan, end))
+        end++;
+    return end;
+}
+
+bool mt_plan_flags_dead(const struct mt_fragment_plan *plan, unsigned from)
 {
     unsigned old = MT_ARITHMETIC_FLAGS;
     for (unsigned i = from; i < plan->count && old; i++) {
-        const struct mt_instruction *instruction = &plan->instructions[i];
+        const struct mt_decoded *instruction = &plan->instructions[i];
         if (instruction->flags_read & old || instruction->kind != MT_KIND_PLAIN)
             return false;
         old &= ~(unsigned)instruction->flags_written;

@@ -2,6 +2,7 @@
 
 #include "arch/x86_64/tracer/gate.h"
 #include "arch/x86_64/tracer/policy.h"
+#include "arch/x86_64/tracer/processor.h"
 #include "arch/x86_64/tracer/repeat.h"
 #include "arch/x86_64/tracer/translate.h"
 #include "base/clock.h"
@@ -20,7 +21,12 @@ enum state {
     PAUSED,  /* by mt_thread_enter */
 };
 
-enum { LONGEST_TRANSIT = 4000, MOST_COUNTED = 1 << 22, TRAP_FLAG = 1 << 8, ALIGN_FLAG = 1 << 18 };
+enum {
+    LONGEST_TRANSIT = 4000, /* clock units, or 1 to 2 us: `transit` until a stretch is shorter */
+    MOST_COUNTED = 1 << 22, /* the largest quota: about a millisecond of accesses */
+    TRAP_FLAG = 1 << 8,
+    ALIGN_FLAG = 1 << 18,
+};
 
 struct mt_tracer {
     struct mt_thread *thread;
@@ -33,31 +39,36 @@ struct mt_tracer {
     enum mt_trace_mode mode;
     enum mt_kind kind; /* of its first fragment */
     uint64_t first_cursor, syscall;
+    uint64_t register_loop_passes; /* the sum of those counters at its start */
     struct mt_repeat repeat;
 
     struct mt_trace_meter meter;
-    uint64_t clock;   /* when the meter was last read */
-    uint64_t transit; /* the shortest stretch: what the gate takes, out and back */
-    struct mt_outflow flow;
+    uint64_t clock; /* when the meter was last read */
+    /* The time of the shortest stretch so far. It is taken for what the gate adds to each. */
+    uint64_t transit;
+    struct mt_delivery delivery;
+    struct mt_processor processor;
 };
 
 /* Where the thread is, in the application's terms, while the tracer has it. */
-struct place {
+struct position {
     uint64_t *registers;
     uintptr_t pc;
     uint64_t signal_mask;
     enum mt_variant variant;
-    uint32_t link; /* the end of the jump that led here, if it can go straight there from now on */
+    uint32_t link; /* the end of the jump that led here, if it may be patched to skip the runtime */
     bool indirect;
 };
 
 static MT_THREAD_LOCAL struct mt_tracer *current;
 
-/* Translated code that calls either of these reaches the runtime instead. */
+/* mt_thread_enter calls this during a window. Its body never matters: the runtime sees the call of
+ * this address, and lets the thread go on natively. */
 static void pause_window(void)
 {
 }
 
+/* mt_thread_leave calls this natively, and it enters the runtime through the gate. */
 static void resume_window(void)
 {
     ((void (*)(void))(current->cache.code.runs + current->cache.resume))();
@@ -89,8 +100,21 @@ static uint32_t site_at(struct mt_thread *thread, uintptr_t ip)
     return mt_translated_site(&current->cache, ip);
 }
 
+/* Takes apart what a stretch added to the counting cursor. */
+static void collect_count(struct mt_tracer *tracer, uint64_t moved)
+{
+    uint64_t passes = mt_block_counts_pending(&tracer->cache.register_loop_blocks);
+    moved -= (passes - tracer->register_loop_passes) << MT_PASS_SHIFT;
+    tracer->register_loop_passes = passes;
+    /* A signal may have come after a pass was counted and before the cursor got it. */
+    uint64_t accesses = (moved + (1 << MT_PASS_SHIFT)) >> MT_COUNT_SHIFT;
+    int64_t detours = (int64_t)(moved - (accesses << MT_COUNT_SHIFT));
+    tracer->meter.counted += accesses;
+    tracer->meter.detours += (uint64_t)MT_MAX(detours, 0);
+}
+
 /* Accounts for the stretch that has just ended. */
-static void collect(struct mt_tracer *tracer, struct place *place)
+static void collect(struct mt_tracer *tracer, struct position *position)
 {
     struct mt_trace_meter *meter = &tracer->meter;
     uint64_t took = lap(tracer), moved = tracer->cache.data->cursor - tracer->first_cursor;
@@ -99,19 +123,18 @@ static void collect(struct mt_tracer *tracer, struct place *place)
     meter->running += tracer->kind == MT_KIND_SYSCALL ? 0 : took - tracer->transit;
     bool counting = tracer->mode == MT_TRACE_COUNT;
     if (tracer->kind == MT_KIND_SYSCALL) {
-        mt_policy_after_syscall(tracer->syscall, place->registers);
+        mt_policy_after_syscall(tracer->syscall, position->registers);
     } else if (tracer->kind == MT_KIND_REPEAT) {
-        uint64_t accesses = mt_repeat_finish(&tracer->repeat, place->registers, &place->pc,
-                                             counting ? NULL : &tracer->flow);
+        uint64_t accesses = mt_repeat_finish(&tracer->repeat, position->registers, &position->pc,
+                                             counting ? NULL : &tracer->delivery);
         meter->counted += counting ? accesses : 0;
     } else if (counting) {
-        meter->counted += moved >> MT_COUNT_SHIFT;
-        meter->detours += moved % (1 << MT_COUNT_SHIFT);
+        collect_count(tracer, moved);
     } else if (tracer->mode == MT_TRACE_RECORD) {
-        mt_outflow_buffer(&tracer->flow, (const mt_entry *)tracer->first_cursor);
+        mt_delivery_buffer(&tracer->delivery, (const mt_entry *)tracer->first_cursor);
     } else {
-        mt_outflow_transport(&tracer->flow, (const mt_entry *)tracer->first_cursor, tracer->thread,
-                             site_at);
+        mt_delivery_transport(&tracer->delivery, (const mt_entry *)tracer->first_cursor,
+                              tracer->thread, site_at);
     }
 }
 
@@ -132,29 +155,29 @@ static void set_quota(struct mt_tracer *tracer, uint64_t accesses)
     tracer->first_cursor = data->cursor;
 }
 
-static struct mt_fragment *fragment_at(struct mt_tracer *tracer, const struct place *place,
+static struct mt_fragment *fragment_at(struct mt_tracer *tracer, const struct position *position,
                                        const struct mt_code_range *range)
 {
     struct mt_cache *cache = &tracer->cache;
-    uint64_t key = (place->pc * MT_TRACE_MODES + tracer->mode) * 2;
+    uint64_t key = (position->pc * MT_TRACE_MODES + tracer->mode) * 2;
     struct mt_fragment *fragment = mt_table_find(&cache->fragments, &key);
     if (fragment)
         return fragment;
-    key += place->variant;
+    key += position->variant;
     fragment = mt_table_get(&cache->fragments, &key);
     if (fragment && !fragment->offset)
-        mt_translate(cache, fragment, place->pc, range, tracer->mode, place->variant,
+        mt_translate(cache, fragment, position->pc, range, tracer->mode, position->variant,
                      !mt_policy_is_own(range));
     return fragment;
 }
 
-static void connect(struct mt_tracer *tracer, const struct place *place,
+static void connect(struct mt_tracer *tracer, const struct position *position,
                     struct mt_fragment *fragment)
 {
-    if (place->link) {
-        mt_emit_retarget(&tracer->cache.code, place->link, fragment->offset);
-    } else if (place->indirect) {
-        mt_translate_lookup(&tracer->cache, fragment, place->pc, tracer->mode);
+    if (position->link) {
+        mt_emit_retarget(&tracer->cache.code, position->link, fragment->offset);
+    } else if (position->indirect) {
+        mt_translate_lookup(&tracer->cache, fragment, position->pc, tracer->mode);
         /* Another thread may have emptied the table since it was last checked. */
         atomic_thread_fence(memory_order_seq_cst);
         if (tracer->generation != mt_loadmap_generation)
@@ -162,76 +185,78 @@ static void connect(struct mt_tracer *tracer, const struct place *place,
     }
 }
 
-/* Finds or writes the code for `place`, and sets the next stretch up. Returns its offset, or 0 and
- * the reason. */
-static uint32_t prepare(struct mt_tracer *tracer, struct place *place, struct mt_trace_order order,
-                        enum mt_trace_ending *why)
+/* Finds or writes the code for `position`, and sets the next stretch up. Returns its offset, or 0
+ * and the reason. */
+static uint32_t prepare(struct mt_tracer *tracer, struct position *position,
+                        struct mt_trace_order order, enum mt_trace_ending *why)
 {
     struct mt_cache *cache = &tracer->cache;
     struct mt_code_range range;
     unsigned generation = mt_loadmap_generation;
-    bool flush = generation != tracer->generation || !mt_cache_has_room(cache);
+    bool first_count = order.mode == MT_TRACE_COUNT && !cache->counts_register_loops;
+    cache->counts_register_loops |= first_count;
+    bool flush = generation != tracer->generation || !mt_cache_has_room(cache) || first_count;
     if (flush)
         mt_cache_flush(cache);
     if (flush || order.mode != tracer->mode)
-        place->link = 0;
+        position->link = 0;
     tracer->generation = generation;
     tracer->mode = order.mode;
 
     *why = MT_TRACE_FOREIGN_CODE;
-    if (!mt_policy_allows_code(place->pc, &range))
+    if (!mt_policy_allows_code(position->pc, &range))
         return 0;
-    struct mt_fragment *fragment = fragment_at(tracer, place, &range);
+    struct mt_fragment *fragment = fragment_at(tracer, position, &range);
     *why = fragment ? MT_TRACE_UNSAFE : MT_TRACE_LOST;
     tracer->kind = fragment ? fragment->kind : MT_KIND_UNSAFE;
-    tracer->syscall = place->registers[MT_RAX];
+    tracer->syscall = position->registers[MT_RAX];
     if (tracer->kind == MT_KIND_UNSAFE ||
-        (tracer->kind == MT_KIND_SYSCALL && !mt_policy_allows_syscall(place->registers)) ||
+        (tracer->kind == MT_KIND_SYSCALL && !mt_policy_allows_syscall(position->registers)) ||
         (tracer->kind == MT_KIND_REPEAT &&
-         !mt_repeat_prepare(&tracer->repeat, cache, place->pc, &range, place->registers,
+         !mt_repeat_prepare(&tracer->repeat, cache, position->pc, &range, position->registers,
                             order.accesses)))
         return 0;
     if (tracer->kind == MT_KIND_PLAIN)
-        connect(tracer, place, fragment);
+        connect(tracer, position, fragment);
     set_quota(tracer, order.accesses);
     return fragment->offset;
 }
 
 /* Returns the address at which the thread goes on: in the cache, or its own. */
-static uintptr_t dispatch(struct mt_tracer *tracer, struct place *place)
+static uintptr_t dispatch(struct mt_tracer *tracer, struct position *position)
 {
-    if (place->pc == (uintptr_t)pause_window) {
+    if (position->pc == (uintptr_t)pause_window) {
         set_state(tracer, PAUSED);
         tracer->meter.pauses++;
-        return place->pc;
+        return position->pc;
     }
-    enum mt_trace_ending why = tracer->flow.lost ? MT_TRACE_LOST : MT_TRACE_ASKED;
+    enum mt_trace_ending why = tracer->delivery.lost ? MT_TRACE_LOST : MT_TRACE_ASKED;
     uint32_t offset = 0;
-    if (place->signal_mask & mt_signal_bit(MT_SIGNAL)) {
+    if (position->signal_mask & mt_signal_bit(MT_SIGNAL)) {
         /* The thread may be about to take a lock that the runtime needs, as mt_lock does. */
         why = MT_TRACE_BLOCKED;
-    } else if (mt_signals_stack_holds(tracer->thread, place->registers[MT_RSP])) {
+    } else if (mt_signals_stack_holds(tracer->thread, position->registers[MT_RSP])) {
         /* A handler that was set behind our back is running on the stack that the runtime needs. */
         why = MT_TRACE_UNSAFE;
-    } else if (!tracer->flow.lost && !tracer->flow.refused) {
+    } else if (!tracer->delivery.lost && !tracer->delivery.refused) {
         struct mt_trace_order order = tracer->client->next(tracer->client->self);
         if (order.accesses)
-            offset = prepare(tracer, place, order, &why);
+            offset = prepare(tracer, position, order, &why);
     }
     if (!offset) {
         end_window(tracer, why);
-        return place->pc;
+        return position->pc;
     }
     set_state(tracer, RUNNING);
     return tracer->cache.code.runs + offset;
 }
 
-static void return_from_call(struct place *place)
+static void return_from_call(struct position *position)
 {
-    place->pc = *(const uintptr_t *)place->registers[MT_RSP];
-    place->registers[MT_RSP] += sizeof(uintptr_t);
-    place->link = 0;
-    place->indirect = false;
+    position->pc = *(const uintptr_t *)position->registers[MT_RSP];
+    position->registers[MT_RSP] += sizeof(uintptr_t);
+    position->link = 0;
+    position->indirect = false;
 }
 
 static void runtime(struct mt_cache_data *data)
@@ -239,17 +264,18 @@ static void runtime(struct mt_cache_data *data)
     int saved = errno;
     struct mt_tracer *tracer = current;
     const struct mt_mark *exit = &tracer->cache.marks[data->exit];
-    struct place place = {.registers = data->registers,
-                          .pc = mt_gate_exit_pc(&tracer->cache),
-                          .signal_mask = data->signal_mask,
-                          .link = exit->held & MT_MARK_LINK ? exit->offset + MT_LINK_BYTES : 0,
-                          .indirect = exit->held & MT_HELD_TARGET};
+    struct position position = {.registers = data->registers,
+                                .pc = mt_gate_exit_pc(&tracer->cache),
+                                .signal_mask = data->signal_mask,
+                                .link =
+                                    exit->held & MT_MARK_LINK ? exit->offset + MT_LINK_BYTES : 0,
+                                .indirect = exit->held & MT_HELD_TARGET};
     if (tracer->state == RUNNING)
-        collect(tracer, &place);
-    else if (place.pc == (uintptr_t)resume_window)
-        return_from_call(&place);
-    data->jump = tracer->state == IDLE ? place.pc : dispatch(tracer, &place);
-    data->target = place.pc;
+        collect(tracer, &position);
+    else if (position.pc == (uintptr_t)resume_window)
+        return_from_call(&position);
+    data->jump = tracer->state == IDLE ? position.pc : dispatch(tracer, &position);
+    data->target = position.pc;
     tracer->meter.own += lap(tracer);
     errno = saved;
 }
@@ -266,9 +292,10 @@ int mt_tracer_open(struct mt_tracer **opened, struct mt_thread *thread,
         return error;
     }
     tracer->thread = thread;
-    tracer->client = tracer->flow.client = client;
-    tracer->flow.cache = &tracer->cache;
+    tracer->client = tracer->delivery.client = client;
+    tracer->delivery.cache = &tracer->cache;
     tracer->transit = LONGEST_TRANSIT;
+    tracer->processor = mt_processor_here();
     tracer->cache.data->runtime = runtime;
     tracer->cache.data->stack = mt_signals_stack_top(thread);
     mt_gate_write(&tracer->cache, (uintptr_t)resume_window);
@@ -279,7 +306,7 @@ int mt_tracer_open(struct mt_tracer **opened, struct mt_thread *thread,
 void mt_tracer_begin(struct mt_tracer *tracer)
 {
     current = tracer;
-    tracer->flow.lost = tracer->flow.refused = tracer->repeat.unfinished = false;
+    tracer->delivery.lost = tracer->delivery.refused = tracer->repeat.unfinished = false;
     set_state(tracer, tracer->thread->depth ? PAUSED : HELD);
 }
 
@@ -313,11 +340,11 @@ void mt_tracer_capture(struct mt_tracer *tracer, ucontext_t *context)
         recover(tracer, context);
     if (in_cache && tracer->state == RUNNING) {
         uint64_t registers[MT_REGISTERS];
-        struct place place = {.registers = registers, .pc = (uintptr_t)*pc};
+        struct position position = {.registers = registers, .pc = (uintptr_t)*pc};
         mt_context_read(context, registers);
-        collect(tracer, &place);
+        collect(tracer, &position);
         mt_context_write(context, registers);
-        *pc = (greg_t)place.pc;
+        *pc = (greg_t)position.pc;
         set_state(tracer, HELD);
         tracer->meter.signals++;
         tracer->meter.own += lap(tracer);
@@ -338,13 +365,13 @@ void mt_tracer_release(struct mt_tracer *tracer, ucontext_t *context)
         return;
     }
     uint64_t registers[MT_REGISTERS];
-    struct place place = {
+    struct position position = {
         .registers = registers, .pc = (uintptr_t)saved[REG_RIP], .variant = MT_VARIANT_BRIEF};
-    memcpy(&place.signal_mask, &context->uc_sigmask, sizeof place.signal_mask);
+    memcpy(&position.signal_mask, &context->uc_sigmask, sizeof position.signal_mask);
     mt_context_read(context, registers);
-    if (place.pc == (uintptr_t)resume_window)
-        return_from_call(&place);
-    saved[REG_RIP] = (greg_t)dispatch(tracer, &place);
+    if (position.pc == (uintptr_t)resume_window)
+        return_from_call(&position);
+    saved[REG_RIP] = (greg_t)dispatch(tracer, &position);
     mt_context_write(context, registers);
     tracer->meter.own += lap(tracer);
 }
@@ -357,6 +384,32 @@ const struct mt_trace_meter *mt_tracer_meter(const struct mt_tracer *tracer)
 uint64_t mt_tracer_own(const struct mt_tracer *tracer)
 {
     return tracer->meter.own + mt_clock_now() - tracer->clock;
+}
+
+void mt_tracer_weigh_blocks(struct mt_tracer *tracer, enum mt_trace_mode mode, double weight,
+                            unsigned group)
+{
+    if (mode != MT_TRACE_COUNT) {
+        mt_block_counts_weigh(&tracer->cache.blocks, weight, group);
+        return;
+    }
+    mt_block_counts_weigh(&tracer->cache.register_loop_blocks, weight, group);
+    tracer->register_loop_passes = mt_block_counts_pending(&tracer->cache.register_loop_blocks);
+}
+
+void mt_tracer_forget_blocks(struct mt_tracer *tracer)
+{
+    mt_block_counts_clear(&tracer->cache.blocks);
+    mt_block_counts_clear(&tracer->cache.register_loop_blocks);
+    tracer->register_loop_passes = mt_block_counts_pending(&tracer->cache.register_loop_blocks);
+}
+
+void mt_tracer_export_blocks(const struct mt_tracer *tracer, struct mt_profile *profile)
+{
+    mt_block_counts_export(&tracer->cache.blocks, profile);
+    mt_block_counts_export(&tracer->cache.register_loop_blocks, profile);
+    MT_PROFILE_ADD(profile, processor, .name = mt_profile_text(profile, tracer->processor.name),
+                   .vector_bits = tracer->processor.vector_bits, .threads = 1);
 }
 
 void mt_tracer_code_changed(struct mt_tracer *tracer)

@@ -1,6 +1,7 @@
-/* Within a fragment the cursor register points into the buffer, or counts, and lags by a number
- * that is known at each instruction. An access is written before its instruction runs and becomes
- * part of that number after it, so a fault or a signal never leaves one recorded twice. */
+/* Within a fragment, the cursor register points into the buffer or holds the count. It is not
+ * advanced for every access: the translator knows at each instruction how many are `pending`, and
+ * adds them all at a branch. An access is written to the buffer before its instruction runs, but
+ * becomes pending only after it, so one that a fault or a signal repeats is not recorded twice. */
 #include "arch/x86_64/tracer/translate.h"
 
 #include "arch/x86_64/tracer/gate.h"
@@ -35,13 +36,14 @@ struct writer {
     struct mt_cache *cache;
     struct mt_assembler *code;
     struct mt_cache_data *data;
-    const struct mt_plan *plan;
+    const struct mt_fragment_plan *plan;
     const struct mt_code_range *range;
     enum mt_trace_mode mode;
     bool records, failed;
     uintptr_t pc; /* the application's, at this point; 0 if it is in `target` */
     unsigned pending;
-    uint32_t starts[MT_LONGEST_FRAGMENT];
+    /* Where a forward branch, and where a backward one, enters each instruction. */
+    uint32_t starts[MT_LONGEST_FRAGMENT], loop_starts[MT_LONGEST_FRAGMENT];
     struct loose_end ends[MT_LONGEST_FRAGMENT + 1];
     unsigned end_count;
 };
@@ -126,7 +128,8 @@ static void leave_loose(struct writer *writer, uint32_t jump_end, int target, ui
         (struct loose_end){jump_end, (uint16_t)writer->pending, target, pc, false};
 }
 
-/* These two end in a jump that is taken while quota is left, and return where it ends. */
+/* These two check the quota. Each ends in a jump that is taken if some is left, and returns the
+ * offset after that jump. The first is faster, but overwrites the flags. */
 static uint32_t check_with_flags(struct writer *writer)
 {
     unsigned cursor = writer->plan->cursor;
@@ -164,13 +167,13 @@ static uint32_t check_without_flags(struct writer *writer)
     return jump_end;
 }
 
-/* Every cycle in the cache passes one of these, or the one in write_entry. */
+/* The quota is checked here and in write_entry, so no loop in the cache can run without a check. */
 static void write_back_edge(struct writer *writer, unsigned target)
 {
     arrive(writer, writer->plan->instructions[target].pc);
     uint32_t jump_end = mt_plan_flags_dead(writer->plan, target) ? check_with_flags(writer)
                                                                  : check_without_flags(writer);
-    mt_emit_retarget(writer->code, jump_end, writer->starts[target]);
+    mt_emit_retarget(writer->code, jump_end, writer->loop_starts[target]);
     write_exit(writer, false);
 }
 
@@ -186,7 +189,7 @@ static void write_entry(struct writer *writer)
         mt_emit_compare(code, writer->plan->cursor, mt_at_pointer(&writer->data->limit));
         leave_loose(writer, mt_emit_branch(code, MT_IF_LESS ^ 1, 0), MT_OUTSIDE, writer->pc);
         writer->ends[writer->end_count - 1].full = true;
-    } else if (writer->mode != MT_TRACE_COUNT) { /* where a count runs on, nothing overflows */
+    } else if (writer->mode != MT_TRACE_COUNT) { /* a count may overshoot, but a buffer may not */
         uint32_t jump_end = check_without_flags(writer);
         write_exit(writer, false);
         mt_emit_retarget(code, jump_end, code->offset);
@@ -223,7 +226,7 @@ static struct mt_address buffer_word(const struct writer *writer, unsigned word,
     return mt_at_register(writer->plan->cursor, (writer->pending + word) * sizeof(mt_entry) + byte);
 }
 
-static void record_operand(struct writer *writer, const struct mt_instruction *instruction,
+static void record_operand(struct writer *writer, const struct mt_decoded *instruction,
                            unsigned operand)
 {
     uint32_t site = mt_cache_site(writer->cache, instruction, operand, writer->range);
@@ -240,8 +243,8 @@ static void record_operand(struct writer *writer, const struct mt_instruction *i
     }
 }
 
-/* Returns by how much the cursor will lag further once the instruction has run. */
-static unsigned record(struct writer *writer, const struct mt_instruction *instruction)
+/* Records the instruction's accesses. Returns what to add to `pending` once it has run. */
+static unsigned record(struct writer *writer, const struct mt_decoded *instruction)
 {
     const struct mt_lanes *lanes = &instruction->lanes;
     if (!writer->records)
@@ -259,7 +262,7 @@ static unsigned record(struct writer *writer, const struct mt_instruction *instr
     return MT_LANE_WORDS;
 }
 
-static void write_branch(struct writer *writer, const struct mt_instruction *instruction,
+static void write_branch(struct writer *writer, const struct mt_decoded *instruction,
                          unsigned index)
 {
     int target = writer->plan->targets[index];
@@ -277,7 +280,7 @@ static void write_branch(struct writer *writer, const struct mt_instruction *ins
     writer->pending = pending;
 }
 
-static void write_counted_branch(struct writer *writer, const struct mt_instruction *instruction)
+static void write_counted_branch(struct writer *writer, const struct mt_decoded *instruction)
 {
     mt_emit_bytes(writer->code, (const void *)instruction->pc, instruction->length - 1U);
     MT_EMIT(writer->code, 2);
@@ -287,7 +290,7 @@ static void write_counted_branch(struct writer *writer, const struct mt_instruct
     leave_loose(writer, mt_emit_jump(writer->code, 0), MT_OUTSIDE, instruction->target);
 }
 
-static void save_indirect_target(struct writer *writer, const struct mt_instruction *instruction)
+static void save_indirect_target(struct writer *writer, const struct mt_decoded *instruction)
 {
     unsigned holder = instruction->target_register;
     if (holder == MT_NO_REGISTER) {
@@ -301,7 +304,7 @@ static void save_indirect_target(struct writer *writer, const struct mt_instruct
 }
 
 /* A jump, call or return. The stack gets the application's own return addresses. */
-static void write_transfer(struct writer *writer, const struct mt_instruction *instruction,
+static void write_transfer(struct writer *writer, const struct mt_decoded *instruction,
                            unsigned index, unsigned recorded)
 {
     int target = writer->plan->targets[index];
@@ -327,11 +330,12 @@ static void write_transfer(struct writer *writer, const struct mt_instruction *i
     }
 }
 
-/* A short loop is a good deal slower if it spans two fetch blocks. The count measures the
- * original's speed, so its copy does that if the original does. */
+/* A short loop is a good deal slower if it spans two of the 64-byte blocks in which the CPU fetches
+ * code, so its copy starts at a block. But counting code should run at the original's speed: if the
+ * original spans two blocks, that copy gets the original's alignment. */
 static void align_loop(struct writer *writer, unsigned head)
 {
-    const struct mt_plan *plan = writer->plan;
+    const struct mt_fragment_plan *plan = writer->plan;
     unsigned last = head;
     while (plan->targets[last] != (int)head)
         last++;
@@ -342,16 +346,70 @@ static void align_loop(struct writer *writer, unsigned head)
         mt_emit_padding(writer->code, ((mimics ? start : 0) - writer->code->offset) % FETCH_BLOCK);
 }
 
+/* The counter for the block that starts at this instruction, or NULL if none starts there or this
+ * mode does not count it. */
+static uint64_t *counter_at(struct writer *writer, unsigned index)
+{
+    const struct mt_fragment_plan *plan = writer->plan;
+    bool counting = writer->mode == MT_TRACE_COUNT;
+    unsigned end = mt_plan_block_end(plan, index);
+    bool register_loop = plan->in_register_loop[index] && writer->cache->counts_register_loops;
+    if (!end || !writer->records || counting != register_loop)
+        return NULL;
+    uintptr_t pc = plan->instructions[index].pc;
+    return mt_block_counter(
+        counting ? &writer->cache->register_loop_blocks : &writer->cache->blocks,
+        mt_place_in(writer->range, pc), mt_instruction_end(&plan->instructions[end - 1]) - pc);
+}
+
+/* Whether the block is a whole loop that leaves the scratch register alone. Its counter can then
+ * stay in that register. Loading it on each trip would wait for the last trip's store, which takes
+ * longer than a short loop does. */
+static bool can_keep_counter(const struct mt_fragment_plan *plan, unsigned first)
+{
+    unsigned end = mt_plan_block_end(plan, first);
+    for (unsigned i = first; i < plan->count; i++)
+        if (i < end ? plan->instructions[i].relative || plan->instructions[i].operand_count
+                    : plan->targets[i] == (int)first)
+            return false;
+    return plan->targets[end - 1] == (int)first;
+}
+
+/* Writes what comes before an instruction: the places where branches join, and its block's count.
+ */
+static void write_start(struct writer *writer, unsigned index)
+{
+    struct mt_assembler *code = writer->code;
+    unsigned scratch = writer->plan->scratch, cursor = writer->plan->cursor;
+    uint64_t *counter = counter_at(writer, index);
+    bool kept = counter && can_keep_counter(writer->plan, index);
+    if (kept) {
+        writer->starts[index] = code->offset;
+        mt_emit_load(code, scratch, mt_at_pointer(counter), 8);
+    }
+    if (writer->plan->loops[index])
+        align_loop(writer, index);
+    writer->loop_starts[index] = code->offset;
+    if (!kept)
+        writer->starts[index] = code->offset;
+    if (!counter)
+        return;
+    if (!kept)
+        mt_emit_load(code, scratch, mt_at_pointer(counter), 8);
+    mt_emit_address(code, scratch, mt_at_register(scratch, 1));
+    mt_emit_store(code, mt_at_pointer(counter), scratch);
+    if (writer->mode == MT_TRACE_COUNT)
+        mt_emit_address(code, cursor, mt_at_register(cursor, 1 << MT_PASS_SHIFT));
+}
+
 /* Returns whether the code after it can be reached from it. */
 static bool write_instruction(struct writer *writer, unsigned index)
 {
-    const struct mt_instruction *instruction = &writer->plan->instructions[index];
+    const struct mt_decoded *instruction = &writer->plan->instructions[index];
     arrive(writer, instruction->pc);
     if (writer->plan->joined[index] || writer->pending > MOST_PENDING)
         advance_cursor(writer, 0);
-    if (writer->plan->loops[index])
-        align_loop(writer, index);
-    writer->starts[index] = writer->code->offset;
+    write_start(writer, index);
     unsigned recorded = record(writer, instruction);
     switch (instruction->kind) {
     case MT_KIND_PLAIN:
@@ -374,7 +432,7 @@ static bool write_instruction(struct writer *writer, unsigned index)
 
 static void write_body(struct writer *writer)
 {
-    const struct mt_plan *plan = writer->plan;
+    const struct mt_fragment_plan *plan = writer->plan;
     bool reachable = true;
     write_entry(writer);
     for (unsigned i = 0; i < plan->count; i++)
@@ -396,7 +454,7 @@ static void write_body(struct writer *writer)
     }
 }
 
-static void write_lone(struct mt_cache *cache, const struct mt_instruction *instruction)
+static void write_lone(struct mt_cache *cache, const struct mt_decoded *instruction)
 {
     mt_cache_mark(cache, (struct mt_mark){.pc = instruction->pc});
     mt_emit_copy(&cache->code, instruction, MT_NO_REGISTER);
@@ -410,7 +468,7 @@ void mt_translate(struct mt_cache *cache, struct mt_fragment *fragment, uintptr_
                   const struct mt_code_range *range, enum mt_trace_mode mode,
                   enum mt_variant variant, bool records)
 {
-    struct mt_plan plan;
+    struct mt_fragment_plan plan;
     mt_plan_make(&plan, pc, range->high, variant == MT_VARIANT_BRIEF);
     fragment->offset = cache->code.offset;
     if (!plan.count) {
