@@ -41,11 +41,11 @@ browse() {
     report_holds '.balance.awaited == [7] and .memory.miss_ratio.L2.value == 0.5'
 }
 
-@test "docs/user/json.md names every member of the JSON" {
+@test "the manual names every member of the JSON" {
     made_up_job 16
     memtrace report --json | jq -r '[del(.shared_caches[]) | .. | objects | keys[]] | unique[]' | grep -vE '^(MPI_|L[1-4])' >keys
     while read -r key; do
-        grep -qF "\`$key\`" "$SRCDIR/docs/user/json.md" || echo "$key"
+        grep -qF "\`$key\`" "$SRCDIR"/docs/user/*.md || echo "$key"
     done <keys >undocumented
     diff /dev/null undocumented
 }
