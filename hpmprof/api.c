@@ -6,6 +6,7 @@
 #include "hpmprof/samplers.h"
 #include "runtime/session/notes.h"
 #include "runtime/session/regions.h"
+#include "runtime/session/serial.h"
 
 #include <errno.h>
 #include <memtrace.h>

@@ -1,5 +1,6 @@
 #include "hpmprof/histogram_output.h"
 
+#include "arch/cpu.h"
 #include "base/elf_symbols.h"
 #include "base/format.h"
 #include "base/log.h"
@@ -13,12 +14,6 @@
 #include <string.h>
 #include <sys/auxv.h>
 #include <unistd.h>
-
-#if defined(__x86_64__)
-enum { IS_X86 = 1 };
-#else
-enum { IS_X86 = 0 };
-#endif
 
 mt_place mt_program_place(void)
 {
@@ -103,7 +98,7 @@ static void fill(struct mt_histogram *histogram, const struct mt_hits *hits, uin
     for (size_t i = 0; i < count; i++) {
         uint64_t offset = mt_place_offset(places[i].key) - histogram->text_address;
         if (mt_place_module(places[i].key) == module && offset < histogram->text_size) {
-            offset /= mt_histogram_unit(histogram->format, IS_X86);
+            offset /= mt_histogram_unit(histogram->format, MT_IS_X86_64);
             mt_histogram_add(histogram, (uint32_t)offset, places[i].hits);
         } else {
             histogram->outside += places[i].hits;

@@ -1,6 +1,7 @@
 #include "base/clock.h"
 
 #include "base/file.h"
+#include "base/words.h"
 
 #include <string.h>
 #include <time.h>
@@ -39,18 +40,23 @@ static struct reading read_both(void)
     return best;
 }
 
+/* The kernel withdraws the counter from this list when it finds it unsteady. */
+static bool kernel_trusts_counter(void)
+{
+    char sources[256], name[32];
+    mt_file_read_line("/sys/devices/system/clocksource/clocksource0/available_clocksource", sources,
+                      sizeof sources);
+    for (const char *list = sources; mt_next_word(&list, name, sizeof name);)
+        if (strcmp(name, MT_COUNTER_NAME) == 0)
+            return true;
+    return false;
+}
+
 void mt_clock_init(void)
 {
     if (origin.ns)
         return;
-#if defined(__x86_64__)
-    /* The kernel withdraws the counter from this list when it finds it unsteady. */
-    char sources[256];
-    mt_file_read_line("/sys/devices/system/clocksource/clocksource0/available_clocksource", sources,
-                      sizeof sources);
-    const char *found = strstr(sources, "tsc");
-    mt_clock_counter_reliable = found && (found == sources || found[-1] == ' ') && found[3] <= ' ';
-#endif
+    mt_clock_counter_reliable = kernel_trusts_counter();
     origin = read_both();
 }
 

@@ -2,6 +2,7 @@
 #ifndef MT_BASE_CLOCK_H
 #define MT_BASE_CLOCK_H
 
+#include "arch/cpu.h"
 #include "base/compiler.h"
 
 #include <time.h>
@@ -20,10 +21,8 @@ void mt_clock_init(void);
  * readings are in "clock units", which mt_clock_seconds_per_unit converts. */
 static inline uint64_t mt_clock_now(void)
 {
-#if defined(__x86_64__)
     if (MT_LIKELY(mt_clock_counter_reliable))
-        return __builtin_ia32_rdtsc();
-#endif
+        return mt_counter_read();
     return mt_clock_ns();
 }
 

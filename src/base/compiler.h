@@ -2,6 +2,8 @@
 #ifndef MT_BASE_COMPILER_H
 #define MT_BASE_COMPILER_H
 
+#include "base/older_systems.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -14,6 +16,14 @@
 
 /* Thread-local storage that is reached without a call, so also from a signal handler. */
 #define MT_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+
+/* For the members of an array that the linker gathers in a section. Clang's AddressSanitizer would
+ * put padding between them. */
+#if defined(__clang__)
+#define MT_UNPADDED no_sanitize("address")
+#else
+#define MT_UNPADDED used
+#endif
 
 #define MT_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 #define MT_MIN(a, b) ((a) < (b) ? (a) : (b))

@@ -2,7 +2,6 @@
  * and I/O profilers interpose them. */
 #include "base/file.h"
 
-#include "base/clock.h"
 #include "base/format.h"
 #include "base/lock.h"
 #include "base/pages.h"
@@ -15,6 +14,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 static int open_file(const char *path, int flags)
@@ -113,10 +113,12 @@ int mt_draft_open(struct mt_draft *draft, const char *path)
 {
     const char *slash = strrchr(path, '/');
     int folder = slash ? (int)(slash + 1 - path) : 0;
+    struct timespec now; /* hosts that share a folder may use the same process id */
+    clock_gettime(CLOCK_MONOTONIC, &now);
     draft->fd = -1;
     mt_format(draft->path, sizeof draft->path, "%s", path);
     if (mt_format(draft->temporary, sizeof draft->temporary, "%.*s.%s.%x-%lx", folder, path,
-                  path + folder, getpid(), mt_clock_ns()) == sizeof draft->temporary - 1)
+                  path + folder, getpid(), now.tv_nsec) == sizeof draft->temporary - 1)
         return draft->error = ENAMETOOLONG;
     draft->fd = open_file(draft->temporary, O_WRONLY | O_CREAT | O_EXCL);
     return draft->error = draft->fd < 0 ? errno : 0;

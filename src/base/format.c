@@ -1,6 +1,7 @@
 #include "base/format.h"
 
 #include <errno.h>
+#include <stdio.h> /* sys_errlist */
 #include <string.h>
 
 struct cursor {

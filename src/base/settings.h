@@ -56,6 +56,13 @@ extern const size_t mt_setting_count;
  * gives one line on stderr. Allocates nothing from the application's heap. */
 void mt_settings_load(bool warn);
 
+/* Whether the settings ask for memory accesses to be sampled or traced. */
+static inline bool mt_settings_sample_memory(void)
+{
+    return mt_settings.source != MT_SOURCE_NONE &&
+           (mt_settings.overhead > 0 || mt_settings.period >= 0);
+}
+
 /* Parses `value` as the variable `name` into `settings`. If that fails, it returns false and says
  * in `expected` what a good value looks like. */
 bool mt_settings_parse(struct mt_settings *settings, const char *name, const char *value,

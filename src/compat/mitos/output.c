@@ -6,6 +6,7 @@
 #include "base/pages.h"
 #include "compat/mitos/sampler.h"
 #include "output/trace/recorder.h"
+#include "runtime/session/serial.h"
 #include "runtime/session/session.h"
 
 #include <dlfcn.h>

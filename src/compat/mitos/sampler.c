@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/random.h"
 #include "runtime/session/notes.h"
+#include "runtime/session/serial.h"
 #include "runtime/session/session.h"
 
 #include <sched.h>
@@ -100,7 +101,7 @@ static void offer(struct mt_thread *thread, const struct mt_sample *sample, enum
              &(struct mt_site){.pc = sample->ip, .place = mt_loadmap_place(sample->ip)});
 }
 
-void mt_mitos_add(struct mt_thread *thread, const struct mt_sample *sample)
+static void hardware_sample(struct mt_thread *thread, const struct mt_sample *sample)
 {
     if (!sample->latency || sample->latency >= asked.threshold)
         offer(thread, sample, SMPL_MEMORY);
@@ -115,7 +116,8 @@ static void pc_sample(struct mt_thread *thread, uintptr_t pc, uint64_t cpu_ns)
     }
 }
 
-MT_MODULE(mitos) = {.accesses = accesses, .pc_sample = pc_sample};
+MT_MODULE(mitos) = {
+    .accesses = accesses, .hardware_sample = hardware_sample, .pc_sample = pc_sample};
 
 MT_EXPORT void Mitos_set_sample_mode(enum sample_mode mode)
 {
@@ -227,4 +229,14 @@ struct mt_mitos_sample mt_mitos_recall(const struct perf_event_sample *given)
         known.label = mt_label_find(given->addr, NULL);
     }
     return known;
+}
+
+void mt_mitos_resolve(struct perf_event_sample *sample, const struct mt_array *array)
+{
+    sample->data_symbol = array ? array->name : "??";
+    sample->data_size = array ? array->shape.element_size : 0;
+    sample->num_dims = array ? array->shape.dimensions : 1;
+    memset(sample->access_index, 0, sizeof sample->access_index);
+    if (array)
+        mt_shape_index(&array->shape, sample->addr, sample->access_index);
 }

@@ -3,8 +3,7 @@
 #define MT_COMPAT_MITOS_SAMPLER_H
 
 #include "runtime/objects/label.h"
-#include "runtime/session/accesses.h"
-#include "runtime/session/samples.h"
+#include "runtime/session/module.h"
 
 #include <Mitos.h>
 
@@ -16,9 +15,6 @@ struct mt_mitos_sample {
     unsigned thread;
     int tid;
 };
-
-/* Offers a sample that the hardware measured. Signal-safe. */
-void mt_mitos_add(struct mt_thread *thread, const struct mt_sample *sample);
 
 /* The sample that the calling thread's handler is being given, if `given` is that one. Otherwise
  * what can be found out now. */

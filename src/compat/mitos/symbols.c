@@ -41,16 +41,6 @@ MT_EXPORT void Mitos_remove_symbol(const char *name)
     mt_thread_leave(thread);
 }
 
-void mt_mitos_resolve(struct perf_event_sample *sample, const struct mt_array *array)
-{
-    sample->data_symbol = array ? array->name : "??";
-    sample->data_size = array ? array->shape.element_size : 0;
-    sample->num_dims = array ? array->shape.dimensions : 1;
-    memset(sample->access_index, 0, sizeof sample->access_index);
-    if (array)
-        mt_shape_index(&array->shape, sample->addr, sample->access_index);
-}
-
 MT_EXPORT void Mitos_resolve_symbol(struct perf_event_sample *sample)
 {
     mt_mitos_resolve(sample, mt_mitos_recall(sample).label.array);

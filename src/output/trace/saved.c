@@ -1,7 +1,6 @@
 /* A sample is the start of a window, as much of it as MEMTRACE_BUFFER_SIZE holds. A window that is
  * longer than MEMTRACE_PERIOD gives one in each period. */
-#include "output/trace/saved.h"
-
+/* MEMTRACE_SAVE_TRACE: each rank's file of sampled accesses. */
 #include "base/format.h"
 #include "base/log.h"
 #include "base/settings.h"
@@ -81,7 +80,7 @@ static void accesses(struct mt_thread *thread, const struct mt_accesses *batch)
         save_samples(thread, batch);
 }
 
-void mt_saved_trace_add(struct mt_thread *thread, const struct mt_sample *sample)
+static void hardware_sample(struct mt_thread *thread, const struct mt_sample *sample)
 {
     if (recorder.state != MT_RECORDER_RUNNING)
         return;
@@ -90,5 +89,9 @@ void mt_saved_trace_add(struct mt_thread *thread, const struct mt_sample *sample
                            mt_label_find(sample->address, NULL));
 }
 
-MT_MODULE(saved_trace) = {
-    .start = start, .stop = stop, .reset = reset, .accesses = accesses, .cut_short = finish};
+MT_MODULE(saved_trace) = {.start = start,
+                          .stop = stop,
+                          .reset = reset,
+                          .accesses = accesses,
+                          .hardware_sample = hardware_sample,
+                          .cut_short = finish};

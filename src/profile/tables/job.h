@@ -34,7 +34,8 @@
     C(MAX, user_s)                                                                                 \
     C(MAX, system_s)                                                                               \
     C(HIGHEST, max_rss_kib)                                                                        \
-    C(HIGHEST, switches)     /* involuntary context switches */
+    C(HIGHEST, switches)     /* involuntary context switches */                                    \
+    C(MAX, upkeep_s)         /* what its threads spent on our records, apart from sampling */
 
 /* What was lost or fell back, in words for the user. */
 #define MT_COLUMNS_note(C, A, B)                                                                   \

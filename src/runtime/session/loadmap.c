@@ -1,15 +1,17 @@
 #include "runtime/session/loadmap.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/format.h"
 #include "base/lock.h"
 #include "base/random.h"
-#include "runtime/session/notes.h"
-#include "runtime/session/session.h"
+#include "runtime/session/mappings.h"
+#include "runtime/session/thread.h"
 
 #include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <link.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -21,24 +23,21 @@ struct module {
     char build_id[72], path[PATH_MAX - 80];
 };
 
-/* One line of /proc/self/maps. */
-struct mapping {
-    uint64_t low, high, offset, inode;
-    const char *permissions, *path;
-};
-
 _Atomic unsigned mt_loadmap_generation;
+_Atomic int mt_loadmap_error;
+void (*_Atomic mt_loadmap_on_change)(void);
 
 static struct mt_table modules = MT_TABLE_OF(struct module, build_id, MT_MOST_MODULES);
 static struct mt_lock lock;
 
-/* Readers take no lock. They use the snapshot that `edition` names, and retry if it has changed. */
+/* The executable mappings that we know of, in order of address. Readers take no lock. They use the
+ * snapshot that `edition` names, and retry if it has changed; a writer fills in the other one. */
 static struct snapshot {
     size_t count;
     struct mt_code_range ranges[MOST_RANGES];
     uint64_t inodes[MOST_RANGES];
 } snapshots[2];
-static _Atomic unsigned edition, read_in_generation;
+static _Atomic unsigned edition;
 
 /* Calls of dlclose in progress: on all threads, and on this one. */
 static _Atomic unsigned unloading;
@@ -71,33 +70,6 @@ static bool find_overlap(uintptr_t low, size_t size, struct mt_code_range *range
         if (seen == edition)
             return found && (range->low <= low || range->low - low < size);
     }
-}
-
-static uint64_t take_number(char **text, unsigned base)
-{
-    uint64_t value = 0;
-    for (; (**text >= '0' && **text <= '9') || (**text >= 'a' && **text <= 'f'); ++*text)
-        value = value * base + (uint64_t)(**text <= '9' ? **text - '0' : **text - 'a' + 10);
-    *text += **text != '\0';
-    return value;
-}
-
-static struct mapping parse_mapping(char *line)
-{
-    static const char deleted[] = " (deleted)";
-    struct mapping mapping = {.low = take_number(&line, 16)};
-    mapping.high = take_number(&line, 16);
-    mapping.permissions = line;
-    line += strnlen(line, 5);
-    mapping.offset = take_number(&line, 16);
-    take_number(&line, 16);
-    take_number(&line, 16);
-    mapping.inode = take_number(&line, 10);
-    mapping.path = line += strspn(line, " ");
-    size_t length = strlen(line);
-    if (length >= sizeof deleted && strcmp(line + length - strlen(deleted), deleted) == 0)
-        line[length - strlen(deleted)] = '\0';
-    return mapping;
 }
 
 /* Reads through /proc/self/mem, which cannot fault if another thread unloads the module. */
@@ -152,74 +124,163 @@ static void identify(int memory, uint64_t image, const char *path, struct mt_cod
     range->module = mt_table_index(&modules, module) + 1;
 }
 
-static void read_snapshot(char *text, int memory, const struct snapshot *old,
-                          struct snapshot *fresh)
+static const struct snapshot *current_snapshot(void)
 {
-    struct mapping image = {0};
-    fresh->count = 0;
-    for (char *line; (line = strsep(&text, "\n")) && *line && fresh->count < MOST_RANGES;) {
-        struct mapping mapping = parse_mapping(line);
-        bool vdso = strcmp(mapping.path, "[vdso]") == 0;
-        /* Some linkers map a small library's first page several times. */
-        bool repeat = mapping.inode && mapping.inode == image.inode &&
-                      mapping.low - image.low <= 4 * (uint64_t)getpagesize();
-        if (mapping.offset == 0 && (mapping.inode || vdso) && !repeat)
-            image = mapping;
-        if (mapping.permissions[2] != 'x')
-            continue;
-        struct mt_code_range range = {.low = mapping.low, .high = mapping.high};
-        size_t known = old ? first_after(old, range.low) : 0;
-        if (old && known < old->count && old->ranges[known].low == range.low &&
-            old->inodes[known] == mapping.inode) {
-            range.bias = old->ranges[known].bias;
-            range.module = old->ranges[known].module;
-        } else if (vdso || (mapping.inode && mapping.inode == image.inode)) {
-            identify(memory, image.low, mapping.path, &range);
-        }
-        range.immutable = range.module && strncmp(mapping.permissions, "r-xp", 4) == 0;
-        fresh->inodes[fresh->count] = mapping.inode;
-        fresh->ranges[fresh->count++] = range;
-    }
+    return &snapshots[edition % 2];
 }
 
-/* Returns 0 or an errno value. /proc/self is empty once the main thread has ended. */
-static int publish_snapshot(struct mt_buffer *text)
+/* An empty snapshot to fill in, under the lock. Incrementing `edition` publishes it. */
+static struct snapshot *next_snapshot(void)
 {
-    unsigned generation = mt_loadmap_generation;
-    int memory = (int)syscall(SYS_openat, AT_FDCWD, "/proc/thread-self/mem", O_RDONLY | O_CLOEXEC);
-    if (memory < 0)
-        return errno;
-    int error = mt_file_read("/proc/thread-self/maps", text);
-    if (!error) {
-        read_snapshot((char *)text->bytes, memory,
-                      generation == read_in_generation ? &snapshots[edition % 2] : NULL,
-                      &snapshots[(edition + 1) % 2]);
-        edition++;
-        read_in_generation = generation;
+    struct snapshot *next = &snapshots[(edition + 1) % 2];
+    next->count = 0;
+    return next;
+}
+
+static void append(struct snapshot *to, struct mt_code_range range, uint64_t inode)
+{
+    if (to->count == MOST_RANGES)
+        return;
+    to->inodes[to->count] = inode;
+    to->ranges[to->count++] = range;
+}
+
+/* Publishes the known ranges without those that overlap [low, high), and with `range` in their
+ * place if it is given. Returns whether a module's code was among those removed. */
+static bool replace_ranges(uintptr_t low, uintptr_t high, const struct mt_code_range *range,
+                           uint64_t inode)
+{
+    const struct snapshot *old = current_snapshot();
+    struct snapshot *next = next_snapshot();
+    bool module_removed = false;
+    size_t at = 0;
+    for (; at < old->count && old->ranges[at].high <= low; at++)
+        append(next, old->ranges[at], old->inodes[at]);
+    for (; at < old->count && old->ranges[at].low < high; at++)
+        module_removed |= old->ranges[at].module != 0;
+    if (range)
+        append(next, *range, inode);
+    for (; at < old->count; at++)
+        append(next, old->ranges[at], old->inodes[at]);
+    edition++;
+    return module_removed;
+}
+
+static bool is_vdso(const struct mt_mapping *mapping)
+{
+    return strcmp(mapping->path, "[vdso]") == 0;
+}
+
+/* Some linkers have a small library's first page mapped several times. The lowest is the start. */
+static bool repeats_first_page(const struct mt_mapping *first, const struct mt_mapping *later)
+{
+    return later->inode && later->inode == first->inode && !first->offset &&
+           later->low - first->low <= 4 * (uint64_t)getpagesize();
+}
+
+/* `image` is the nearest mapping below that holds the start of a file. */
+static struct mt_code_range range_of(int memory, const struct mt_mapping *mapping,
+                                     const struct mt_mapping *image)
+{
+    const struct snapshot *old = current_snapshot();
+    struct mt_code_range range = {.low = mapping->low, .high = mapping->high};
+    size_t known = first_after(old, range.low);
+    if (known < old->count && old->ranges[known].low == range.low &&
+        old->inodes[known] == mapping->inode) {
+        range.bias = old->ranges[known].bias;
+        range.module = old->ranges[known].module;
+    } else if (is_vdso(mapping) || (mapping->inode && mapping->inode == image->inode)) {
+        identify(memory, image->low, mapping->path, &range);
     }
-    syscall(SYS_close, memory);
+    range.immutable = range.module && mapping->immutable;
+    return range;
+}
+
+/* /proc/self is empty once the main thread has ended, which /proc/thread-self never is. */
+#define MAPS "/proc/thread-self/maps"
+
+static int open_for_reading(const char *path)
+{
+    return (int)syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+}
+
+/* Returns 0 or an errno value. */
+static int learn_all(int memory)
+{
+    struct mt_buffer contents = {0};
+    int error = mt_file_read(MAPS, &contents);
+    struct snapshot *next = next_snapshot();
+    struct mt_mapping image = {0};
+    for (char *text = (char *)contents.bytes, *line;
+         !error && (line = strsep(&text, "\n")) && *line;) {
+        struct mt_mapping mapping = mt_mapping_parse(line);
+        if (!mapping.offset && (mapping.inode || is_vdso(&mapping)) &&
+            !repeats_first_page(&image, &mapping))
+            image = mapping;
+        if (mapping.executable)
+            append(next, range_of(memory, &mapping, &image), mapping.inode);
+    }
+    edition += !error;
+    mt_buffer_free(&contents);
     return error;
 }
 
-static void refresh(void)
+/* Steps down through the file's adjacent mappings to its start. False if there is a gap. */
+static bool find_image(int maps, struct mt_mapping *image)
+{
+    struct mt_mapping below;
+    for (int step = 0; step < MOST_SEGMENTS && image->inode; step++) {
+        if (mt_mapping_query(maps, image->low - 1, &below, NULL, 0) != 0 ||
+            below.inode != image->inode || (!image->offset && !repeats_first_page(&below, image)))
+            break;
+        *image = below;
+    }
+    return !image->inode || !image->offset;
+}
+
+/* Learns only the mapping around `address`. False if the kernel cannot tell us that way. */
+static bool learn_one(int memory, uintptr_t address)
+{
+    static char path[PATH_MAX];
+    struct mt_mapping mapping = {0};
+    int maps = open_for_reading(MAPS);
+    if (maps < 0)
+        return false;
+    int error = mt_mapping_query(maps, address, &mapping, path, sizeof path);
+    struct mt_mapping image = mapping;
+    bool is_code = !error && mapping.executable, found = is_code && find_image(maps, &image);
+    syscall(SYS_close, maps);
+    if (found) {
+        struct mt_code_range range = range_of(memory, &mapping, &image);
+        replace_ranges(range.low, range.high, &range, mapping.inode);
+    }
+    return is_code ? found : !error || error == ENOENT;
+}
+
+static void learn(uintptr_t address)
 {
     int saved = errno;
-    struct mt_buffer text = {0};
+    uint64_t began_ns = mt_clock_ns();
     mt_lock(&lock);
-    int error = publish_snapshot(&text);
+    size_t known = current_snapshot()->count;
+    int memory = open_for_reading("/proc/thread-self/mem"), error = memory < 0 ? errno : 0;
+    if (!error && (!known || known == MOST_RANGES || !learn_one(memory, address)))
+        error = learn_all(memory);
+    if (memory >= 0)
+        syscall(SYS_close, memory);
+    /* Our handler and the tracer block every signal, and count their own time. */
+    bool counted = mt_signal_mask(SIG_BLOCK, 0) & mt_signal_bit(SIGSTKFLT);
     mt_unlock(&lock);
-    mt_buffer_free(&text);
     if (error)
-        mt_note(
-            "the process's map could not be read from /proc (%s), so some code has no place and "
-            "was not traced",
-            mt_error_text(error));
+        mt_loadmap_error = error;
+    if (!counted && mt_thread_current)
+        mt_thread_charge(mt_thread_current, mt_clock_ns() - began_ns);
     errno = saved;
 }
 
-static bool find_current(uintptr_t address, struct mt_code_range *range)
+static bool find_known(uintptr_t address, struct mt_code_range *range)
 {
-    if (read_in_generation != mt_loadmap_generation || !find_overlap(address, 1, range))
+    if (!find_overlap(address, 1, range))
         return false;
     range->immutable &= unloading == unloading_here;
     return true;
@@ -227,10 +288,10 @@ static bool find_current(uintptr_t address, struct mt_code_range *range)
 
 bool mt_loadmap_range(uintptr_t address, struct mt_code_range *range)
 {
-    if (find_current(address, range))
+    if (find_known(address, range))
         return true;
-    refresh();
-    return find_current(address, range);
+    learn(address);
+    return find_known(address, range);
 }
 
 mt_place mt_loadmap_place(uintptr_t address)
@@ -256,44 +317,97 @@ mt_text mt_place_export(struct mt_profile *profile, mt_place place)
     return path;
 }
 
-static void forget_code(void)
+static void announce_change(void)
 {
+    void (*on_change)(void) = mt_loadmap_on_change;
     mt_loadmap_generation++;
-    if (mt_session_is_ours()) /* a forked child has none of the code caches */
-        MT_NOTIFY(code_changed, ());
+    if (on_change)
+        on_change();
 }
 
-void mt_loadmap_unloading_begins(void)
+static int read_loader_counts(struct dl_phdr_info *object, size_t size, void *counts)
 {
+    (void)size;
+    *(struct mt_unloading *)counts = (struct mt_unloading){object->dlpi_adds, object->dlpi_subs};
+    return true;
+}
+
+struct mt_unloading mt_loadmap_unloading_begins(void)
+{
+    struct mt_unloading counts = {0};
+    dl_iterate_phdr(read_loader_counts, &counts);
     unloading++;
     unloading_here++;
-    forget_code();
+    announce_change();
+    return counts;
 }
 
-void mt_loadmap_unloading_ends(void)
+/* Which ranges of one edition still hold a loaded object's code. */
+struct survey {
+    unsigned edition;
+    uint8_t loaded[MOST_RANGES / 8];
+};
+
+/* A thread that holds the loader's lock may want ours, so we cannot hold ours while the loader
+ * calls this. The caller checks afterwards that the edition has not changed. */
+static int mark_loaded(struct dl_phdr_info *object, size_t size, void *argument)
 {
-    forget_code();
+    struct survey *survey = argument;
+    const struct snapshot *snapshot = &snapshots[survey->edition % 2];
+    (void)size;
+    for (size_t i = 0; i < object->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+        if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X))
+            continue;
+        uintptr_t low = object->dlpi_addr + segment->p_vaddr, high = low + segment->p_memsz;
+        for (size_t at = first_after(snapshot, low);
+             at < snapshot->count && snapshot->ranges[at].low < high; at++)
+            survey->loaded[at / 8] |= 1U << at % 8;
+    }
+    return false;
+}
+
+/* If anything was loaded meanwhile, it may lie where the old code did, so nothing is kept. */
+static void keep_loaded_ranges(struct mt_unloading before)
+{
+    struct survey survey = {.edition = edition};
+    struct mt_unloading after = {0};
+    dl_iterate_phdr(mark_loaded, &survey);
+    dl_iterate_phdr(read_loader_counts, &after);
+    mt_lock(&lock);
+    const struct snapshot *old = current_snapshot();
+    struct snapshot *next = next_snapshot();
+    bool reliable = survey.edition == edition && after.loads == before.loads;
+    for (size_t at = 0; reliable && at < old->count; at++)
+        if (survey.loaded[at / 8] >> at % 8 & 1)
+            append(next, old->ranges[at], old->inodes[at]);
+    edition++;
+    mt_unlock(&lock);
+}
+
+void mt_loadmap_unloading_ends(struct mt_unloading before)
+{
+    struct mt_unloading after = {0};
+    dl_iterate_phdr(read_loader_counts, &after);
+    if (after.unloads != before.unloads) {
+        keep_loaded_ranges(before);
+        announce_change();
+    }
     unloading_here--;
     unloading--;
 }
 
 void mt_loadmap_changed(uintptr_t low, size_t size)
 {
-    if (lock.holder) { /* the snapshot that is being read may be from before the change */
-        mt_lock(&lock);
-        mt_unlock(&lock);
-    }
-    /* Ranges without a module hold generated code, which nothing remembers; but a library may be
-     * loaded where they were, so they too make the map stale. */
     struct mt_code_range range;
-    bool any = false, known_code = false;
-    for (uintptr_t at = low; at - low < size && find_overlap(at, size - (at - low), &range);
-         at = range.high) {
-        any = true;
-        known_code |= range.module != 0;
-    }
-    if (known_code)
-        forget_code();
-    else if (any)
-        read_in_generation = mt_loadmap_generation - 1;
+    /* A thread that holds the lock may be about to publish what it read before the change. */
+    if (!lock.holder && !find_overlap(low, size, &range))
+        return;
+    mt_lock(&lock);
+    bool module_removed = find_overlap(low, size, &range) &&
+                          replace_ranges(low, low + MT_MIN(size, UINTPTR_MAX - low), NULL, 0);
+    mt_unlock(&lock);
+    /* Ranges without a module hold generated code, of which nobody else remembers anything. */
+    if (module_removed)
+        announce_change();
 }

@@ -1,5 +1,5 @@
-/* Which executable or library an address of code belongs to. Signal-safe: it reads
- * /proc/self/maps, and never calls the dynamic loader. */
+/* Which executable or library an address of code belongs to. It asks the kernel, through /proc. All
+ * but the two functions for dlclose are signal-safe, and never call the dynamic loader. */
 #ifndef MT_RUNTIME_SESSION_LOADMAP_H
 #define MT_RUNTIME_SESSION_LOADMAP_H
 
@@ -19,7 +19,7 @@ struct mt_code_range {
 };
 
 /* The executable mapping around `address`; false if there is none. An address that is new to it
- * costs up to a millisecond. */
+ * costs a few system calls, or before Linux 6.11 a reading of all the mappings. */
 bool mt_loadmap_range(uintptr_t address, struct mt_code_range *range);
 
 mt_place mt_loadmap_place(uintptr_t address);
@@ -46,15 +46,26 @@ const char *mt_loadmap_path(uint32_t module);
 mt_text mt_place_export(struct mt_profile *profile, mt_place place);
 
 /* To be called after memory was unmapped, replaced or given new protection. If known code was
- * there, the load map is read afresh and the modules get `code_changed`. Otherwise it is quick. */
+ * there, it is forgotten and the modules get `code_changed`. Otherwise this is quick. */
 void mt_loadmap_changed(uintptr_t low, size_t size);
+
+/* How many objects the dynamic loader has loaded and unloaded so far. */
+struct mt_unloading {
+    uint64_t loads, unloads;
+};
 
 /* Around dlclose. Meanwhile no code is `immutable` to other threads, which could load another
  * library at the same address and run it before dlclose has returned. */
-void mt_loadmap_unloading_begins(void);
-void mt_loadmap_unloading_ends(void);
+struct mt_unloading mt_loadmap_unloading_begins(void);
+void mt_loadmap_unloading_ends(struct mt_unloading before);
 
 /* Changes with every `code_changed`. */
 extern _Atomic unsigned mt_loadmap_generation;
+
+/* Set by the session, which passes the news on to the modules. */
+extern void (*_Atomic mt_loadmap_on_change)(void);
+
+/* The errno value with which /proc last refused us, or 0. */
+extern _Atomic int mt_loadmap_error;
 
 #endif

@@ -9,6 +9,7 @@
 
 #include "profile/profile.h"
 #include "runtime/session/accesses.h"
+#include "runtime/session/samples.h"
 #include "runtime/session/thread.h"
 
 #include <signal.h>
@@ -58,6 +59,8 @@ struct mt_module {
     /* Signal-safe. The next accesses of a window; and its end, on the thread that ran it. */
     void (*accesses)(struct mt_thread *thread, const struct mt_accesses *batch);
     void (*window_end)(struct mt_thread *thread);
+    /* Signal-safe. The hardware measured one access of `thread`. */
+    void (*hardware_sample)(struct mt_thread *thread, const struct mt_sample *sample);
     /* Signal-safe. Code was unloaded or changed, by any thread. */
     void (*code_changed)(void);
 
@@ -76,12 +79,6 @@ struct mt_module {
     static const struct mt_module name##_module                                                    \
         __attribute__((used, section("mt_modules"), aligned(8), MT_UNPADDED))
 
-#if defined(__clang__)
-#define MT_UNPADDED no_sanitize("address")
-#else
-#define MT_UNPADDED used
-#endif
-
 extern const struct mt_module __start_mt_modules[], __stop_mt_modules[];
 
 #define MT_EACH_MODULE(module)                                                                     \
@@ -94,5 +91,10 @@ extern const struct mt_module __start_mt_modules[], __stop_mt_modules[];
             if (notified->hook)                                                                    \
                 notified->hook arguments;                                                          \
     } while (0)
+
+static inline void mt_sample_report(struct mt_thread *thread, const struct mt_sample *sample)
+{
+    MT_NOTIFY(hardware_sample, (thread, sample));
+}
 
 #endif

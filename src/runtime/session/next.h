@@ -4,7 +4,7 @@
 #ifndef MT_RUNTIME_SESSION_NEXT_H
 #define MT_RUNTIME_SESSION_NEXT_H
 
-#include "runtime/session/module.h"
+#include "base/compiler.h"
 
 struct mt_interposed {
     const char *name;

@@ -4,7 +4,8 @@
 #include "base/lock.h"
 #include "base/log.h"
 #include "base/random.h"
-#include "runtime/session/session.h"
+#include "runtime/session/module.h"
+#include "runtime/session/state.h"
 
 #include <string.h>
 

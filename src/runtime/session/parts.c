@@ -4,9 +4,11 @@
 #include "base/lock.h"
 #include "base/log.h"
 #include "profile/codec.h"
+#include "runtime/session/collect.h"
+#include "runtime/session/module.h"
 #include "runtime/session/output.h"
-#include "runtime/session/session.h"
-#include "runtime/signals/signals.h"
+#include "runtime/session/state.h"
+#include "runtime/signals/stacks.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -1,4 +1,5 @@
 /* The calls that take code away, and those that end the process without its exit handlers. */
+#include "base/clock.h"
 #include "runtime/session/loadmap.h"
 #include "runtime/session/next.h"
 #include "runtime/session/parts.h"
@@ -11,12 +12,21 @@
 
 MT_EXPORT int dlclose(void *handle)
 {
-    bool watched = mt_session.running;
-    if (watched)
-        mt_loadmap_unloading_begins();
+    struct mt_thread *thread = mt_session.running ? mt_thread_self() : NULL;
+    if (!mt_session.running)
+        return MT_NEXT(dlclose)(handle);
+    uint64_t began_ns = mt_clock_ns();
+    struct mt_unloading before = mt_loadmap_unloading_begins();
+    uint64_t spent_ns = mt_clock_ns() - began_ns;
     int result = MT_NEXT(dlclose)(handle);
-    if (watched)
-        mt_loadmap_unloading_ends();
+    if (thread)
+        mt_thread_enter(thread);
+    began_ns = mt_clock_ns();
+    mt_loadmap_unloading_ends(before);
+    if (thread) {
+        mt_thread_charge(thread, spent_ns + mt_clock_ns() - began_ns);
+        mt_thread_leave(thread);
+    }
     return result;
 }
 

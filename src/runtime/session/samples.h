@@ -1,4 +1,4 @@
-/* Single accesses that the hardware measured, on their way to the saved trace and to Mitos. */
+/* One access that the hardware measured, as the modules' `hardware_sample` hook gets it. */
 #ifndef MT_RUNTIME_SESSION_SAMPLES_H
 #define MT_RUNTIME_SESSION_SAMPLES_H
 
@@ -11,8 +11,5 @@ struct mt_sample {
     uint32_t latency;     /* cycles; 0 if not measured */
     uint32_t cpu;
 };
-
-/* Takes a sample of `thread`. Signal-safe, and quick when nobody wants samples. */
-void mt_sample_report(struct mt_thread *thread, const struct mt_sample *sample);
 
 #endif

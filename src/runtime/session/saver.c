@@ -1,6 +1,8 @@
-/* Saves the part every few minutes, for endings that give no warning. A rank of an MPI job has a
- * thread for this, since it may be waiting or have no ticks. A program without MPI saves at a tick:
- * a second thread would slow its malloc and stdio, and make it fail to enter a user namespace. */
+/* A rank of an MPI job has a thread that does the saving, since it may be waiting or have no ticks.
+ * A program without MPI saves at a tick: a second thread would slow its malloc and stdio, and make
+ * it fail to enter a user namespace. */
+#include "runtime/session/saver.h"
+
 #include "base/clock.h"
 #include "base/settings.h"
 #include "runtime/session/notes.h"
@@ -14,7 +16,11 @@
 
 enum { NS_PER_S = 1000000000, LONELY_CHECK_NS = 20000000 };
 
-static _Atomic uint64_t due_ns;
+/* The pause before a hurried save, in multiples of what the last one took. */
+enum { PAUSE_PER_COST = 50, FIRST_COST_NS = 2000000 };
+
+static _Atomic uint64_t due_ns; /* 0 if saves are off, and UINT64_MAX during one */
+static _Atomic uint64_t earliest_ns;
 static _Atomic bool main_thread_ended;
 static sem_t news;
 static unsigned task_count;
@@ -29,8 +35,20 @@ static void save_if_due(void)
     uint64_t due = due_ns, now = mt_clock_ns();
     if (due && now >= due && atomic_compare_exchange_strong(&due_ns, &due, UINT64_MAX)) {
         mt_part_save(MT_ENDING_RUNNING);
-        due_ns = mt_clock_ns() + interval_ns();
+        uint64_t done = mt_clock_ns();
+        earliest_ns = done + PAUSE_PER_COST * (done - now);
+        due_ns = done + interval_ns();
+        if (mt_session.identity.uses_mpi) /* otherwise this is part of a tick's cost */
+            mt_thread_charge(mt_session.main_thread, done - now);
     }
+}
+
+void mt_saver_hurry(void)
+{
+    uint64_t due = due_ns, earliest = earliest_ns;
+    if (due > earliest && due != UINT64_MAX &&
+        atomic_compare_exchange_strong(&due_ns, &due, earliest))
+        sem_post(&news);
 }
 
 static void await_news(uint64_t most_ns)
@@ -67,8 +85,9 @@ static void *save_periodically(void *unused)
 
 static void start(void)
 {
-    due_ns = interval_ns() ? mt_clock_ns() + interval_ns() : 0;
     sem_init(&news, 0, 0);
+    earliest_ns = mt_clock_ns() + (uint64_t)PAUSE_PER_COST * FIRST_COST_NS;
+    due_ns = interval_ns() ? mt_clock_ns() + interval_ns() : 0;
     if (due_ns && mt_session.identity.uses_mpi && !mt_thread_start_own(save_periodically))
         mt_note("no thread could be started to save the rank's part periodically");
 }

@@ -1,4 +1,5 @@
-/* Sessions of programs without MPI, and what happens to any session at exit. */
+#include "runtime/session/serial.h"
+
 #include "base/pages.h"
 #include "base/settings.h"
 #include "runtime/session/copies.h"

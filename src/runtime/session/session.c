@@ -6,48 +6,15 @@
 #include "base/settings.h"
 #include "profile/codec.h"
 #include "runtime/session/output.h"
-#include "runtime/session/parts.h"
 #include "runtime/session/process.h"
 #include "runtime/signals/signals.h"
 
 #include <pthread.h>
 #include <unistd.h>
 
-struct mt_session mt_session;
-
-static int owner; /* the process that began the session */
-static struct mt_usage usage_at_reset;
-static uint64_t reset_units, ended_units, collected_at_reset;
-
-/* While collecting, the collected units are the clock less this. Otherwise they are this. It is one
- * word, with the top bit for which, so that other threads read it whole. */
-static _Atomic uint64_t collected_state;
-#define RUNNING (UINT64_C(1) << 63)
-
-uint64_t mt_session_collected_units(void)
-{
-    uint64_t state = collected_state;
-    return state & RUNNING ? mt_clock_now() - (state & ~RUNNING) : state;
-}
-
-static void switch_collecting(bool on)
-{
-    if (atomic_exchange(&mt_session.collecting, on) == on)
-        return;
-    uint64_t collected = mt_session_collected_units();
-    collected_state = on ? (mt_clock_now() - collected) | RUNNING : collected;
-}
-
-static void restart_accounts(void)
-{
-    usage_at_reset = mt_process_usage();
-    reset_units = mt_clock_now();
-    collected_at_reset = mt_session_collected_units();
-}
-
 static void reset(void)
 {
-    restart_accounts();
+    mt_collect_restart();
     mt_session.generation++;
     MT_NOTIFY(reset, ());
 }
@@ -56,6 +23,20 @@ static void leave_child_alone(void)
 {
     mt_session.running = mt_session.collecting = false;
 }
+
+static void thread_ending(struct mt_thread *thread)
+{
+    if (mt_session_is_ours())
+        MT_NOTIFY(thread_stop, (thread));
+}
+
+static void code_changed(void)
+{
+    if (mt_session_is_ours()) /* a forked child has none of the code caches */
+        MT_NOTIFY(code_changed, ());
+}
+
+static const struct mt_thread_hooks thread_hooks = {thread_ending, mt_signals_thread_stop};
 
 void mt_session_prepare(bool warn)
 {
@@ -72,27 +53,29 @@ void mt_session_begin(const struct mt_identity *identity)
     mt_session.restarting = true;
     mt_session_end();
     mt_session.restarting = false;
-    bool again = owner != 0;
+    bool again = mt_session.process != 0;
     if (!again)
         pthread_atfork(NULL, NULL, leave_child_alone);
-    if (again && owner != getpid())
+    if (again && mt_session.process != getpid())
         mt_threads_forget_parent();
-    owner = getpid();
+    mt_session.process = getpid();
     mt_session.identity = *identity;
     mt_session.main_thread = thread;
     mt_session.starts = 0;
     mt_session.began_units = mt_clock_now();
-    ended_units = 0;
+    mt_session.ended_units = 0;
     if (again)
         reset();
+    mt_thread_hooks = &thread_hooks;
+    mt_loadmap_on_change = code_changed;
     mt_process_describe();
     mt_signals_start();
     mt_signals_thread_start(thread, mt_signals_believed_blocked(thread));
     mt_session.running = true;
-    switch_collecting(true);
+    mt_session_switch(true);
     MT_NOTIFY(start, ());
     MT_NOTIFY(thread_start, (thread));
-    restart_accounts();
+    mt_collect_restart();
 }
 
 void mt_session_set_collecting(bool on)
@@ -103,7 +86,7 @@ void mt_session_set_collecting(bool on)
         reset();
     if (on == mt_session.collecting)
         return;
-    switch_collecting(on);
+    mt_session_switch(on);
     MT_NOTIFY(collecting, (on));
 }
 
@@ -112,41 +95,9 @@ void mt_session_end(void)
     if (!atomic_exchange(&mt_session.running, false))
         return;
     mt_session.off_at_end = !mt_session.collecting;
-    switch_collecting(false);
-    ended_units = mt_clock_now();
+    mt_session_switch(false);
+    mt_session.ended_units = mt_clock_now();
     MT_NOTIFY(stop, ());
-}
-
-bool mt_session_is_ours(void)
-{
-    return owner == getpid();
-}
-
-void mt_session_collect(struct mt_profile *profile, enum mt_ending ending)
-{
-    const struct mt_identity *identity = &mt_session.identity;
-    double unit_s = mt_clock_seconds_per_unit();
-    struct mt_usage usage = mt_process_usage();
-    struct mt_job_row job = {.id = mt_profile_text(profile, identity->job),
-                             .token = identity->token,
-                             .size = (uint64_t)identity->size,
-                             .uses_mpi = identity->uses_mpi,
-                             .version = mt_profile_text(profile, PACKAGE_VERSION)};
-    struct mt_rank_row rank = {
-        .rank = (uint64_t)identity->rank,
-        .ending = ending,
-        .threads = mt_threads ? mt_threads->index + 1 : 0,
-        .elapsed_s = unit_s * (double)((ended_units ? ended_units : mt_clock_now()) - reset_units),
-        .collecting_s = unit_s * (double)(mt_session_collected_units() - collected_at_reset),
-        .user_s = usage.user_s - usage_at_reset.user_s,
-        .system_s = usage.system_s - usage_at_reset.system_s,
-        .max_rss_kib = usage.max_rss_kib,
-        .switches = usage.switches - usage_at_reset.switches};
-    mt_process_collect(profile, &job, &rank);
-    mt_profile_add(profile, MT_TABLE_job, &job);
-    mt_profile_add(profile, MT_TABLE_rank, &rank);
-    MT_NOTIFY(collect, (profile));
-    MT_NOTIFY(summarise, (profile));
 }
 
 bool mt_session_publish(const struct mt_outcome *outcome)

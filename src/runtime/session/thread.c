@@ -2,10 +2,7 @@
 
 #include "base/lock.h"
 #include "base/pages.h"
-#include "runtime/session/module.h"
 #include "runtime/session/next.h"
-#include "runtime/session/session.h"
-#include "runtime/signals/signals.h"
 
 #include <pthread.h>
 #include <sys/syscall.h>
@@ -13,6 +10,7 @@
 
 MT_THREAD_LOCAL struct mt_thread *mt_thread_current;
 struct mt_thread *_Atomic mt_threads;
+const struct mt_thread_hooks *_Atomic mt_thread_hooks;
 
 static MT_THREAD_LOCAL bool excluded; /* ending, or one of ours */
 static _Atomic unsigned record_count;
@@ -23,10 +21,12 @@ static void end_thread(void *record)
 {
     struct mt_thread *thread = record;
     mt_thread_enter(thread);
-    if (mt_session_is_ours())
-        MT_NOTIFY(thread_stop, (thread));
+    const struct mt_thread_hooks *hooks = mt_thread_hooks;
+    if (hooks)
+        hooks->ending(thread);
     uint64_t mask = mt_signal_mask(SIG_BLOCK, UINT64_MAX);
-    mt_signals_thread_stop(thread);
+    if (hooks)
+        hooks->ended(thread);
     excluded = true;
     mt_thread_current = NULL;
     thread->pause = thread->resume = NULL;
@@ -58,7 +58,8 @@ static void resume_after_lock(void)
 
 __attribute__((constructor(101))) static void set_lock_hooks(void)
 {
-    mt_lock_hooks = (struct mt_lock_hooks){pause_for_lock, resume_after_lock};
+    mt_lock_hooks.pause = pause_for_lock;
+    mt_lock_hooks.resume = resume_after_lock;
 }
 
 static struct mt_thread *claim_record(int tid)

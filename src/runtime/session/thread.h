@@ -33,6 +33,7 @@ enum mt_slot {
     MT_SLOT_TIME,
     MT_SLOT_WAITS,
     MT_SLOT_LOOPS,
+    MT_SLOT_UNWIND,
     MT_SLOTS
 };
 
@@ -41,7 +42,8 @@ struct mt_thread {
     void (*volatile pause)(void);  /* set while a sampling window is running */
     void (*volatile resume)(void); /* set while one is paused */
     void *_Atomic slots[MT_SLOTS];
-    volatile uint32_t context; /* of the regions that this thread opened; see regions.h */
+    volatile uint32_t context;  /* of the regions that this thread opened; see regions.h */
+    _Atomic uint64_t upkeep_ns; /* see mt_thread_charge */
 
     struct mt_thread *next;
     unsigned index;  /* 0 is the first thread that the library met */
@@ -55,6 +57,14 @@ struct mt_thread {
     bool guards_stack;        /* MT_SIGNAL is blocked only to keep ticks off `own_stack` */
     _Atomic bool owed_signal; /* the application sent this thread MT_SIGNAL */
 };
+
+/* Set by the session. Both are called on a thread that is about to end: `ending` first, and `ended`
+ * once its signals are blocked, just before its record is given up. */
+struct mt_thread_hooks {
+    void (*ending)(struct mt_thread *thread);
+    void (*ended)(struct mt_thread *thread);
+};
+extern const struct mt_thread_hooks *_Atomic mt_thread_hooks;
 
 extern MT_THREAD_LOCAL struct mt_thread *mt_thread_current;
 extern struct mt_thread *_Atomic mt_threads;
@@ -92,6 +102,13 @@ static MT_ALWAYS_INLINE void mt_thread_leave(struct mt_thread *thread)
     void (*resume)(void) = thread->resume;
     if (MT_UNLIKELY(resume) && depth == 0)
         resume();
+}
+
+/* Counts time that was spent for the thread on our records outside a tick or a window, such as on
+ * following its allocations or its libraries. The report adds it to the overhead. Signal-safe. */
+static inline void mt_thread_charge(struct mt_thread *thread, uint64_t ns)
+{
+    atomic_fetch_add_explicit(&thread->upkeep_ns, ns, memory_order_relaxed);
 }
 
 /* Every record, the free ones too. Safe from any thread at any time. */

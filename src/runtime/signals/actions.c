@@ -1,6 +1,8 @@
-#include "runtime/signals/internal.h"
+#include "runtime/signals/actions.h"
 
+#include "base/lock.h"
 #include "runtime/session/next.h"
+#include "runtime/signals/sharing.h"
 
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -9,7 +11,8 @@ enum { SIGNALS = 65 };
 
 static struct mt_action wanted[SIGNALS];
 static struct mt_lock lock;
-static _Atomic int owner;
+static _Atomic int owner; /* the process whose handlers we have taken over, or 0 */
+static mt_handler *front_handler;
 static struct mt_action model; /* how the C library fills in an action: its flag and restorer */
 
 static int kernel_action(int signal, const struct mt_action *fresh, struct mt_action *old)
@@ -33,8 +36,8 @@ static int install(int signal, const struct mt_action *action)
     bool handled = action->handler != MT_DEFAULT_HANDLER && action->handler != MT_IGNORING_HANDLER;
     bool fatal = action->handler == MT_DEFAULT_HANDLER && mt_signal_is_fatal(signal);
     struct mt_action front = {
-        .handler = mt_signals_front,
-        .flags = model.flags | SA_SIGINFO | (mt_stacks_movable() ? SA_ONSTACK : 0) |
+        .handler = front_handler,
+        .flags = model.flags | SA_SIGINFO | (mt_frames_movable() ? SA_ONSTACK : 0) |
                  (signal == MT_SIGNAL && !handled ? SA_RESTART : 0) |
                  (action->flags & (SA_RESTART | SA_ONSTACK | SA_NOCLDSTOP | SA_NOCLDWAIT)),
         .restorer = model.restorer,
@@ -49,7 +52,7 @@ static int read_action(int signal, struct mt_action *action)
 {
     if (kernel_action(signal, NULL, action) != 0)
         return -1;
-    if (action->handler == mt_signals_front)
+    if (action->handler == front_handler)
         *action = wanted[signal];
     return 0;
 }
@@ -82,7 +85,7 @@ int mt_action_exchange(int signal, const struct mt_action *fresh, struct mt_acti
 static void withdraw(int signal)
 {
     struct mt_action action;
-    if (kernel_action(signal, NULL, &action) == 0 && action.handler == mt_signals_front)
+    if (kernel_action(signal, NULL, &action) == 0 && action.handler == front_handler)
         kernel_action(signal, &wanted[signal], NULL);
 }
 
@@ -112,15 +115,17 @@ struct mt_action mt_action_take(int signal)
     return action;
 }
 
-void mt_actions_start(void)
+void mt_actions_start(mt_handler *front)
 {
     if (owner == getpid())
         return;
+    /* Has the C library set an action for a signal that nobody uses, to see what it adds. */
     struct sigaction probe = {.sa_handler = SIG_DFL};
     struct mt_action theirs;
     kernel_action(SIGSTKFLT, NULL, &theirs);
     MT_NEXT(sigaction)(SIGSTKFLT, &probe, NULL);
     kernel_action(SIGSTKFLT, &theirs, &model);
+    front_handler = front;
     owner = getpid();
     for (int signal = 1; signal < SIGNALS; signal++)
         mt_action_adopt(signal);

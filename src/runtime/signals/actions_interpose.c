@@ -1,7 +1,8 @@
 /* The functions that set handlers and signal stacks. */
-#include "runtime/signals/internal.h"
-
+#include "base/lock.h"
 #include "runtime/session/next.h"
+#include "runtime/signals/actions.h"
+#include "runtime/signals/signals.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -1,10 +1,13 @@
-/* The one handler that the kernel knows. It runs with every signal blocked. */
-#include "runtime/signals/internal.h"
+#include "runtime/signals/deliver.h"
 
-#include "arch/context.h"
+#include "arch/cpu.h"
+#include "base/lock.h"
 #include "runtime/session/module.h"
 #include "runtime/session/parts.h"
-#include "runtime/session/session.h"
+#include "runtime/session/state.h"
+#include "runtime/signals/actions.h"
+#include "runtime/signals/sharing.h"
+#include "runtime/signals/stacks.h"
 
 #include <errno.h>
 #include <sys/syscall.h>
@@ -62,17 +65,12 @@ static void die(const struct delivery *delivery)
     send_again(delivery->info, true);
 }
 
-#if defined(__x86_64__)
-static uintptr_t interrupted_sp(const struct delivery *delivery)
-{
-    return (uintptr_t)delivery->context->uc_mcontext.gregs[REG_RSP];
-}
-
+/* Moves the frame to where the kernel would have put it without us. `registered` is the signal
+ * stack that the kernel had when the signal came. */
 static void place_frame(struct delivery *delivery, const stack_t *registered, bool wants_own_stack)
 {
-    enum { RED_ZONE = 128 };
     stack_t own = has_our_stack(delivery) ? delivery->thread->own_stack : *registered;
-    uintptr_t sp = interrupted_sp(delivery), frame = (uintptr_t)delivery->context;
+    uintptr_t sp = mt_context_sp(delivery->context), frame = (uintptr_t)delivery->context;
     bool switched = mt_stack_holds(registered, frame) && !mt_stack_holds(registered, sp);
     bool disarms = (unsigned)own.ss_flags & MT_STACK_AUTODISARM;
     delivery->context->uc_stack = own;
@@ -86,21 +84,14 @@ static void place_frame(struct delivery *delivery, const stack_t *registered, bo
         if (has_our_stack(delivery) && !disarms)
             mt_stacks_register(&own);
     } else if (switched) {
-        mt_frame_move(sp - RED_ZONE, &delivery->info, &delivery->context);
+        mt_frame_move(mt_frame_top(delivery->context), &delivery->info, &delivery->context);
     }
 }
-#endif
 
 /* The mask of the wait that this signal ends, if any. It may also arrive just before the wait. */
 static const sigset_t *ended_wait(const struct delivery *delivery)
 {
-#if defined(__x86_64__)
-    if (delivery->context->uc_mcontext.gregs[REG_RAX] != -EINTR)
-        return NULL;
-#else
-    (void)delivery;
-#endif
-    return mt_waiting_mask;
+    return mt_context_cut_short(delivery->context) ? mt_waiting_mask : NULL;
 }
 
 static void plan_handler(struct delivery *delivery, const struct mt_action *action,
@@ -119,12 +110,8 @@ static void plan_handler(struct delivery *delivery, const struct mt_action *acti
     /* A batch system sends SIGKILL soon after, whatever the handler does. */
     if (signal == SIGTERM && mt_session.running)
         mt_part_save(MT_ENDING_RUNNING);
-#if defined(__x86_64__)
-    if (mt_stacks_movable())
+    if (mt_frames_movable())
         place_frame(delivery, registered, action->flags & SA_ONSTACK);
-#else
-    (void)registered;
-#endif
     if (has_our_stack(delivery))
         delivery->mask =
             mt_mask_accept(delivery->thread, delivery->mask, (uintptr_t)delivery->context);
@@ -150,7 +137,8 @@ static void show_native_context(const struct delivery *delivery)
     siginfo_t *info = delivery->info;
     uintptr_t pc = mt_context_pc(delivery->context);
     MT_NOTIFY(before_handler, (delivery->thread, delivery->context));
-    /* These name the instruction itself. SIGSYS does so in the same place as the others. */
+    /* These signals give the instruction's address in `info` too, where it must also be the native
+     * one. SIGSYS's si_call_addr shares its place with si_addr. */
     uint64_t naming = mt_signal_bit(SIGILL) | mt_signal_bit(SIGFPE) | mt_signal_bit(SIGTRAP) |
                       mt_signal_bit(SIGSYS);
     if (mt_signal_bit(info->si_signo) & naming && info->si_code > 0 &&
@@ -164,12 +152,10 @@ static void decide(void *argument)
     struct mt_thread *thread = delivery->thread;
     int signal = delivery->info->si_signo;
     stack_t registered = delivery->context->uc_stack;
-#if defined(__x86_64__)
     /* At a thread's first signal, or after a handler left the application's stack by longjmp. */
     if (has_our_stack(delivery) && registered.ss_sp != thread->signal_stack &&
-        !mt_stack_holds(&registered, interrupted_sp(delivery)))
+        !mt_stack_holds(&registered, mt_context_sp(delivery->context)))
         reclaim_stack(delivery);
-#endif
     if (thread)
         show_native_context(delivery);
 
@@ -193,17 +179,13 @@ static void decide(void *argument)
  * may also have switched contexts, and be returning on another thread. */
 static void take_context_back(const struct delivery *delivery)
 {
-#if defined(__x86_64__)
     struct mt_thread *thread = delivery->thread;
     uint64_t *mask = mt_mask_of(&delivery->context->uc_sigmask);
     thread->own_stack = delivery->context->uc_stack;
     thread->own_stack.ss_flags &= ~SS_ONSTACK;
-    *mask = mt_mask_accept(thread, *mask, interrupted_sp(delivery));
+    *mask = mt_mask_accept(thread, *mask, mt_context_sp(delivery->context));
     if (!thread->guards_stack)
         reclaim_stack(delivery);
-#else
-    (void)delivery;
-#endif
 }
 
 static void finish(void *argument)
@@ -230,21 +212,58 @@ static void run_handler(siginfo_t *info, ucontext_t *context, mt_handler *handle
     errno = saved;
 }
 
+/* A signal that arrived while the thread held a lock. Sending it again could change its order among
+ * queued ones. So it waits here, and later takes over the frame of a reminder that we send. */
+static MT_THREAD_LOCAL struct {
+    siginfo_t info; /* si_signo is 0 if there is none */
+    uint64_t mask;  /* the thread's, to which the signal's handler must return */
+} postponed;
+
+void mt_signals_catch_up(uint64_t mask)
+{
+    if (postponed.info.si_signo) {
+        int saved = errno;
+        postponed.mask = mask;
+        mt_signal_remind_self();
+        mt_signal_mask(SIG_SETMASK, ~mt_signal_bit(MT_SIGNAL));
+        errno = saved;
+        atomic_signal_fence(memory_order_seq_cst);
+        if (!postponed.info.si_signo)
+            return;
+        postponed.info.si_signo = 0; /* somebody has replaced our handler by a system call */
+    }
+    mt_signal_mask(SIG_SETMASK, mask);
+}
+
+static void substitute_postponed(siginfo_t *info, ucontext_t *context)
+{
+    /* The reminder may have merged with another MT_SIGNAL, which then has to come again. */
+    if (!mt_signal_is_reminder(info) || (mt_thread_current && mt_thread_current->owed_signal))
+        send_again(info, true);
+    *info = postponed.info;
+    *mt_mask_of(&context->uc_sigmask) = postponed.mask;
+    postponed.info.si_signo = 0;
+}
+
 void mt_signals_front(int signal, siginfo_t *info, void *context)
 {
-    int saved = errno;
-    struct delivery delivery = {mt_thread_self(), info, context, NULL, 0};
     info->si_signo = signal;
+    if (mt_lock_postpones(mt_mask_of(&((ucontext_t *)context)->uc_sigmask))) {
+        postponed.info = *info;
+        return;
+    }
+    int saved = errno;
+    if (postponed.info.si_signo)
+        substitute_postponed(info, context);
+    struct delivery delivery = {mt_thread_self(), info, context, NULL, 0};
     if (delivery.thread && mt_session_is_ours())
         mt_stacks_prepare(delivery.thread);
     mt_stacks_call(delivery.thread, decide, &delivery);
     errno = saved;
     if (!delivery.handler)
         return;
-#if defined(__x86_64__)
-    if (mt_stacks_movable())
+    if (mt_frames_movable())
         mt_frame_enter(run_handler, delivery.info, delivery.context, delivery.handler,
                        delivery.mask);
-#endif
     run_handler(delivery.info, delivery.context, delivery.handler, delivery.mask);
 }

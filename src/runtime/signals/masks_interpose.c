@@ -1,10 +1,12 @@
 /* The functions that block signals, send them and wait for them. MT_SIGNAL stays unblocked while
  * the application is told what it asked for, and it never receives one of ours. */
 #undef _FORTIFY_SOURCE /* it would define ppoll */
-#include "runtime/signals/internal.h"
-
+#include "base/lock.h"
 #include "runtime/session/next.h"
-#include "runtime/session/session.h"
+#include "runtime/session/state.h"
+#include "runtime/signals/actions.h"
+#include "runtime/signals/deliver.h"
+#include "runtime/signals/sharing.h"
 
 #include <errno.h>
 #include <poll.h>

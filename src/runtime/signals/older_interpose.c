@@ -1,5 +1,6 @@
 /* The older ways to set a handler. The C library's own would reach the kernel without us. */
-#include "runtime/signals/internal.h"
+#include "base/lock.h"
+#include "runtime/signals/sharing.h"
 
 #include <errno.h>
 

@@ -1,6 +1,7 @@
-/* MT_SIGNAL is the application's too. It stays unblocked while the application believes it blocked,
- * and one that a thread is sent must not be lost by merging with a tick that is pending. */
-#include "runtime/signals/internal.h"
+#include "runtime/signals/sharing.h"
+
+#include "base/lock.h"
+#include "runtime/signals/stacks.h"
 
 #include <pthread.h>
 #include <unistd.h>
@@ -8,16 +9,30 @@
 const char mt_signal_timer_tag;
 static const char reminder_tag;
 
+bool mt_signal_is_reminder(const siginfo_t *info)
+{
+    return info->si_code == SI_QUEUE && info->si_value.sival_ptr == &reminder_tag;
+}
+
+void mt_signal_remind_self(void)
+{
+    siginfo_t info = {.si_signo = MT_SIGNAL, .si_code = SI_QUEUE};
+    info.si_value.sival_ptr = (void *)&reminder_tag;
+    syscall(SYS_rt_tgsigqueueinfo, getpid(), gettid(), MT_SIGNAL, &info);
+}
+
 bool mt_signal_looks_ours(const siginfo_t *info)
 {
     return info->si_signo == MT_SIGNAL &&
            ((info->si_code >= POLL_IN && info->si_code <= POLL_HUP) ||
             (info->si_code == SI_TIMER && info->si_value.sival_ptr == &mt_signal_timer_tag) ||
-            (info->si_code == SI_QUEUE && info->si_value.sival_ptr == &reminder_tag));
+            mt_signal_is_reminder(info));
 }
 
-/* siglongjmp and setcontext change the mask without us. Only a mask that blocks everything is
- * likely to name SIGSTKFLT, so one belief for each kind of mask survives a jump between them. */
+/* siglongjmp and setcontext change the mask without our seeing it, typically from a handler's mask
+ * that blocks everything back to an ordinary one. So we remember the application's wish for
+ * MT_SIGNAL once for each of those two kinds of mask. SIGSTKFLT tells them apart: nobody blocks it
+ * except by blocking all signals. */
 static size_t kind_of(uint64_t mask)
 {
     return (mask & mt_signal_bit(SIGSTKFLT)) != 0;

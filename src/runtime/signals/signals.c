@@ -1,4 +1,8 @@
-#include "runtime/signals/internal.h"
+#include "runtime/signals/signals.h"
+
+#include "base/lock.h"
+#include "runtime/signals/actions.h"
+#include "runtime/signals/deliver.h"
 
 #include <pthread.h>
 
@@ -29,16 +33,10 @@ bool mt_signals_believed_blocked(const struct mt_thread *thread)
     return mt_mask_shown(thread, mt_signal_mask(SIG_BLOCK, 0)) & mt_signal_bit(MT_SIGNAL);
 }
 
-void mt_signals_call(void (*function)(void *), void *argument)
-{
-    uint64_t mask = mt_signal_mask(SIG_BLOCK, UINT64_MAX);
-    mt_stacks_call(mt_thread_current, function, argument);
-    mt_signal_mask(SIG_SETMASK, mask);
-}
-
 static void withdraw_from_child(void)
 {
     struct mt_thread *thread = mt_thread_current;
+    mt_lock_hooks.catch_up = NULL;
     mt_actions_stop();
     if (!thread)
         return;
@@ -53,5 +51,8 @@ void mt_signals_start(void)
     if (!registered)
         pthread_atfork(NULL, NULL, withdraw_from_child);
     registered = true;
-    mt_actions_start();
+    mt_actions_start(mt_signals_front);
+    /* A signal that was put off arrives in the frame of another, so its frame must be movable. */
+    if (mt_frames_movable())
+        mt_lock_hooks.catch_up = mt_signals_catch_up;
 }

@@ -88,29 +88,13 @@ const struct mt_unwind_site *mt_unwind_cache_interrupted(struct mt_unwind_cache 
     return site ? site : learn(cache, key, pc);
 }
 
-/* The length of the instruction at `code` if it is a near call, less any prefixes; otherwise 0. */
-static size_t call_length(const uint8_t code[3])
-{
-    enum { DIRECT = 0xe8, GROUP_5 = 0xff, INDIRECT = 2, WITH_SIB = 4, NO_BASE = 5, REGISTER = 3 };
-    unsigned mod = code[1] >> 6, reg = code[1] >> 3 & 7, rm = code[1] & 7;
-    if (code[0] == DIRECT)
-        return 5;
-    if (code[0] != GROUP_5 || reg != INDIRECT)
-        return 0;
-    if (mod == REGISTER)
-        return 2;
-    bool sib = rm == WITH_SIB, absolute = (sib ? code[2] & 7U : rm) == NO_BASE;
-    return 2 + sib + (mod == 1 ? 1 : mod == 2 || absolute ? 4 : 0);
-}
-
 static bool follows_call(struct mt_peek *peek, uintptr_t address)
 {
-    enum { SHORTEST = 2, LONGEST = 7 };
-    uint8_t code[LONGEST + 1] = {0}, *end = code + LONGEST;
-    for (size_t length = SHORTEST; length <= LONGEST; length++) {
+    uint8_t code[MT_LONGEST_CALL + 1] = {0}, *end = code + MT_LONGEST_CALL;
+    for (size_t length = MT_SHORTEST_CALL; length <= MT_LONGEST_CALL; length++) {
         if (!mt_peek(peek, address - length, end - length, length))
             return false;
-        if (call_length(end - length) == length)
+        if (mt_call_length(end - length) == length)
             return true;
     }
     return false;
@@ -118,8 +102,7 @@ static bool follows_call(struct mt_peek *peek, uintptr_t address)
 
 static bool is_signal_return(struct mt_peek *peek, uintptr_t address)
 {
-    /* mov $SYS_rt_sigreturn, %rax; syscall */
-    static const uint8_t expected[] = {0x48, 0xc7, 0xc0, 0x0f, 0, 0, 0, 0x0f, 0x05};
+    static const uint8_t expected[] = {MT_SIGNAL_RETURN_CODE};
     uint8_t code[sizeof expected];
     return mt_peek(peek, address, code, sizeof code) && memcmp(code, expected, sizeof code) == 0;
 }

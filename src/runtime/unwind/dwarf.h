@@ -1,18 +1,6 @@
-/* The numbers that the unwinder needs from DWARF, the Linux Standard Base and the x86-64 ABI. */
+/* The numbers that the unwinder needs from DWARF and the Linux Standard Base. */
 #ifndef MT_RUNTIME_UNWIND_DWARF_H
 #define MT_RUNTIME_UNWIND_DWARF_H
-
-enum {
-    DW_X86_rbx = 3,
-    DW_X86_rbp = 6,
-    DW_X86_rsp = 7,
-    DW_X86_r12 = 12,
-    DW_X86_r13,
-    DW_X86_r14,
-    DW_X86_r15,
-    DW_X86_rip,
-    DW_X86_REGISTERS
-};
 
 /* Encodings of addresses: a format, and what the number is relative to. */
 enum {
@@ -55,6 +43,7 @@ enum {
     DW_CFA_val_offset = 0x14,
     DW_CFA_val_offset_sf = 0x15,
     DW_CFA_val_expression = 0x16,
+    DW_CFA_AARCH64_negate_ra_state = 0x2d,
     DW_CFA_GNU_args_size = 0x2e,
     DW_CFA_OPERAND = 0x3f,
     DW_CFA_advance_loc = 0x40,
@@ -78,6 +67,7 @@ enum {
     DW_OP_lit0 = 0x30,
     DW_OP_lit31 = 0x4f,
     DW_OP_breg0 = 0x70,
+    DW_OP_breg31 = 0x8f,
 };
 
 #endif

@@ -74,8 +74,13 @@ static bool operate(struct machine *machine, uintptr_t pc, bool *used_pc)
     uint8_t operation = mt_cursor_unsigned(cursor, 1);
     if (operation >= DW_OP_lit0 && operation <= DW_OP_lit31)
         return push(machine, NO_BASE, operation - DW_OP_lit0);
-    if (operation >= DW_OP_breg0 && operation < DW_OP_breg0 + DW_X86_rip)
-        return push(machine, operation - DW_OP_breg0, mt_cursor_sleb(cursor));
+    if (operation >= DW_OP_breg0 && operation <= DW_OP_breg31) {
+        uint8_t number = operation - DW_OP_breg0;
+        *used_pc |= number == MT_DWARF_PC;
+        if (number == MT_DWARF_PC)
+            return push(machine, NO_BASE, pc + mt_cursor_sleb(cursor));
+        return number < MT_DWARF_REGISTERS && push(machine, number, mt_cursor_sleb(cursor));
+    }
     if (operation >= DW_OP_const1u && operation <= DW_OP_const8s) {
         size_t size = (size_t)1 << (operation - DW_OP_const1u) / 2;
         return push(machine, NO_BASE,
@@ -83,9 +88,6 @@ static bool operate(struct machine *machine, uintptr_t pc, bool *used_pc)
                                   : mt_cursor_unsigned(cursor, size));
     }
     switch (operation) {
-    case DW_OP_breg0 + DW_X86_rip:
-        *used_pc = true;
-        return push(machine, NO_BASE, pc + mt_cursor_sleb(cursor));
     case DW_OP_constu:
         return push(machine, NO_BASE, mt_cursor_uleb(cursor));
     case DW_OP_consts:

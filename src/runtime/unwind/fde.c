@@ -68,7 +68,8 @@ static struct mt_cursor open_entry(struct mt_peek *peek, uintptr_t address)
     return mt_cursor_part(&cursor, mt_cursor_unsigned(&cursor, 4));
 }
 
-/* Each letter but S stands for a field of `data`. */
+/* R, P and L each stand for a field of `data`. B and G, which say how AArch64 code guards its
+ * stack, make no difference to us. */
 static bool read_augmentation(const char *letters, struct mt_cursor data, struct mt_fde *fde)
 {
     for (; *letters; letters++) {
@@ -80,7 +81,7 @@ static bool read_augmentation(const char *letters, struct mt_cursor data, struct
             mt_cursor_unsigned(&data, 1);
         else if (*letters == 'S')
             fde->signal_frame = true;
-        else
+        else if (*letters != 'B' && *letters != 'G')
             return false;
     }
     return !data.failed;
@@ -100,7 +101,7 @@ static bool read_common_entry(struct mt_cursor cursor, struct mt_fde *fde, bool 
     *augmented = *letters == 'z';
     struct mt_cursor data = mt_cursor_part(&cursor, *augmented ? mt_cursor_uleb(&cursor) : 0);
     fde->common_program = cursor;
-    return id == 0 && (version == 1 || version == 3) && return_register == DW_X86_rip &&
+    return id == 0 && (version == 1 || version == 3) && return_register == MT_DWARF_RETURN &&
            (*augmented || !*letters) && read_augmentation(letters + *augmented, data, fde);
 }
 

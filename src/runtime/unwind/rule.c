@@ -49,9 +49,11 @@ static struct mt_recipe read_expression(struct interpreter *state, bool starts_w
     return mt_expression_reduce(block, starts_with_cfa, state->target, &state->used_pc);
 }
 
-/* A register's place among the kept ones; MT_KEPT_COUNT if it is not one. */
+/* Where a column of the tables goes among the kept registers; MT_KEPT_COUNT if it is not kept. */
 static size_t kept_index(uint64_t number)
 {
+    if (number == MT_DWARF_RETURN)
+        return MT_KEPT_PC;
     size_t index = 0;
     while (index < MT_KEPT_COUNT && mt_kept_registers[index] != number)
         index++;
@@ -131,6 +133,7 @@ static void execute_extended(struct interpreter *state, uint8_t instruction)
     struct mt_cursor *cursor = &state->cursor;
     switch (instruction) {
     case DW_CFA_nop:
+    case DW_CFA_AARCH64_negate_ra_state: /* mt_return_address serves signed and plain addresses */
         break;
     case DW_CFA_GNU_args_size:
         mt_cursor_uleb(cursor);
@@ -189,6 +192,8 @@ bool mt_rule_at(const struct mt_fde *fde, uintptr_t address, struct mt_rule *rul
     struct interpreter state = {.fde = fde, .target = address, .low = fde->low, .high = fde->high};
     struct row *row = &state.row;
     row->cfa_expression.kind = row->kept[MT_KEPT_PC].kind = MT_RECIPE_UNKNOWN;
+    if (MT_RETURN_IN_REGISTER)
+        row->kept[MT_KEPT_PC] = mt_recipe_of(MT_RECIPE_SUM, MT_DWARF_RETURN, 0);
     row->kept[MT_KEPT_SP] = mt_recipe_of(MT_RECIPE_SUM, MT_CFA, 0);
     if (!run(&state, fde->common_program))
         return false;

@@ -3,31 +3,11 @@
 #ifndef MT_RUNTIME_UNWIND_RULE_H
 #define MT_RUNTIME_UNWIND_RULE_H
 
-#include "runtime/unwind/cursor.h"
-#include "runtime/unwind/dwarf.h"
-
-/* The canonical frame address, the stack pointer before the call, counts as one more register. */
-enum { MT_CFA = DW_X86_REGISTERS };
-
-enum mt_recipe_kind {
-    MT_RECIPE_SAME,      /* the function has not changed the register */
-    MT_RECIPE_SUM,       /* base + offset */
-    MT_RECIPE_STORED,    /* the word at base + offset, plus addend */
-    MT_RECIPE_UNDEFINED, /* there is no such value */
-    MT_RECIPE_UNKNOWN,   /* there is one, but these forms cannot express it */
-};
-
-/* How to compute one of the caller's registers. */
-struct mt_recipe {
-    uint8_t kind, base;
-    int16_t addend;
-    int32_t offset;
-};
+#include "runtime/unwind/expression.h"
 
 /* The registers that outlive a call. */
-enum { MT_KEPT_SP, MT_KEPT_PC, MT_KEPT_COUNT = 8 };
-static const uint8_t mt_kept_registers[MT_KEPT_COUNT] = {
-    DW_X86_rsp, DW_X86_rip, DW_X86_rbp, DW_X86_rbx, DW_X86_r12, DW_X86_r13, DW_X86_r14, DW_X86_r15};
+static const uint8_t mt_kept_registers[] = {MT_KEPT_REGISTERS};
+enum { MT_KEPT_SP, MT_KEPT_PC, MT_KEPT_COUNT = MT_LENGTH(mt_kept_registers) };
 
 struct mt_rule {
     uintptr_t low, high; /* the instructions that it holds for */
