@@ -82,23 +82,6 @@ bool mt_trace_scan(struct mt_trace *trace, const char *task, mt_access_visitor *
     return !trace->problem;
 }
 
-static void note_step(struct mt_steps *steps, int64_t step)
-{
-    if (!step) {
-        steps->still++;
-        return;
-    }
-    steps->moves++;
-    steps->foreseen += step == steps->recent[0] || step == steps->recent[1];
-    if (step != steps->recent[0]) {
-        steps->recent[1] = steps->recent[0];
-        steps->recent[0] = step;
-    }
-    if (!steps->lead)
-        steps->commonest = step;
-    steps->lead += step == steps->commonest ? 1 : -1;
-}
-
 static void survey(const struct mt_access *access, void *context)
 {
     struct mt_trace *trace = context;
@@ -108,7 +91,8 @@ static void survey(const struct mt_access *access, void *context)
     trace->threads += access->opens_thread;
     access->site->accesses++;
     if (steps->last_sample == access->sample && !trace->singles)
-        note_step(steps, (int64_t)(access->address - steps->last_address));
+        mt_steps_count(&steps->counts, &steps->recent,
+                       (int64_t)(access->address - steps->last_address));
     steps->last_sample = access->sample;
     steps->last_address = access->address;
 }

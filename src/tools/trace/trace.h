@@ -3,6 +3,7 @@
 #ifndef MT_TOOLS_TRACE_TRACE_H
 #define MT_TOOLS_TRACE_TRACE_H
 
+#include "model/steps.h"
 #include "output/trace/format.h"
 #include "profile/profile.h"
 
@@ -10,11 +11,9 @@
 
 /* How a site's address changed from one execution to the next, within samples. */
 struct mt_steps {
-    uint64_t still, moves;
-    uint64_t foreseen; /* moves by one of the two latest distinct steps */
+    struct mt_step_counts counts;
+    struct mt_recent_steps recent;
     uint64_t last_address, last_sample;
-    int64_t recent[2], commonest;
-    uint64_t lead; /* of the commonest step, in a majority vote */
 };
 
 /* A memory operand of an instruction. MemGaze gives only its pc. */

@@ -2,12 +2,9 @@
 
 enum { FEWEST_STEPS = 16 };
 
-/* Reading pairs of neighbours at random makes half of all moves alike, so it takes more. */
-#define STRIDED_SHARE 0.6
-
 static enum mt_pattern pattern_seen(const struct mt_trace_site *site)
 {
-    const struct mt_steps *steps = &site->steps;
+    const struct mt_step_counts *steps = &site->steps.counts;
     bool mostly_still = steps->still >= FEWEST_STEPS && steps->still > steps->moves;
     if (site->flags & MT_SITE_FIXED)
         return MT_PATTERN_CONSTANT;
@@ -15,8 +12,7 @@ static enum mt_pattern pattern_seen(const struct mt_trace_site *site)
     if (mostly_still && site->pattern == MT_PATTERN_CONSTANT)
         return MT_PATTERN_CONSTANT;
     if (steps->moves >= FEWEST_STEPS)
-        return (double)steps->foreseen > STRIDED_SHARE * (double)steps->moves ? MT_PATTERN_STRIDED
-                                                                              : MT_PATTERN_INDIRECT;
+        return mt_steps_motion(steps);
     /* Samples can be too short to see an outer loop's step. */
     return mostly_still && site->pattern != MT_PATTERN_STRIDED ? MT_PATTERN_CONSTANT : MT_PATTERNS;
 }
@@ -27,7 +23,7 @@ enum mt_verdict mt_site_correct(struct mt_trace_site *site)
     if (seen == MT_PATTERNS)
         return MT_VERDICT_UNTESTED;
     site->pattern = seen;
-    site->stride = seen == MT_PATTERN_STRIDED ? site->steps.commonest : 0;
+    site->stride = seen == MT_PATTERN_STRIDED ? site->steps.counts.stride : 0;
     if (given == MT_PATTERNS)
         return MT_VERDICT_LEARNT;
     return seen == given ? MT_VERDICT_CONFIRMED : MT_VERDICT_CONTRADICTED;
