@@ -75,7 +75,7 @@ static void append_address(bfd_vma offset, disassemble_info *info)
     if (!symbol)
         return;
     /* A template's name may be longer than the line. */
-    append(self, " <%.200s", mt_symbols_demangle(self->binary->symbols, symbol->name));
+    append(self, " <%.200s", mt_binary_plain_name(self->binary, symbol->name));
     if (offset != symbol->offset)
         append(self, "+0x%" PRIx64, (uint64_t)offset - symbol->offset);
     append(self, ">");
@@ -120,7 +120,6 @@ void mt_disassembler_close(struct mt_disassembler *self)
 {
     free(self->info.buffer);
     free(self->stubs);
-    disassemble_free_target(&self->info);
 }
 
 size_t mt_disassemble(struct mt_disassembler *self, uint64_t offset)

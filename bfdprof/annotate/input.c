@@ -4,6 +4,7 @@
 #include "base/pages.h"
 #include "bfdprof/symbols/binary.h"
 #include "model/cache/caches.h"
+#include "profile/identity.h"
 #include "tools/cli/cli.h"
 #include "tools/cli/load.h"
 
@@ -49,12 +50,6 @@ static void read_data_file_beside(struct mt_input *input)
     free(path);
 }
 
-static const char *build_id_of(const struct mt_profile *profile, mt_text module)
-{
-    const struct mt_module_row *row = MT_PROFILE_FIND(profile, module, .module = module);
-    return mt_profile_string(profile, row ? row->build_id : 0);
-}
-
 /* The module with the image's build id or, failing that, with the file's name. 0 if none. */
 static mt_text module_for(const struct mt_profile *profile, const bfd *image, const char *path)
 {
@@ -62,8 +57,8 @@ static mt_text module_for(const struct mt_profile *profile, const bfd *image, co
     mt_text built_alike = 0, named_alike = 0;
     MT_EACH_ROW(row, profile, module) {
         const char *name = mt_base_name(mt_profile_string(profile, row->module));
-        if (image && row->build_id &&
-            mt_image_has_build_id(image, mt_profile_string(profile, row->build_id)))
+        const char *identity = mt_module_identity(profile, row->module);
+        if (image && *identity && mt_image_is_build(image, identity))
             built_alike = row->module;
         if (strcmp(name, mt_base_name(real ? real : path)) == 0)
             named_alike = row->module;
@@ -77,8 +72,10 @@ static mt_text open_program(struct mt_input *input, const char *search_path)
 {
     const struct mt_profile *profile = &input->profile;
     const char *path = input->program_path;
+    mt_symbols_set_run(input->symbols, mt_profile_job(profile)->started, NULL);
     bool rebuilt;
-    bfd *image = mt_image_open(search_path, path, "", &rebuilt);
+    bfd *image =
+        mt_image_open(&(struct mt_search_path){.folders = search_path}, path, "", &rebuilt);
     mt_text module = module_for(profile, image, path);
     if (image)
         bfd_close(image);
@@ -88,7 +85,7 @@ static mt_text open_program(struct mt_input *input, const char *search_path)
     if (!known)
         module = mt_profile_job(profile)->executable;
 
-    input->program = mt_symbols_binary(input->symbols, path, build_id_of(profile, module));
+    input->program = mt_symbols_binary(input->symbols, path, mt_module_identity(profile, module));
     if (input->program->state == MT_BINARY_REBUILT && !known)
         mt_fail("%s is from another executable: it was recorded for %s, not for %s",
                 input->samples_path, mt_profile_string(profile, module), path);
@@ -133,7 +130,7 @@ static struct mt_binary *binary_of(struct mt_input *input, mt_text module, mt_te
     if (module && module == program_module)
         return input->program;
     return mt_symbols_binary(input->symbols, mt_profile_string(&input->profile, module),
-                             build_id_of(&input->profile, module));
+                             mt_module_identity(&input->profile, module));
 }
 
 /* The first and the last level of the machine that the job ran on. */

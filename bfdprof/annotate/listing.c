@@ -7,23 +7,16 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 enum { HITS_WIDTH = 8 };
 /* A file with this share of the accesses is listed however few hits it has. */
 static const double NOTABLE_SHARE = 0.01;
-
-struct holder {
-    const char *file;
-    const struct mt_binary *binary;
-};
 
 struct listing {
     FILE *out;
     const struct mt_input *input;
     const struct mt_listing_options *options;
     struct mt_table functions, files, lines;
-    struct mt_table holders; /* by file, the binary that it went into */
     double accesses;
 };
 
@@ -63,24 +56,11 @@ static void add_instruction(struct listing *listing, const struct mt_sum *instru
     mt_sums_add(&listing->functions, function, 0, function, weight);
     mt_sums_add(&listing->files, frame->file, 0, frame->file ? frame->file : "(no source line)",
                 weight);
-    if (frame->file && listing->options->sources) {
+    if (frame->file && listing->options->sources)
         mt_sums_add(&listing->lines, frame->file, frame->line, NULL, weight);
-        ((struct holder *)mt_checked(mt_table_get(&listing->holders, &frame->file)))->binary =
-            binary;
-    }
     listing->accesses += mt_weight_accesses(weight);
     if (listing->options->addresses && weight->hits)
         put_address(listing->out, instruction, function, frame);
-}
-
-/* Copying a tree makes its files a little newer than each other. */
-static bool is_newer_than_binary(const struct listing *listing, const char *file)
-{
-    enum { SLACK_S = 5 };
-    const struct holder *holder = mt_table_find(&listing->holders, &file);
-    struct stat source;
-    return stat(file, &source) == 0 &&
-           source.st_mtime > bfd_get_mtime(holder->binary->debug) + SLACK_S;
 }
 
 /* Returns whether the file was found. */
@@ -103,7 +83,7 @@ static bool put_file(const struct listing *listing, const char *file)
     if (text && next < end)
         mt_remark("%s has changed since it was compiled: it has no line %" PRIu64, file,
                   lines[next].at);
-    else if (is_newer_than_binary(listing, file))
+    else if (mt_symbols_source_is_edited(listing->input->symbols, file))
         mt_remark("%s is newer than the binary, so its lines may have moved", file);
     for (; next < end; next++) {
         mt_put_margin(out, columns, &lines[next].weight);
@@ -133,8 +113,7 @@ static void put_files(struct listing *listing)
 void mt_put_listing(FILE *out, const struct mt_input *input,
                     const struct mt_listing_options *options)
 {
-    struct listing listing = {
-        out, input, options, MT_SUMS, MT_SUMS, MT_SUMS, MT_TABLE_OF(struct holder, binary, 0), 0};
+    struct listing listing = {out, input, options, MT_SUMS, MT_SUMS, MT_SUMS, 0};
     for (size_t i = 0; i < input->instructions.count; i++) {
         if (!options->addresses)
             mt_progress("Finding source lines", i, input->instructions.count);
@@ -150,5 +129,4 @@ void mt_put_listing(FILE *out, const struct mt_input *input,
     mt_sums_free(&listing.functions);
     mt_sums_free(&listing.files);
     mt_sums_free(&listing.lines);
-    mt_table_free(&listing.holders);
 }

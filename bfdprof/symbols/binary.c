@@ -1,14 +1,9 @@
 #include "bfdprof/symbols/binary.h"
 
-#include <limits.h>
-#include <stdio.h>
-#include <string.h>
+#include "bfdprof/symbols/unwind_entries.h"
+#include "tools/cli/cli.h"
 
-/* Such as [vdso], or code generated at run time. */
-static bool is_fileless(const struct mt_binary *binary)
-{
-    return !*binary->path || *binary->path == '[';
-}
+#include <string.h>
 
 static void read_functions(struct mt_binary *binary, bfd *image)
 {
@@ -18,24 +13,27 @@ static void read_functions(struct mt_binary *binary, bfd *image)
     mt_elf_symbols_open(&binary->functions, bfd_get_filename(image), STT_FUNC, 1);
 }
 
-void mt_binary_open(struct mt_binary *binary, const char *search_path, const char *build_id)
+void mt_binary_open(struct mt_binary *binary, const struct mt_search_path *where)
 {
     binary->state = MT_BINARY_NO_LINES;
-    if (is_fileless(binary))
+    binary->namesakes = (struct mt_namesakes){
+        .functions = &binary->functions, .debug_info = &binary->debug_info, .names = binary->names};
+    /* Such as [vdso], or code generated at run time. */
+    if (!*binary->path || *binary->path == '[')
         return;
     bool rebuilt;
-    binary->image = mt_image_open(search_path, binary->path, build_id, &rebuilt);
+    binary->image = mt_image_open(where, binary->path, binary->identity, &rebuilt);
     binary->debug = binary->image && mt_image_has_lines(binary->image)
                         ? binary->image
-                        : mt_image_open_debug(search_path, binary->image, build_id);
+                        : mt_image_open_debug(where, binary->image, binary->identity);
     read_functions(binary, binary->debug);
     read_functions(binary, binary->image);
-    if (binary->debug) {
-        mt_first_files_read(&binary->first_files, binary->debug);
+    binary->links_fortran = binary->image && mt_image_links_fortran(binary->image);
+    if (binary->debug && mt_debug_info_open(&binary->debug_info, bfd_get_filename(binary->debug),
+                                            where, binary->names))
         binary->state = MT_BINARY_OK;
-    } else if (!binary->image) {
+    else if (!binary->image && !binary->debug)
         binary->state = rebuilt ? MT_BINARY_REBUILT : MT_BINARY_MISSING;
-    }
 }
 
 void mt_binary_close(struct mt_binary *binary)
@@ -45,61 +43,32 @@ void mt_binary_close(struct mt_binary *binary)
     if (binary->image)
         bfd_close(binary->image);
     mt_elf_symbols_close(&binary->functions);
-    mt_first_files_free(&binary->first_files);
+    mt_elf_symbols_close(&binary->unwind_entries);
+    mt_debug_info_close(&binary->debug_info);
+    mt_namesakes_close(&binary->namesakes);
 }
 
-enum mt_binary_state mt_binary_state(const struct mt_binary *binary)
+const struct mt_elf_symbol *mt_binary_function_at(struct mt_binary *binary, uint64_t offset)
 {
-    return binary->state;
+    const struct mt_elf_symbol *symbol = mt_elf_symbols_find(&binary->functions, offset);
+    if (symbol || !binary->image)
+        return symbol;
+    if (!binary->has_read_unwind_entries)
+        mt_read_unwind_entries(&binary->unwind_entries, binary->image);
+    binary->has_read_unwind_entries = true;
+    return mt_elf_symbols_find(&binary->unwind_entries, offset);
 }
 
-const char *mt_binary_problem(const struct mt_binary *binary)
+const char *mt_binary_plain_name(struct mt_binary *binary, const char *symbol)
 {
-    static const char *const problems[] = {
-        [MT_BINARY_OK] = "has debug information.",
-        [MT_BINARY_NO_LINES] = "has no debug information, so it has no source lines: compile it "
-                               "with -g, or install its debug package.",
-        [MT_BINARY_MISSING] = "was not found, or is not an executable or library: if it has moved, "
-                              "name its folder with --search-path.",
-        [MT_BINARY_REBUILT] =
-            "was rebuilt since the run (its build id differs), so it is not used: "
-            "run again, or name the old one's folder with --search-path.",
-    };
-    char sentence[PATH_MAX + 200];
-    snprintf(sentence, sizeof sentence, "%.*s %s", PATH_MAX,
-             *binary->path ? binary->path : "Generated code",
-             is_fileless(binary) ? "has no file, so it has no functions or source lines."
-                                 : problems[binary->state]);
-    return mt_symbols_store(binary->symbols, sentence);
-}
-
-/* libbfd gets an empty symbol table. A real one it would search from end to end for each address,
- * and take the nearest symbol even if that ends earlier. With NULL it cannot decompress sections.
- */
-static void read_frames(struct mt_binary *binary, uint64_t offset, struct mt_location *location)
-{
-    static asymbol *no_symbols[1];
-    bfd *debug = binary->debug;
-    asection *section = debug ? mt_image_code_at(debug, offset) : NULL;
-    const char *file = NULL, *function = NULL;
-    unsigned line = 0;
-    if (!section || !bfd_find_nearest_line(debug, section, no_symbols, offset - section->vma, &file,
-                                           &function, &line))
-        return;
-    const char *first_file = mt_first_file_at(&binary->first_files, offset);
-    file = first_file ? first_file : file;
-    location->frame_count = 0;
-    do {
-        /* With too many frames, the last one is still the function that holds the code. */
-        location->frame_count = MT_MIN(location->frame_count + 1, MT_MOST_FRAMES);
-        bool has_line = file && *file && line;
-        location->frames[location->frame_count - 1] = (struct mt_frame){
-            .function =
-                function && *function ? mt_symbols_demangle(binary->symbols, function) : NULL,
-            .file = has_line ? mt_symbols_store(binary->symbols, file) : NULL,
-            .line = has_line ? line : 0,
-        };
-    } while (bfd_find_inliner_info(debug, &file, &function, &line));
+    const char *name = mt_names_demangle(binary->names, symbol);
+    if (!binary->links_fortran || binary->names->demangling == MT_DEMANGLE_OFF)
+        return name;
+    if (strcmp(name, "MAIN__") == 0 || strcmp(name, "_QQmain") == 0)
+        return mt_names_store(binary->names, "(main program)");
+    return mt_looks_like_fortran(name)
+               ? mt_names_take(binary->names, strndup(name, strlen(name) - 1))
+               : name;
 }
 
 static bool is_in_plt(const struct mt_binary *binary, uint64_t offset)
@@ -108,17 +77,39 @@ static bool is_in_plt(const struct mt_binary *binary, uint64_t offset)
     return section && strncmp(section->name, ".plt", 4) == 0;
 }
 
-void mt_binary_locate(struct mt_binary *binary, uint64_t offset, struct mt_location *location)
+/* For C and C++ the symbol is better than the name in the debug information, which for a local C++
+ * function lacks its class and namespace. */
+static const char *function_name(struct mt_binary *binary, const struct mt_elf_symbol *symbol,
+                                 const char *described, const struct mt_definition *definition)
+{
+    const char *name = mt_names_demangle(binary->names, symbol->name);
+    bool is_anonymous_body = *name == '.';
+    if (definition->is_fortran || (is_anonymous_body && described))
+        name = described ? described : name;
+    else if (!described)
+        name = mt_binary_plain_name(binary, symbol->name);
+    return is_anonymous_body ? name : mt_distinct_name(&binary->namesakes, symbol, name);
+}
+
+void mt_binary_resolve(struct mt_binary *binary, uint64_t offset, struct mt_location *location)
 {
     *location = (struct mt_location){.frame_count = 1};
-    read_frames(binary, offset, location);
-    /* The symbol is better than the debug information's name, which for a local C++ function
-     * lacks its class and namespace. */
+    struct mt_definition definition = {0};
+    mt_debug_info_locate(&binary->debug_info, offset, location, &definition);
     struct mt_frame *outermost = &location->frames[location->frame_count - 1];
-    const struct mt_elf_symbol *symbol = mt_elf_symbols_find(&binary->functions, offset);
-    if (symbol && *symbol->name)
-        outermost->function = mt_symbols_demangle(binary->symbols, symbol->name);
-    else if (!outermost->function && is_in_plt(binary, offset))
-        outermost->function = mt_symbols_store(binary->symbols, "[PLT]");
+    const struct mt_elf_symbol *symbol = mt_binary_function_at(binary, offset);
+    if (symbol) {
+        location->start = symbol->offset;
+        location->size = symbol->size;
+    }
+    if (symbol && *symbol->name) {
+        location->symbol = symbol->name;
+        location->is_openmp_body |= mt_is_openmp_body(symbol->name);
+        outermost->function = binary->names->demangling == MT_DEMANGLE_OFF
+                                  ? mt_names_store(binary->names, symbol->name)
+                                  : function_name(binary, symbol, outermost->function, &definition);
+    } else if (!outermost->function && is_in_plt(binary, offset)) {
+        outermost->function = mt_names_store(binary->names, MT_PLT_NAME);
+    }
     location->function = outermost->function;
 }

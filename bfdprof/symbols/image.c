@@ -2,43 +2,43 @@
 
 #include "base/file.h"
 #include "base/pages.h"
-#include "bfdprof/symbols/search.h"
+#include "bfdprof/symbols/debuginfod.h"
+#include "profile/identity.h"
 
 #include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
-enum { BUILD_ID_SIZE = 129 };
-
-struct wanted {
-    const char *build_id; /* empty for any */
+struct wanted_image {
+    const char *identity; /* empty for any */
     bool needs_lines, needs_crc;
     uint32_t crc;
     bool saw_other_build;
     bfd *found;
 };
 
-/* libbfd complains once for every address about debug information that it cannot read. */
+/* We say ourselves what is wrong with a file, and what to do about it. */
 static void ignore_complaint(const char *format, va_list arguments)
 {
     (void)format, (void)arguments;
 }
 
-static void read_build_id(const bfd *image, char hex[BUILD_ID_SIZE])
+static void read_build_id(const bfd *image, char hex[MT_IDENTITY_SIZE])
 {
     *hex = '\0';
-    for (size_t i = 0; image->build_id && i < image->build_id->size && i < BUILD_ID_SIZE / 2; i++)
+    for (size_t i = 0; image->build_id && i < image->build_id->size && i < MT_IDENTITY_SIZE / 2;
+         i++)
         snprintf(hex + 2 * i, 3, "%02x", image->build_id->data[i]);
 }
 
-bool mt_image_has_build_id(const bfd *image, const char *build_id)
+bool mt_image_is_build(const bfd *image, const char *identity)
 {
-    char own[BUILD_ID_SIZE];
+    char own[MT_IDENTITY_SIZE];
     read_build_id(image, own);
-    /* A run records only the start of a very long id. */
-    return strncasecmp(own, build_id, strlen(build_id)) == 0;
+    if (!*own && *identity)
+        mt_file_identity(bfd_get_filename(image), own);
+    return mt_same_build(identity, own);
 }
 
 static bool has_crc(const char *path, uint32_t crc)
@@ -52,13 +52,13 @@ static bool has_crc(const char *path, uint32_t crc)
 
 static bool accept_image(const char *path, void *context)
 {
-    struct wanted *wanted = context;
+    struct wanted_image *wanted = context;
     bfd *image = bfd_openr(path, NULL);
     if (!image)
         return false;
     image->flags |= BFD_DECOMPRESS;
     if (bfd_check_format(image, bfd_object) && image->flags & (EXEC_P | DYNAMIC)) {
-        if (!mt_image_has_build_id(image, wanted->build_id))
+        if (!mt_image_is_build(image, wanted->identity))
             wanted->saw_other_build = true;
         else if ((!wanted->needs_lines || mt_image_has_lines(image)) &&
                  (!wanted->needs_crc || has_crc(path, wanted->crc)))
@@ -69,58 +69,78 @@ static bool accept_image(const char *path, void *context)
     return wanted->found;
 }
 
-bfd *mt_image_open(const char *search_path, const char *path, const char *build_id, bool *rebuilt)
+bfd *mt_image_open(const struct mt_search_path *where, const char *path, const char *identity,
+                   bool *rebuilt)
 {
     bfd_init();
     bfd_set_error_handler(ignore_complaint);
-    struct wanted wanted = {.build_id = build_id};
-    mt_search(search_path, path, accept_image, &wanted);
+    struct wanted_image wanted = {.identity = identity};
+    mt_search(where, path, accept_image, &wanted);
+    char *fetched = wanted.found ? NULL : mt_fetch_binary(identity);
+    if (fetched)
+        accept_image(fetched, &wanted);
+    free(fetched);
     *rebuilt = wanted.saw_other_build;
     return wanted.found;
 }
 
-/* The places that gdb tries. */
-static void follow_debuglink(const char *search_path, bfd *image, struct wanted *wanted)
+char *mt_image_debug_link(bfd *image, uint32_t *crc)
 {
-    static const struct {
-        const char *before, *after;
-    } places[] = {{"", ""}, {"", "/.debug"}, {SYSTEM_DEBUG_FOLDER, ""}};
     /* The type of the checksum differs between releases of libbfd. */
     union {
         unsigned long widest;
         uint32_t narrow;
-    } crc = {0};
-    char *name = bfd_get_debug_link_info(image, (void *)&crc);
+    } either = {0};
+    char *name = bfd_get_debug_link_info(image, (void *)&either);
+    *crc = either.narrow;
+    return name;
+}
+
+/* The places that gdb tries. */
+static void follow_debuglink(const struct mt_search_path *where, bfd *image,
+                             struct wanted_image *wanted)
+{
+    static const struct {
+        const char *before, *after;
+    } places[] = {{"", ""}, {"", "/.debug"}, {MT_SYSTEM_DEBUG_FOLDER, ""}};
+    char *name = mt_image_debug_link(image, &wanted->crc);
     char *binary = realpath(bfd_get_filename(image), NULL);
     const char *folder = dirname(binary);
-    wanted->needs_crc = !*wanted->build_id;
-    wanted->crc = crc.narrow;
+    wanted->needs_crc = !*wanted->identity;
     for (size_t i = 0; name && !wanted->found && i < MT_LENGTH(places); i++) {
         char path[PATH_MAX];
         snprintf(path, sizeof path, "%s%s%s/%s", places[i].before, folder, places[i].after, name);
-        mt_search(search_path, path, accept_image, wanted);
+        mt_search(where, path, accept_image, wanted);
     }
     free(binary);
     free(name);
 }
 
-bfd *mt_image_open_debug(const char *search_path, bfd *image, const char *build_id)
+bfd *mt_image_open_debug(const struct mt_search_path *where, bfd *image, const char *identity)
 {
-    char own[BUILD_ID_SIZE];
-    if (image) {
+    char own[MT_IDENTITY_SIZE];
+    if (image)
         read_build_id(image, own);
-        build_id = own;
-    }
-    struct wanted wanted = {.build_id = build_id, .needs_lines = true};
-    if (strlen(build_id) > 2) {
-        char path[PATH_MAX];
-        snprintf(path, sizeof path, SYSTEM_DEBUG_FOLDER "/.build-id/%.2s/%s.debug", build_id,
-                 build_id + 2);
-        mt_search(search_path, path, accept_image, &wanted);
-    }
-    if (!wanted.found && image)
-        follow_debuglink(search_path, image, &wanted);
+    struct wanted_image wanted = {.identity = image ? own : identity, .needs_lines = true};
+    if (image)
+        follow_debuglink(where, image, &wanted);
+    if (!wanted.found)
+        mt_search_debug_file(where, wanted.identity, accept_image, &wanted);
     return wanted.found;
+}
+
+bool mt_image_links_fortran(bfd *image)
+{
+    static const char *const runtimes[] = {"libgfortran", "libifcore", "libflang", "libnvf.",
+                                           "libFortranRuntime"};
+    asection *names = bfd_get_section_by_name(image, ".dynstr");
+    bfd_byte *bytes = NULL;
+    bool found = false;
+    if (names && bfd_malloc_and_get_section(image, names, &bytes) && bytes)
+        for (size_t i = 0; i < MT_LENGTH(runtimes); i++)
+            found |= memmem(bytes, names->size, runtimes[i], strlen(runtimes[i])) != NULL;
+    free(bytes);
+    return found;
 }
 
 bool mt_image_has_lines(bfd *image)

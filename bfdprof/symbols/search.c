@@ -1,7 +1,11 @@
 #include "bfdprof/symbols/search.h"
 
-#include <limits.h>
+#include "bfdprof/symbols/debuginfod.h"
+#include "profile/identity.h"
+#include "tools/cli/cli.h"
+
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -18,21 +22,45 @@ static const char *shorter_tail(const char *tail)
     return slash ? slash + 1 : NULL;
 }
 
-bool mt_search(const char *search_path, const char *path,
-               bool (*accept)(const char *candidate, void *context), void *context)
+static bool offer(char *candidate, mt_file_acceptor *accept, void *context)
 {
-    if (is_regular(path) && accept(path, context))
+    bool taken = candidate && is_regular(candidate) && accept(candidate, context);
+    free(candidate);
+    return taken;
+}
+
+bool mt_search(const struct mt_search_path *where, const char *path, mt_file_acceptor *accept,
+               void *context)
+{
+    if ((where->bundle && offer(mt_path_below(where->bundle, path), accept, context)) ||
+        offer(mt_sprintf("%s", path), accept, context))
         return true;
-    for (const char *tail = path + (*path == '/'); search_path && tail; tail = shorter_tail(tail)) {
-        for (const char *folder = search_path; *folder; folder += strspn(folder, ":")) {
+    for (const char *tail = path + (*path == '/'); where->folders && tail;
+         tail = shorter_tail(tail)) {
+        for (const char *folder = where->folders; *folder; folder += strspn(folder, ":")) {
             int length = (int)strcspn(folder, ":");
-            char candidate[PATH_MAX];
-            if (length &&
-                snprintf(candidate, PATH_MAX, "%.*s/%s", length, folder, tail) < PATH_MAX &&
-                is_regular(candidate) && accept(candidate, context))
+            if (length && offer(mt_sprintf("%.*s/%s", length, folder, tail), accept, context))
                 return true;
             folder += length;
         }
     }
     return false;
+}
+
+char *mt_build_id_path(const char *build_id)
+{
+    return mt_sprintf(MT_SYSTEM_DEBUG_FOLDER "/.build-id/%.2s/%s.debug", build_id,
+                      build_id + strnlen(build_id, 2));
+}
+
+bool mt_search_debug_file(const struct mt_search_path *where, const char *build_id,
+                          mt_file_acceptor *accept, void *context)
+{
+    if (!mt_is_build_id(build_id))
+        return false;
+    char *path = mt_build_id_path(build_id);
+    bool taken = mt_search(where, path, accept, context) ||
+                 offer(mt_fetch_debug_file(build_id), accept, context);
+    free(path);
+    return taken;
 }

@@ -1,145 +1,195 @@
-/* The symboliser's memory: each string, demangled name, binary and source file is read once. */
+/* The symboliser's memory: each binary and source file is read once. */
 #include "bfdprof/symbols/symbols.h"
 
-#include "base/file.h"
-#include "base/texts.h"
 #include "bfdprof/symbols/binary.h"
-#include "bfdprof/symbols/demangle.h"
-#include "bfdprof/symbols/search.h"
+#include "bfdprof/symbols/source_file.h"
 #include "tools/cli/cli.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-struct source {
-    char *text; /* NULL if the file was not found */
-    const char **lines;
-    size_t count;
+/* What is known of a path. The key is a stored string. */
+struct known_file {
+    const char *path;
+    struct mt_binary *binary;
+    const struct mt_binary *compiled_into;
+    struct mt_source_file *source;
+    const char *namesake; /* the source file of the same base name that was seen before this one */
 };
 
-/* A string, and what is known about it as a name or a path. */
-struct entry {
-    mt_text number;
-    char *string;
-    const char *demangled;
-    struct mt_binary *binary;
-    struct source *source;
+/* The source file with this base name that was seen last. */
+struct base_name {
+    const char *name, *path;
 };
 
 struct mt_symbols {
-    const char *search_path;
-    enum mt_demangling demangling;
-    struct mt_texts numbers;
-    struct mt_table entries;
+    struct mt_search_path where;
+    uint64_t run_started;
+    struct mt_names names;
+    struct mt_table files, base_names;
 };
 
 /* Valid until the next call. */
-static struct entry *entry_of(struct mt_symbols *symbols, const char *string)
+static struct known_file *file_at(struct mt_symbols *symbols, const char *stored_path)
 {
-    mt_text number = mt_texts_add(&symbols->numbers, string);
-    struct entry *entry =
-        mt_checked(number || !*string ? mt_table_get(&symbols->entries, &number) : NULL);
-    if (!entry->string)
-        entry->string = mt_checked(strdup(string));
-    return entry;
+    return mt_checked(mt_table_get(&symbols->files, &stored_path));
 }
 
 const char *mt_symbols_store(struct mt_symbols *symbols, const char *string)
 {
-    return string ? entry_of(symbols, string)->string : NULL;
+    return mt_names_store(&symbols->names, string);
 }
 
 struct mt_symbols *mt_symbols_open(const struct mt_symbols_options *options)
 {
-    struct mt_symbols *symbols = mt_checked(malloc(sizeof *symbols));
-    *symbols = (struct mt_symbols){.demangling = options->demangling,
-                                   .entries = MT_TABLE_OF(struct entry, string, 0)};
-    symbols->search_path = mt_symbols_store(symbols, options->search_path);
+    struct mt_symbols *symbols = mt_allocate(1, sizeof *symbols);
+    *symbols = (struct mt_symbols){.files = MT_TABLE_OF(struct known_file, binary, 0),
+                                   .base_names = MT_TABLE_OF(struct base_name, path, 0)};
+    mt_names_open(&symbols->names, options->demangling);
+    symbols->where.folders = mt_symbols_store(symbols, options->search_path);
     return symbols;
+}
+
+void mt_symbols_set_run(struct mt_symbols *symbols, uint64_t started, const char *bundle)
+{
+    symbols->run_started = started;
+    symbols->where.bundle = mt_symbols_store(symbols, bundle);
 }
 
 void mt_symbols_close(struct mt_symbols *symbols)
 {
     if (!symbols)
         return;
-    for (size_t i = 0; i < symbols->entries.count; i++) {
-        struct entry *entry = mt_table_at(&symbols->entries, i);
-        if (entry->binary)
-            mt_binary_close(entry->binary);
-        if (entry->source) {
-            free(entry->source->text);
-            free(entry->source->lines);
-        }
-        free(entry->binary);
-        free(entry->source);
-        free(entry->string);
+    for (size_t i = 0; i < symbols->files.count; i++) {
+        struct known_file *file = mt_table_at(&symbols->files, i);
+        if (file->binary)
+            mt_binary_close(file->binary);
+        if (file->source)
+            mt_source_file_close(file->source);
+        free(file->binary);
+        free(file->source);
     }
-    mt_table_free(&symbols->entries);
-    mt_texts_free(&symbols->numbers);
+    mt_table_free(&symbols->files);
+    mt_table_free(&symbols->base_names);
+    mt_names_close(&symbols->names);
     free(symbols);
 }
 
 struct mt_binary *mt_symbols_binary(struct mt_symbols *symbols, const char *path,
-                                    const char *build_id)
+                                    const char *identity)
 {
-    struct entry *entry = entry_of(symbols, path);
-    if (!entry->binary) {
-        entry->binary = mt_checked(malloc(sizeof *entry->binary));
-        *entry->binary = (struct mt_binary){.symbols = symbols, .path = entry->string};
-        mt_binary_open(entry->binary, symbols->search_path, build_id);
+    struct known_file *file = file_at(symbols, mt_symbols_store(symbols, path));
+    if (!file->binary) {
+        file->binary = mt_allocate(1, sizeof *file->binary);
+        *file->binary = (struct mt_binary){.symbols = symbols,
+                                           .names = &symbols->names,
+                                           .path = file->path,
+                                           .identity = mt_symbols_store(symbols, identity)};
+        mt_binary_open(file->binary, &symbols->where);
     }
-    return entry->binary;
+    return file->binary;
+}
+
+enum mt_binary_state mt_binary_state(const struct mt_binary *binary)
+{
+    return binary->state == MT_BINARY_OK && binary->debug_info.missing ? MT_BINARY_PARTIAL
+                                                                       : binary->state;
+}
+
+const char *mt_binary_problem(const struct mt_binary *binary)
+{
+    static const char *const problems[] = {
+        [MT_BINARY_OK] = "has debug information.",
+        [MT_BINARY_NO_LINES] = "has no debug information, so it has no source lines: compile it "
+                               "with -g, or install its debug package.",
+        [MT_BINARY_MISSING] = "was not found, or is not an executable or library: if it has moved, "
+                              "name its folder with --search-path.",
+        [MT_BINARY_REBUILT] = "was rebuilt since the run, so it is not used: run again, or name "
+                              "the old one's folder with --search-path.",
+    };
+    const char *path = *binary->path ? binary->path : "Generated code";
+    char *sentence;
+    if (!*binary->path || *binary->path == '[')
+        sentence = mt_sprintf("%s has no file, so it has no functions or source lines.", path);
+    else if (mt_binary_state(binary) == MT_BINARY_PARTIAL)
+        sentence = mt_sprintf("%s keeps part of its debug information in %s, which was not found "
+                              "or is of another build, so inlined functions are not named: put it "
+                              "back where the build left it.",
+                              path, binary->debug_info.missing);
+    else
+        sentence = mt_sprintf("%s %s", path, problems[binary->state]);
+    return mt_names_take(binary->names, sentence);
+}
+
+static struct base_name *base_name_of(struct mt_symbols *symbols, const char *path)
+{
+    const char *name = mt_symbols_store(symbols, mt_base_name(path));
+    return mt_checked(mt_table_get(&symbols->base_names, &name));
+}
+
+static void note_source(const struct mt_binary *binary, const char *path)
+{
+    struct known_file *file = file_at(binary->symbols, path);
+    if (file->compiled_into)
+        return;
+    file->compiled_into = binary;
+    struct base_name *base = base_name_of(binary->symbols, path);
+    file->namesake = base->path;
+    base->path = path;
+}
+
+void mt_binary_locate(struct mt_binary *binary, uint64_t offset, struct mt_location *location)
+{
+    mt_binary_resolve(binary, offset, location);
+    for (size_t i = 0; i < location->frame_count; i++)
+        if (location->frames[i].file)
+            note_source(binary, location->frames[i].file);
+}
+
+const char *mt_symbols_short_path(struct mt_symbols *symbols, const char *file)
+{
+    const char *shortest = mt_base_name(file);
+    for (const char *other = base_name_of(symbols, file)->path; other;
+         other = file_at(symbols, other)->namesake)
+        if (strcmp(other, file) != 0)
+            shortest = MT_MIN(shortest, mt_distinct_tail(file, other));
+    return shortest;
 }
 
 const char *mt_symbols_demangle(struct mt_symbols *symbols, const char *name)
 {
-    const char *demangled = entry_of(symbols, name)->demangled;
-    if (demangled)
-        return demangled;
-    char *fresh = mt_checked(mt_demangle(name, symbols->demangling));
-    demangled = mt_symbols_store(symbols, fresh);
-    free(fresh);
-    entry_of(symbols, name)->demangled = demangled;
-    return demangled;
+    return mt_names_demangle(&symbols->names, name);
 }
 
-static void split_lines(struct source *source, size_t size)
+const char *mt_binary_demangle(struct mt_binary *binary, const char *symbol)
 {
-    char *end = source->text + size;
-    size_t most = 1;
-    for (size_t i = 0; i < size; i++)
-        most += source->text[i] == '\n';
-    source->lines = mt_checked(calloc(most, sizeof *source->lines));
-    for (char *line = source->text, *stop; line < end; line = stop + 1) {
-        stop = memchr(line, '\n', (size_t)(end - line));
-        stop = stop ? stop : end;
-        *stop = '\0';
-        if (stop > line && stop[-1] == '\r')
-            stop[-1] = '\0';
-        source->lines[source->count++] = line;
-    }
+    return mt_binary_plain_name(binary, symbol);
 }
 
-static bool read_source(const char *path, void *context)
+static const struct mt_source_file *source_at(struct mt_symbols *symbols, const char *path)
 {
-    struct source *source = context;
-    struct mt_buffer contents = {0};
-    if (mt_file_read(path, &contents) == 0) {
-        source->text =
-            memcpy(mt_checked(malloc(contents.size + 1)), contents.bytes, contents.size + 1);
-        split_lines(source, contents.size);
+    struct known_file *file = file_at(symbols, mt_symbols_store(symbols, path));
+    if (!file->source) {
+        file->source = mt_allocate(1, sizeof *file->source);
+        mt_source_file_open(file->source, path, file->compiled_into, &symbols->where,
+                            symbols->run_started);
     }
-    mt_buffer_free(&contents);
-    return source->text;
+    return file->source;
 }
 
 const char *const *mt_symbols_source(struct mt_symbols *symbols, const char *file, size_t *count)
 {
-    struct entry *entry = entry_of(symbols, file);
-    if (!entry->source) {
-        entry->source = mt_checked(calloc(1, sizeof *entry->source));
-        mt_search(symbols->search_path, file, read_source, entry->source);
-    }
-    *count = entry->source->count;
-    return entry->source->lines;
+    const struct mt_source_file *source = source_at(symbols, file);
+    *count = source->count;
+    return source->lines;
+}
+
+bool mt_symbols_source_is_edited(struct mt_symbols *symbols, const char *file)
+{
+    return source_at(symbols, file)->is_edited;
+}
+
+const char *mt_symbols_source_path(struct mt_symbols *symbols, const char *file)
+{
+    return source_at(symbols, file)->path;
 }

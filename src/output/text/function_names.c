@@ -1,34 +1,42 @@
 #include "output/text/function_names.h"
 
-#include "base/format.h"
+#include "profile/identity.h"
 #include "runtime/session/session.h"
 
+#include <limits.h>
 #include <string.h>
-
-static bool is_rebuilt(const struct mt_elf_symbols *symbols, const char *build_id)
-{
-    enum { ID_AT = sizeof(Elf64_Nhdr) + sizeof "GNU" };
-    const Elf64_Shdr *note = mt_elf_section(symbols, ".note.gnu.build-id");
-    size_t size = strlen(build_id) / 2;
-    if (!note || note->sh_offset > symbols->file_size ||
-        ID_AT + size > symbols->file_size - note->sh_offset)
-        return false;
-    for (size_t i = 0; i < size; i++) {
-        char digits[3];
-        mt_format(digits, sizeof digits, "%02x", symbols->file[note->sh_offset + ID_AT + i]);
-        if (memcmp(digits, build_id + 2 * i, 2) != 0)
-            return true;
-    }
-    return false;
-}
+#include <unistd.h>
 
 void mt_functions_open(struct mt_elf_symbols *symbols, const struct mt_profile *profile,
                        mt_text module)
 {
-    const struct mt_module_row *row = MT_PROFILE_FIND(profile, module, .module = module);
-    mt_elf_symbols_open(symbols, mt_profile_string(profile, module), STT_FUNC, 1);
-    if (row && is_rebuilt(symbols, mt_profile_string(profile, row->build_id)))
-        symbols->count = 0;
+    const char *path = mt_profile_string(profile, module);
+    char found[MT_IDENTITY_SIZE];
+    mt_file_identity(path, found);
+    *symbols = (struct mt_elf_symbols){0};
+    if (mt_same_build(mt_module_identity(profile, module), found))
+        mt_elf_symbols_open(symbols, path, STT_FUNC, 1);
+}
+
+static bool was_executable(const char *path)
+{
+    char link[PATH_MAX] = "";
+    size_t length = strlen(path);
+    return readlink("/proc/self/exe", link, sizeof link - 1) > 0 &&
+           strncmp(link, path, length) == 0 && strcmp(link + length, " (deleted)") == 0;
+}
+
+/* For a binary without a build id. If the executable was replaced during the run, the kernel still
+ * has the one that ran. */
+static void keep_checksums(struct mt_profile *profile, mt_text module)
+{
+    if (*mt_module_identity(profile, module))
+        return;
+    const char *path = mt_profile_string(profile, module);
+    char identity[MT_IDENTITY_SIZE];
+    mt_file_identity(was_executable(path) ? "/proc/self/exe" : path, identity);
+    if (*identity)
+        MT_PROFILE_ADD(profile, checksum, module, mt_profile_text(profile, identity));
 }
 
 struct namer {
@@ -42,8 +50,10 @@ static void keep_name(struct namer *namer, mt_text module, uint64_t offset)
 {
     if (module != namer->module)
         return;
-    if (!namer->opened)
+    if (!namer->opened) {
+        keep_checksums(namer->profile, module);
         mt_functions_open(&namer->symbols, namer->profile, module);
+    }
     namer->opened = true;
     const struct mt_elf_symbol *symbol = mt_elf_symbols_find(&namer->symbols, offset);
     if (symbol)

@@ -194,3 +194,32 @@ const char *mt_base_name(const char *path)
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
 }
+
+const char *mt_distinct_tail(const char *path, const char *other)
+{
+    const char *tail = path + strlen(path), *theirs = other + strlen(other);
+    while (tail > path && theirs > other && tail[-1] == theirs[-1])
+        tail--, theirs--;
+    /* The last character that differs belongs to the tail, even if it is a slash. */
+    tail -= tail > path;
+    while (tail > path && tail[-1] != '/')
+        tail--;
+    return tail;
+}
+
+char *mt_path_below(const char *folder, const char *path)
+{
+    char *below = mt_sprintf("%s/%s", folder, path + strspn(path, "/"));
+    for (char *up = below + strlen(folder); (up = strstr(up, "/..")); up++)
+        if (up[3] == '/' || !up[3])
+            up[1] = up[2] = '_';
+    return below;
+}
+
+uint64_t mt_modified_at(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0
+               ? (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec
+               : 0;
+}

@@ -52,4 +52,14 @@ bool mt_wants_colour(FILE *stream);
 /* What follows the last slash. */
 const char *mt_base_name(const char *path);
 
+/* The shortest end of `path`, in whole names, that tells it from `other`. */
+const char *mt_distinct_tail(const char *path, const char *other);
+
+/* The path that `path` has if `folder` stands for the root. It cannot lead out of the folder: each
+ * ".." becomes "__". The caller frees it. */
+char *mt_path_below(const char *folder, const char *path);
+
+/* When the file was last written, as Unix time in nanoseconds; 0 if there is no such file. */
+uint64_t mt_modified_at(const char *path);
+
 #endif

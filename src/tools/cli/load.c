@@ -57,7 +57,7 @@ static struct candidate examine(const char *folder, const char *name)
         file.problem = "is not a file";
         return file;
     }
-    file.modified = (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec;
+    file.modified = mt_modified_at(file.path);
     struct mt_profile profile;
     mt_profile_init(&profile);
     file.problem = merge_file(&profile, file.path);

@@ -1,7 +1,7 @@
 #include "tools/trace/binanlys.h"
 
 #include "base/sort.h"
-#include "bfdprof/symbols/demangle.h"
+#include "bfdprof/symbols/names.h"
 #include "tools/cli/cli.h"
 #include "tools/trace/lines.h"
 
@@ -30,7 +30,7 @@ static mt_text function_name(struct mt_trace *trace, const char *symbol)
 {
     if (strcmp(symbol, "??") == 0)
         return 0;
-    char *name = mt_checked(mt_demangle(symbol, MT_DEMANGLE_NAMES));
+    char *name = mt_checked(mt_demangle(symbol, MT_DEMANGLE_NAMES, mt_decode_cxx));
     mt_text text = mt_texts_add(&trace->functions, name);
     free(name);
     return text;

@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "base/sort.h"
+#include "profile/identity.h"
 #include "tools/cli/cli.h"
 #include "tools/cli/load.h"
 #include "tools/cli/progress.h"
@@ -60,9 +61,8 @@ struct mt_binary *mt_view_binary(struct mt_view *view, mt_text module)
 {
     struct slot *slot = slot_for(&view->binaries, module, 0);
     if (!slot->value) {
-        const struct mt_module_row *row = MT_PROFILE_FIND(view->profile, module, .module = module);
         slot->value = mt_symbols_binary(view->symbols, mt_profile_string(view->profile, module),
-                                        mt_profile_string(view->profile, row ? row->build_id : 0));
+                                        mt_module_identity(view->profile, module));
     }
     return slot->value;
 }
@@ -377,6 +377,7 @@ struct mt_view *mt_view_open(const struct mt_profile *profile,
     view->profile = profile;
     view->symbols =
         mt_checked(mt_symbols_open(options ? options : &(struct mt_symbols_options){0}));
+    mt_symbols_set_run(view->symbols, mt_profile_job(profile)->started, NULL);
     view->places = view->object_keys = view->contexts = view->names = view->binaries = empty;
     for (size_t i = 0; i < MT_LENGTH(lists); i++)
         lists[i]->index = empty;
