@@ -103,17 +103,26 @@ TEST(a_trace_overrules_the_code_only_with_evidence)
         enum mt_pattern pattern;
     } cases[] = {
         {MT_PATTERN_INDIRECT,
-         {0, 100, .foreseen = 99},
+         {.counts = {0, 100, .foreseen = 99}},
          MT_VERDICT_CONTRADICTED,
          MT_PATTERN_STRIDED},
         {MT_PATTERN_STRIDED,
-         {0, 100, .foreseen = 50},
+         {.counts = {0, 100, .foreseen = 50}},
          MT_VERDICT_CONTRADICTED,
          MT_PATTERN_INDIRECT},
-        {MT_PATTERN_STRIDED, {0, 5, .foreseen = 0}, MT_VERDICT_UNTESTED, MT_PATTERN_STRIDED},
-        {MT_PATTERN_STRIDED, {500, 1, .foreseen = 0}, MT_VERDICT_UNTESTED, MT_PATTERN_STRIDED},
-        {MT_PATTERN_CONSTANT, {500, 50, .foreseen = 0}, MT_VERDICT_CONFIRMED, MT_PATTERN_CONSTANT},
-        {MT_PATTERNS, {500, 0, .foreseen = 0}, MT_VERDICT_LEARNT, MT_PATTERN_CONSTANT},
+        {MT_PATTERN_STRIDED,
+         {.counts = {0, 5, .foreseen = 0}},
+         MT_VERDICT_UNTESTED,
+         MT_PATTERN_STRIDED},
+        {MT_PATTERN_STRIDED,
+         {.counts = {500, 1, .foreseen = 0}},
+         MT_VERDICT_UNTESTED,
+         MT_PATTERN_STRIDED},
+        {MT_PATTERN_CONSTANT,
+         {.counts = {500, 50, .foreseen = 0}},
+         MT_VERDICT_CONFIRMED,
+         MT_PATTERN_CONSTANT},
+        {MT_PATTERNS, {.counts = {500, 0, .foreseen = 0}}, MT_VERDICT_LEARNT, MT_PATTERN_CONSTANT},
     };
     for (size_t i = 0; i < MT_LENGTH(cases); i++) {
         struct mt_trace_site site = {.pattern = cases[i].given, .steps = cases[i].steps};
