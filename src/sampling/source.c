@@ -1,6 +1,5 @@
 #include "sampling/source.h"
 
-#include "base/flavour.h"
 #include "base/lock.h"
 #include "runtime/session/notes.h"
 #include "runtime/session/session.h"
@@ -17,6 +16,7 @@
 
 struct mt_plan mt_source_plan;
 
+static void (*take_offer)(struct mt_thread *, uintptr_t pc, uintptr_t address);
 static struct mt_lock lock;
 static _Atomic uint64_t chosen_for; /* the session's began_units */
 static enum mt_source chosen;
@@ -25,8 +25,6 @@ static struct mt_obstacle obstacle; /* to the source that was asked for; no reme
 static enum mt_source choose(void)
 {
     obstacle.remedy = NULL;
-    if (mt_settings.source < 0)
-        return mt_flavour == MT_FLAVOUR_memtrace ? FALLBACK : MT_SOURCE_NONE;
     enum mt_source asked = (enum mt_source)mt_settings.source;
     if (asked == MT_SOURCE_NONE)
         return asked;
@@ -52,11 +50,9 @@ enum mt_source mt_source_in_use(void)
     return chosen;
 }
 
-void mt_source_prepare(__attribute__((unused)) struct mt_thread *thread)
+bool mt_source_uses_pt(void)
 {
-#ifdef HAVE_LIBIPT
-    mt_pt_prepare(thread);
-#endif
+    return mt_source_in_use() == MT_SOURCE_PT_LOAD || mt_source_in_use() == MT_SOURCE_PT_TIME;
 }
 
 const struct mt_transport *mt_source_transport(void)
@@ -68,13 +64,18 @@ const struct mt_transport *mt_source_transport(void)
     return NULL;
 }
 
-#ifndef HAVE_ZYDIS
 void mt_source_offer_watch(struct mt_thread *thread, uintptr_t pc, uintptr_t address,
                            double accesses)
 {
-    (void)thread, (void)pc, (void)address, (void)accesses;
+    (void)accesses;
+    if (take_offer)
+        take_offer(thread, pc, address);
 }
-#endif
+
+void mt_source_take_offers(void (*take)(struct mt_thread *, uintptr_t pc, uintptr_t address))
+{
+    take_offer = take;
+}
 
 static void explain_fallback(void)
 {

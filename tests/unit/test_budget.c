@@ -1,8 +1,10 @@
-/* The pure parts of the sampler: the schedule, the budget, glances, the rate and the sample. */
+/* The pure parts of the sampler: the schedule, the budget, the rate and the sample of lines. */
 #include "unit.h"
 
 #include "base/random.h"
 #include "model/line_sample.h"
+#include "model/sampler/budget.h"
+#include "model/sampler/rate.h"
 #include "sampling/timer/schedule.h"
 
 enum { PERIOD_NS = 10000000 };
@@ -40,24 +42,19 @@ TEST(the_sieve_keeps_its_share_of_runs_and_strides_and_both_ways_agree)
     }
 }
 
-#ifdef HAVE_ZYDIS
-#include "sampling/software/budget.h"
-#include "sampling/software/glances.h"
-#include "sampling/software/rate.h"
-
 /* Returns the percentage added to a run in which windows cost what they are allowed, with noise. */
 static double simulate(double percent, unsigned stride, double shortest_ns, unsigned *longest)
 {
     struct mt_budget budget = mt_budget_start(percent);
-    struct mt_tick tick = {.stride = stride, .cost_ns = 40000UL * stride};
-    tick.period_ns = tick.cpu_ns = (uint64_t)(stride * PERIOD_NS * 3 / percent);
+    struct mt_sampler_tick tick = {.stride = stride, .cost_ns = 40000.0 * stride};
+    tick.period_ns = tick.cpu_ns = stride * PERIOD_NS * 3 / percent;
     uint64_t seed = 1;
     double added = 0, cpu_ns = 0;
     for (tick.instant = stride; tick.instant < 4096; tick.instant += stride) {
         unsigned tier = mt_tier_of(tick.instant);
         mt_budget_earn(&budget, &tick);
-        cpu_ns += (double)tick.cpu_ns;
-        added += (double)tick.cost_ns;
+        cpu_ns += tick.cpu_ns;
+        added += tick.cost_ns;
         if (!mt_budget_grants(&budget, tier))
             continue;
         double usual = shortest_ns * (0.5 + mt_random_unit(&seed));
@@ -84,58 +81,13 @@ TEST(the_budget_is_used_but_not_exceeded_whatever_windows_cost)
 TEST(rarity_is_how_seldom_a_window_may_cost_that_much)
 {
     struct mt_budget budget = mt_budget_start(3);
-    mt_budget_earn(&budget, &(struct mt_tick){.stride = 1, .period_ns = PERIOD_NS});
+    mt_budget_earn(&budget, &(struct mt_sampler_tick){.stride = 1, .period_ns = PERIOD_NS});
     for (unsigned tier = 1; tier < MT_TIERS; tier++) {
         double cost = 0.9 * mt_budget_allowance(&budget, tier), allowed = 0;
         for (uint64_t instant = 0; instant < 1024; instant++)
             allowed += mt_budget_allowance(&budget, mt_tier_of(instant)) > cost;
         assert_near(mt_budget_rarity(&budget, cost), 1024 / allowed, 1e-9);
     }
-}
-
-/* Code at one place takes `rare` of the time, and the rest is spread over `others`. Two ticks in
- * three get a window. Gives that code's share of the weight and of the windows. */
-static void glance_through(double rare, uint64_t others, double *weight, double *windows,
-                           double *opened)
-{
-    enum { STEPS = 300000, STEPS_PER_TICK = 5 };
-    struct mt_glances glances = {0};
-    uint64_t seed = others;
-    double unweighted = 0, weights[2] = {0}, counts[2] = {0}, by_glances = 0;
-    for (unsigned step = 0; step < STEPS; step++) {
-        bool is_rare = mt_random_unit(&seed) < rare, tick = step % STEPS_PER_TICK == 0;
-        uintptr_t pc = 0x400000 + (is_rare ? 0 : 4096 * (1 + mt_random(&seed) % others));
-        double chance = mt_glance_chance(&glances, pc), time = 0;
-        double thinning = mt_glance_thinning(&glances, chance);
-        if (tick) {
-            bool unpaid = (unsigned)++glances.ticks % 3 == 0;
-            glances.unpaid += unpaid;
-            unweighted++;
-            time = unpaid ? 0 : unweighted;
-            unweighted -= time;
-        } else {
-            time = mt_random_unit(&seed) < chance ? mt_glances_ticks_per_window(&glances) : 0;
-            by_glances += time > 0;
-            mt_glances_add(&glances, pc);
-        }
-        weights[is_rare] += time * thinning;
-        counts[is_rare] += time > 0;
-    }
-    assert_near((weights[0] + weights[1]) * STEPS_PER_TICK / STEPS, 1, 0.02);
-    *weight = weights[1] / (weights[0] + weights[1]);
-    *windows = counts[1] / (counts[0] + counts[1]);
-    *opened = by_glances / STEPS;
-}
-
-TEST(glances_give_rare_code_more_windows_but_no_more_weight)
-{
-    double weight, windows, opened;
-    glance_through(0.02, 2, &weight, &windows, &opened);
-    assert_near(weight, 0.02, 0.001);
-    assert_true(windows > 0.08);
-    glance_through(0.02, 1000, &weight, &windows, &opened);
-    assert_near(weight, 0.02, 0.002);
-    assert_true(opened < 0.12);
 }
 
 TEST(the_rate_leaves_out_a_cold_start_and_takes_little_time)
@@ -153,19 +105,27 @@ TEST(the_rate_leaves_out_a_cold_start_and_takes_little_time)
         assert_true(elapsed < 250000);
     }
 }
-#endif
+
+TEST(counting_ends_in_code_without_accesses_and_does_not_borrow_the_next_loops_rate)
+{
+    struct mt_rate rate = mt_rate_start(true);
+    double elapsed = 0;
+    for (; mt_rate_next(&rate, 0.5) && elapsed < 1e6; elapsed += 30000)
+        mt_rate_add(&rate, 0, 30000);
+    assert_true(elapsed < 400000);
+    assert_near(mt_rate_latest(&rate), 0, 0);
+}
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(instants_keep_their_order_and_mean_distance_and_can_be_found_again),
         cmocka_unit_test(the_sieve_keeps_its_share_of_runs_and_strides_and_both_ways_agree),
-#ifdef HAVE_ZYDIS
         cmocka_unit_test(the_budget_is_used_but_not_exceeded_whatever_windows_cost),
         cmocka_unit_test(rarity_is_how_seldom_a_window_may_cost_that_much),
-        cmocka_unit_test(glances_give_rare_code_more_windows_but_no_more_weight),
         cmocka_unit_test(the_rate_leaves_out_a_cold_start_and_takes_little_time),
-#endif
+        cmocka_unit_test(
+            counting_ends_in_code_without_accesses_and_does_not_borrow_the_next_loops_rate),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -9,13 +9,10 @@
 #include "model/estimate/hazards.h"
 #include "model/estimate/pairs.h"
 #include "model/kaplan_meier.h"
+#include "model/tuning.h"
 
 #include <math.h>
 #include <string.h>
-
-static const double OBJECT_STRENGTH =
-    6;                                  /* for how many of an origin's own observations it counts */
-static const double HEAVIEST_WATCH = 4; /* times the typical weight */
 
 struct estimation {
     const struct mt_evidence *evidence;
@@ -61,7 +58,7 @@ static void gather_watches(struct estimation *work, struct mt_items items,
             logarithms += log2(work->evidence->watches[mt_item_index(item)].weight);
             count++;
         }
-    double heaviest = HEAVIEST_WATCH * exp2(logarithms / MT_MAX(count, 1));
+    double heaviest = mt_tuning.heaviest_watch * exp2(logarithms / MT_MAX(count, 1));
     MT_EACH_ITEM(item, items, MT_ITEM_WATCH)
         if (bears_on(work, item, origin))
             add_watch(work, mt_item_index(item), heaviest);
@@ -159,7 +156,7 @@ static void estimate_origin(struct estimation *work, struct mt_items items, stru
     struct mt_locality locality = {.windows = (double)totals->seen / (1 << MT_NEAR_OCTAVE)};
     mt_variants bins[MT_REUSE_BINS + 1] = {0};
     gather_watches(work, watches, origin);
-    settle(work, &work->origin, items, &work->object, OBJECT_STRENGTH);
+    settle(work, &work->origin, items, &work->object, mt_tuning.object_strength);
     distribute(work, number, bins, locality.time);
     locality.accesses = locality.beyond = bins[MT_REUSE_BINS][0];
     for (size_t bin = 0; bin < MT_REUSE_BINS; bin++)

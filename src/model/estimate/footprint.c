@@ -1,15 +1,10 @@
 #include "model/estimate/footprint.h"
 
+#include "model/tuning.h"
+
 #include <math.h>
 
-/* For how many watches on the same object those on all others count. */
-static const double OTHER_OBJECTS = 2;
-static const double SAME_TIME = 1.6; /* a ratio */
-/* In octaves of distance: what is an outlier, and how far a phase usually is from the whole run. */
-static const double OUTLYING = 1.6, PHASES_DIFFER = 0.7;
 enum { MOST_PEERS = 64 };
-/* Samples err both ways, and a tight bound on one side would lower their mean. */
-static const double OBJECT_SLACK = 2;
 
 /* The mean chance, over a sample's stretch, that its access has a still longer reuse time. */
 static double chance_of_new(const struct mt_watch_sample *sample, const struct mt_time_tail *origin,
@@ -45,7 +40,7 @@ static double distance_of(const struct mt_origins *origins, const struct mt_watc
         struct mt_watch_sample sample = watch->samples[i];
         size_t number = sample.origin < origin_count ? sample.origin : 0;
         met[i] = mt_origin_at(origins, number);
-        double room = OBJECT_SLACK * (double)met[i]->object_bytes / MT_LINE_BYTES;
+        double room = mt_tuning.object_slack * (double)met[i]->object_bytes / MT_LINE_BYTES;
         for (size_t earlier = 0; earlier < i; earlier++)
             room -= met[earlier]->object == met[i]->object ? added[earlier] : 0;
         added[i] = watch->sampled / MT_WATCH_SAMPLES *
@@ -73,8 +68,8 @@ static void find_peers(struct peers *peers, const struct mt_evidence *evidence,
     for (size_t step = 0; step < count && peers->count < MOST_PEERS; step++) {
         size_t i = (own + step) % count;
         const struct mt_watch *other = &evidence->watches[i];
-        if (!(distances[i] > 0) || other->time > SAME_TIME * watch->time ||
-            watch->time > SAME_TIME * other->time)
+        if (!(distances[i] > 0) || other->time > mt_tuning.same_time * watch->time ||
+            watch->time > mt_tuning.same_time * other->time)
             continue;
         bool same = mt_origin_at(&evidence->origins, other->origin)->object == object;
         others += !same;
@@ -82,7 +77,7 @@ static void find_peers(struct peers *peers, const struct mt_evidence *evidence,
         peers->weights[peers->count++] = same;
     }
     for (size_t i = 0; i < peers->count; i++)
-        peers->weights[i] = peers->weights[i] > 0 ? 1 : MT_MIN(OTHER_OBJECTS / others, 1);
+        peers->weights[i] = peers->weights[i] > 0 ? 1 : MT_MIN(mt_tuning.other_objects / others, 1);
 }
 
 static double median_of(const struct peers *peers)
@@ -104,14 +99,14 @@ static double combine(const struct peers *peers, double usual)
 {
     double median = median_of(peers), weight = 0, sum = 0, squares = 0;
     for (size_t i = 0; i < peers->count; i++) {
-        double off = MT_MAX(MT_MIN(peers->logarithms[i] - median, OUTLYING), -OUTLYING);
+        double off = MT_MAX(MT_MIN(peers->logarithms[i] - median, mt_tuning.outlying), -mt_tuning.outlying);
         weight += peers->weights[i];
         sum += peers->weights[i] * exp2(off);
         squares += peers->weights[i] * off * off;
     }
     double variance =
-        (squares + PHASES_DIFFER * PHASES_DIFFER) / (weight + 1) * (0.5 + 1 / MT_MAX(weight, 1));
-    double doubt = variance / (variance + PHASES_DIFFER * PHASES_DIFFER);
+        (squares + mt_tuning.phases_differ * mt_tuning.phases_differ) / (weight + 1) * (0.5 + 1 / MT_MAX(weight, 1));
+    double doubt = variance / (variance + mt_tuning.phases_differ * mt_tuning.phases_differ);
     return weight > 0 ? (1 - doubt) * (median + log2(sum / weight)) + doubt * usual : usual;
 }
 

@@ -1,8 +1,7 @@
 #include "model/estimate/items.h"
 
 #include "base/sort.h"
-
-enum { LOOP_BYTES = 512 }; /* instructions this close are taken to be of one loop */
+#include "model/tuning.h"
 
 struct item_list {
     const struct mt_evidence *evidence;
@@ -21,7 +20,7 @@ bool mt_watch_concerns(const struct mt_evidence *evidence, const struct mt_watch
 {
     uint64_t own =
         watch->reused ? watch->reuse_place : mt_origin_at(&evidence->origins, watch->origin)->place;
-    return gap(own, place) < LOOP_BYTES;
+    return gap(own, place) < (uint64_t)mt_tuning.loop_bytes;
 }
 
 /* The origin on the watch's object that is nearest to the reuse, or else that of the use. */
@@ -29,7 +28,7 @@ static size_t owner_of(const struct item_list *listing, const struct mt_watch *w
 {
     const struct mt_origin *origins = mt_origin_at(&listing->evidence->origins, 0);
     size_t owner = watch->origin;
-    uint64_t nearest = LOOP_BYTES;
+    uint64_t nearest = (uint64_t)mt_tuning.loop_bytes;
     for (size_t i = 1; watch->reused && i < listing->origin_count; i++)
         if (origins[i].object == origins[watch->origin].object &&
             gap(origins[i].place, watch->reuse_place) < nearest) {
@@ -44,7 +43,7 @@ static bool is_stream(const struct mt_evidence *evidence, size_t origin)
 {
     const struct mt_origin_totals *totals = &evidence->totals[origin];
     return mt_origin_pattern(mt_origin_at(&evidence->origins, origin)) == MT_PATTERN_STRIDED &&
-           20 * totals->early_reuses <= totals->early_tries;
+           (double)totals->early_reuses <= mt_tuning.stream_reuse_share * (double)totals->early_tries;
 }
 
 static void add(struct item_list *listing, size_t origin, enum mt_item_kind kind, size_t index)

@@ -1,11 +1,11 @@
 #include "model/estimate/timeline.h"
 
 void mt_timeline_add(struct mt_timeline *timeline, double start, double end,
-                     const struct mt_unresolved *cold)
+                     const struct mt_unresolved *unresolved)
 {
     start = timeline->count ? (timeline->end + start) / 2 : start;
     timeline->spans[timeline->count++ % MT_TIMELINE_SPANS] =
-        (struct mt_timeline_span){start, *cold};
+        (struct mt_timeline_span){start, *unresolved};
     timeline->end = end;
 }
 
@@ -33,18 +33,18 @@ void mt_timeline_sample(const struct mt_timeline *timeline, double used, double 
     if (!(known < to))
         return;
     for (uint64_t i = first; i < timeline->count; i++)
-        total += span_at(timeline, i)->cold.share *
+        total += span_at(timeline, i)->unresolved.share *
                  (start_of(timeline, i + 1, known, to) - start_of(timeline, i, known, to));
     size_t taken = 0;
     for (uint64_t i = first; i < timeline->count; i++) {
-        const struct mt_unresolved *cold = &span_at(timeline, i)->cold;
+        const struct mt_unresolved *unresolved = &span_at(timeline, i)->unresolved;
         double start = start_of(timeline, i, known, to), end = start_of(timeline, i + 1, known, to);
-        reached += cold->share * (end - start);
+        reached += unresolved->share * (end - start);
         for (;
              taken < MT_WATCH_SAMPLES && ((double)taken + 0.5) * total < reached * MT_WATCH_SAMPLES;
              taken++)
             watch->samples[taken] =
-                (struct mt_watch_sample){cold->origins[taken % MT_COLD_ORIGINS], cold->octave,
+                (struct mt_watch_sample){unresolved->origins[taken % MT_UNRESOLVED_ORIGINS], unresolved->octave,
                                          (float)(from - used + start * (to - from)),
                                          (float)(from - used + end * (to - from))};
     }

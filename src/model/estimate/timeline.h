@@ -12,13 +12,13 @@ struct mt_timeline {
     double end; /* of the latest window */
     struct mt_timeline_span {
         double start; /* it lasts until the next one's */
-        struct mt_unresolved cold;
+        struct mt_unresolved unresolved;
     } spans[MT_TIMELINE_SPANS];
 };
 
 /* Adds a window. Between windows the thread is taken to behave as in the nearer one. */
 void mt_timeline_add(struct mt_timeline *timeline, double start, double end,
-                     const struct mt_unresolved *cold);
+                     const struct mt_unresolved *unresolved);
 
 /* Fills in the samples of a line that was used at `used`, and watched from `from` up to `to`. */
 void mt_timeline_sample(const struct mt_timeline *timeline, double used, double from, double to,

@@ -2,15 +2,17 @@
 
 #include "arch/variants.h"
 #include "model/follow.h"
+#include "model/tuning.h"
 
 enum {
     WARM_UP = 1 << MT_NEAR_OCTAVE,
-    LAST_FULL_STAGE = MT_NEAR_OCTAVE + 1, /* later ones halve the lines followed, */
-    USUAL_SHIFT = 4,                      /* down to this, */
-    ENOUGH_LINES = 1024,                  /* and further if there are more than these */
+    /* Up to this stage every cache line is followed. After each later one the sample is halved. */
+    LAST_FULL_STAGE = MT_NEAR_OCTAVE + 1,
+    /* The stack's size, 256 KiB. The sample is halved whenever the next batch might not fit. */
     MOST_LINES = 8192,
+    /* The stages that show whether an origin streams (items.c): those of the first tier of windows. */
     LAST_EARLY_STAGE = MT_NEAR_OCTAVE + 4,
-    RESOLVED_LINES = 48, /* the fewest that give a distance well enough */
+    /* Samples of this size give a share to within about a tenth. */
     COUNTED_PER_STAGE = 64,
     FEWEST_COMPARED = 64,
 };
@@ -24,15 +26,15 @@ bool mt_window_begin(struct mt_window *window, struct mt_evidence *evidence, dou
                      unsigned group, uint64_t seed)
 {
     window->evidence = evidence;
-    window->position = window->cold_seen = 0;
+    window->position = window->unresolved_seen = 0;
     window->rarity = 1;
-    window->near_accesses = window->accesses = accesses + MT_SHORTEST_WINDOW;
+    window->accesses = accesses + MT_SHORTEST_WINDOW;
     window->group = group % MT_REPLICATES;
     window->random = seed;
     window->next_counted = MT_SHORTEST_WINDOW;
     window->sample = mt_line_sample_make(seed, MT_LINE_BITS);
-    window->cold = window->earlier_cold = (struct mt_unresolved){0};
-    window->cold_accesses = 0;
+    window->unresolved = window->last_closed = (struct mt_unresolved){0};
+    window->unresolved_accesses = 0;
     window->stack.limit = MOST_LINES;
     return mt_stack_clear(&window->stack);
 }
@@ -49,30 +51,30 @@ static void halve_lines(struct mt_window *window)
 }
 
 /* Reservoir sampling. */
-static MT_ALWAYS_INLINE void note_cold(struct mt_window *window, uint16_t origin)
+static MT_ALWAYS_INLINE void note_unresolved(struct mt_window *window, uint16_t origin)
 {
-    uint64_t seen = window->cold_seen++;
+    uint64_t seen = window->unresolved_seen++;
     uint64_t at =
-        seen < MT_COLD_ORIGINS ? seen : (mt_random(&window->random) >> 32) * (seen + 1) >> 32;
-    if (at < MT_COLD_ORIGINS)
-        window->cold.origins[at] = origin;
-    window->cold_accesses += (double)(UINT64_C(1) << window->sample.shift);
+        seen < MT_UNRESOLVED_ORIGINS ? seen : (mt_random(&window->random) >> 32) * (seen + 1) >> 32;
+    if (at < MT_UNRESOLVED_ORIGINS)
+        window->unresolved.origins[at] = origin;
+    window->unresolved_accesses += (double)(UINT64_C(1) << window->sample.shift);
 }
 
 static void close_stage(struct mt_window *window, unsigned stage)
 {
-    struct mt_unresolved *cold = &window->cold;
-    cold->octave = (uint16_t)stage;
-    cold->share =
-        (float)(window->cold_accesses / (double)(window->position - (UINT64_C(1) << stage)));
-    for (uint64_t i = window->cold_seen; i && i < MT_COLD_ORIGINS; i++)
-        cold->origins[i] = cold->origins[mt_random(&window->random) % window->cold_seen];
-    window->earlier_cold = *cold;
-    window->near_share = stage == MT_NEAR_OCTAVE ? cold->share : window->near_share;
+    struct mt_unresolved *unresolved = &window->unresolved;
+    unresolved->octave = (uint16_t)stage;
+    unresolved->share =
+        (float)(window->unresolved_accesses / (double)(window->position - (UINT64_C(1) << stage)));
+    for (uint64_t i = window->unresolved_seen; i && i < MT_UNRESOLVED_ORIGINS; i++)
+        unresolved->origins[i] = unresolved->origins[mt_random(&window->random) % window->unresolved_seen];
+    window->last_closed = *unresolved;
+    window->near_share = stage == MT_NEAR_OCTAVE ? unresolved->share : window->near_share;
     window->rarities[MT_MIN(stage, MT_OCTAVES - 1U)].sum += window->rarity;
     window->rarities[MT_MIN(stage, MT_OCTAVES - 1U)].count++;
-    window->cold_seen = 0;
-    window->cold_accesses = 0;
+    window->unresolved_seen = 0;
+    window->unresolved_accesses = 0;
 }
 
 static MT_ALWAYS_INLINE void note_near(struct mt_window *window, const struct mt_use *use,
@@ -109,7 +111,7 @@ static MT_ALWAYS_INLINE void note_reuse(struct mt_window *window, const struct m
 /* The first octave whose distances can be told with the lines that are still followed. */
 static unsigned first_octave(const struct mt_window *window, unsigned stage)
 {
-    double time = RESOLVED_LINES * (double)(UINT64_C(1) << window->sample.shift) /
+    double time = mt_tuning.resolved_lines * (double)(UINT64_C(1) << window->sample.shift) /
                   (window->near_share + 1e-9);
     return MT_MIN(MT_MAX(mt_time_octave(time), MT_NEAR_OCTAVE + 1U), stage);
 }
@@ -119,7 +121,7 @@ static double weight_of(const struct mt_window *window, unsigned stage)
 {
     const struct mt_rarities *usual = &window->rarities[MT_MIN(stage, MT_OCTAVES - 1U)];
     double accesses = stage == MT_NEAR_OCTAVE
-                          ? window->near_accesses
+                          ? window->accesses
                           : window->accesses * window->rarity * (usual->count + 1) /
                                 (usual->sum + window->rarity);
     return accesses * (double)(UINT64_C(1) << window->sample.shift) /
@@ -147,7 +149,7 @@ static MT_ALWAYS_INLINE void note_uses(struct mt_window *window, const struct mt
                                            (uint16_t)MT_MIN(octave, stage), MT_SURVIVED};
         if (octave > stage) {
             mt_evidence_add(window->evidence, outcome, window->group, weight);
-            note_cold(window, use->origin);
+            note_unresolved(window, use->origin);
         } else {
             note_reuse(window, use, outcome, weight);
         }
@@ -211,7 +213,7 @@ void mt_window_feed(struct mt_window *window, const mt_entry *entries, size_t co
             continue;
         close_stage(window, stage);
         if (stage >= LAST_FULL_STAGE &&
-            (window->sample.shift < USUAL_SHIFT || window->stack.count > ENOUGH_LINES))
+            (window->sample.shift < mt_tuning.usual_shift || window->stack.count > mt_tuning.enough_lines))
             halve_lines(window);
     }
 }
@@ -222,7 +224,7 @@ struct mt_unresolved mt_window_end(struct mt_window *window)
     if (stage && window->position >= (UINT64_C(3) << stage) / 2)
         close_stage(window, stage);
     mt_origins_evict_far(&window->evidence->origins, &window->stack, window->sample.shift);
-    return window->earlier_cold;
+    return window->last_closed;
 }
 
 static bool is_candidate(const struct mt_window *window, const struct mt_line *line)
@@ -245,7 +247,7 @@ static double parts_of(const struct mt_window *window, const struct mt_line *lin
     const struct mt_stack *stack = &window->stack;
     const struct mt_origin *origin = mt_origin_at(&window->evidence->origins, line->user);
     unsigned used = words_used(line), lines = 0, alike = 0;
-    if (mt_origin_pattern(origin) != MT_PATTERN_INDIRECT || !used)
+    if (mt_origin_pattern(origin) != MT_PATTERN_INDIRECT || !used || !mt_tuning.use_parts)
         return 1;
     for (const struct mt_line *other = stack->lines + 1; other <= stack->lines + stack->count;
          other++)
@@ -268,7 +270,7 @@ static uint64_t count_candidates(const struct mt_window *window)
 
 double mt_window_unresolved(const struct mt_window *window)
 {
-    return window->near_accesses * 2 * (double)(count_candidates(window) << window->sample.shift) /
+    return window->accesses * 2 * (double)(count_candidates(window) << window->sample.shift) /
            (double)window->position;
 }
 
@@ -286,9 +288,4 @@ struct mt_candidate mt_window_candidate(struct mt_window *window, double weight)
         .age = (double)(window->position - line->when),
         .depth = (double)((uint64_t)mt_stack_depth(&window->stack, line) << window->sample.shift),
         .parts = parts_of(window, line)};
-}
-
-void mt_window_free(struct mt_window *window)
-{
-    mt_stack_free(&window->stack);
 }

@@ -1,51 +1,54 @@
 /* Turns a window of consecutive accesses into evidence. Signal-safe.
  *
- * Stage s is the accesses from position 2^s up to 2^(s+1). A reuse time of octave s or less can
- * always be seen there, so the stage measures those octaves free of the bias of a cold start. The
- * near stage also says which origins make the thread's accesses. Later stages follow ever fewer
- * lines, so that each takes about as much work as the one before. */
+ * A window knows nothing of what came before it, so early in it a long reuse looks like a first
+ * touch. To avoid that bias it is cut into stages. Stage s is the accesses from position 2^s up to
+ * 2^(s+1). Each of those has at least 2^s accesses before it, so the stage sees every reuse time up
+ * to 2^s, and it measures only those. An access with a longer time is "unresolved".
+ *
+ * The first stage, which every window has, is the near stage. It also says which origins make the
+ * thread's accesses. Later stages follow an ever smaller sample of the cache lines. */
 #ifndef MT_MODEL_ESTIMATE_WINDOW_H
 #define MT_MODEL_ESTIMATE_WINDOW_H
 
 #include "model/estimate/evidence.h"
 #include "model/line_sample.h"
 
-enum { MT_SHORTEST_WINDOW = 2 << MT_NEAR_OCTAVE, MT_COLD_ORIGINS = 8 };
+enum { MT_SHORTEST_WINDOW = 2 << MT_NEAR_OCTAVE, MT_UNRESOLVED_ORIGINS = 8 };
 
-/* The accesses of a stage whose lines had not been used for a time of its octave or less. */
+/* The unresolved accesses of a stage. */
 struct mt_unresolved {
-    float share;
-    uint16_t octave;
-    uint16_t origins[MT_COLD_ORIGINS]; /* a uniform sample of them */
+    float share;                             /* of the stage's accesses */
+    uint16_t octave;                         /* their reuse times are all of later octaves */
+    uint16_t origins[MT_UNRESOLVED_ORIGINS]; /* of a uniform sample of them */
 };
 
-/* A line that had not been used again by the window's end. */
+/* A cache line that had not been used again by the window's end, and so may be worth watching. */
 struct mt_candidate {
     uint64_t address;
-    uint16_t origin;
+    uint16_t origin; /* of its last use */
     unsigned group;
-    double weight, age, depth;
-    double parts; /* how many times more often the line is used than this word of it */
+    double weight;     /* the accesses of the run that it stands for */
+    double age, depth; /* the reuse time and the distance that it had reached at the window's end */
+    double parts;      /* how many times more often the line is used than this word of it */
 };
 
 struct mt_window {
     struct mt_evidence *evidence;
     uint64_t position;
-    /* The inverse of the chance that a window like this one is let run as far as it has. The caller
-     * keeps it up to date. */
+    /* Only one window in this many is allowed to run as far as this one has. The caller keeps it up
+     * to date. */
     double rarity;
 
     double accesses; /* of the run, that it stands for */
-    /* The same for its near stage and its watches. The caller lowers it where shortest windows are
-     * opened more often than elsewhere. */
-    double near_accesses;
     unsigned group;
-    uint64_t random, next_counted;
+    uint64_t random;
+    uint64_t next_counted; /* see count_own */
     struct mt_line_sample sample;
     struct mt_stack stack;
-    struct mt_unresolved cold, earlier_cold;
-    uint64_t cold_seen;
-    double cold_accesses, near_share;
+    struct mt_unresolved unresolved, last_closed; /* of this stage, and of the last finished one */
+    uint64_t unresolved_seen;                     /* in this stage, among the lines followed */
+    double unresolved_accesses;                   /* the same, scaled up to all lines */
+    double near_share;                            /* the near stage's share of unresolved accesses */
     struct mt_rarities {
         double sum, count;
     } rarities[MT_OCTAVES]; /* of all windows that have finished each stage */
@@ -60,14 +63,15 @@ bool mt_window_begin(struct mt_window *window, struct mt_evidence *evidence, dou
 /* After mt_origins_set_scene. */
 void mt_window_feed(struct mt_window *window, const mt_entry *entries, size_t count);
 
-/* Returns the coldness of its last stage that was long enough; octave 0 if there was none. */
+/* Returns what its last stage left unresolved, if at least half of that stage ran, and otherwise
+ * what the stage before left. The octave is 0 if there was no such stage. */
 struct mt_unresolved mt_window_end(struct mt_window *window);
 
-/* After its end: for how many accesses of the run the lines stand that were last used in its first
- * half. If for any, the second gives one of them at random. */
+/* After the window's end: the cache lines that were last used in its first half are candidates for
+ * a watch. This returns the number of accesses of the run that they stand for. */
 double mt_window_unresolved(const struct mt_window *window);
-struct mt_candidate mt_window_candidate(struct mt_window *window, double weight);
 
-void mt_window_free(struct mt_window *window);
+/* One of those candidates, at random. There must be one. */
+struct mt_candidate mt_window_candidate(struct mt_window *window, double weight);
 
 #endif

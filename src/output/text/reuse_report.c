@@ -1,5 +1,4 @@
 /* Writes reuse_profile.J, with function names from the modules' own symbol tables. */
-#include "base/flavour.h"
 #include "base/format.h"
 #include "base/settings.h"
 #include "output/text/function_names.h"
@@ -93,9 +92,7 @@ static void print(FILE *stream, const void *profile)
 
 static void write_report(const struct mt_outcome *outcome)
 {
-    bool wanted = mt_settings.source < 0 ? mt_flavour == MT_FLAVOUR_memtrace
-                                         : mt_settings.source != MT_SOURCE_NONE;
-    if (outcome->job && wanted)
+    if (outcome->job && mt_settings.source != MT_SOURCE_NONE)
         mt_output_text(print, outcome->job, "reuse_profile.%s", mt_session.identity.job);
 }
 

@@ -1,5 +1,4 @@
-/* The samplers' rows of the profile. */
-#include "sampling/software/sampler.h"
+#include "sampling/software/export.h"
 
 #include "base/clock.h"
 #include "base/format.h"
@@ -7,6 +6,8 @@
 #include "runtime/objects/objects.h"
 #include "runtime/session/notes.h"
 #include "runtime/session/regions.h"
+#include "sampling/software/thread_sampler.h"
+#include "sampling/source.h"
 #include "sampling/timer/callers.h"
 
 #include <string.h>
@@ -43,7 +44,7 @@ static void add_pair(void *self, const struct mt_origin *use, uint64_t reuse, do
     mt_profile_add(profile, MT_TABLE_pair, &row);
 }
 
-static void note_endings(struct mt_profile *profile, const struct mt_sampler *sampler)
+static void note_endings(struct mt_profile *profile, const struct mt_thread_sampler *self)
 {
     static const char *const causes[MT_TRACE_ENDINGS] = {
         [MT_TRACE_FOREIGN_CODE] = "code that cannot be traced, such as generated code",
@@ -52,81 +53,82 @@ static void note_endings(struct mt_profile *profile, const struct mt_sampler *sa
         [MT_TRACE_ESCAPED] = "a signal handler that ran long or did not return",
         [MT_TRACE_LOST] = "a gap in the hardware trace, or a lack of memory"};
     for (size_t why = 0; why < MT_TRACE_ENDINGS; why++) {
-        uint64_t times = sampler->counts.endings[why];
+        uint64_t times = self->counts.endings[why];
         /* Among many sampled windows a few make no difference. */
-        if (!causes[why] || (!sampler->exact_mode && times * 100 <= sampler->counts.windows))
+        if (!causes[why] || (!self->exact_mode && times * 100 <= self->counts.windows))
             continue;
         char text[200];
         mt_format(text, sizeof text, "the accesses up to the next %s are left out after %s",
-                  sampler->exact_mode ? "millisecond's tick" : "tick", causes[why]);
+                  self->exact_mode ? "millisecond's tick" : "tick", causes[why]);
         mt_note_add(profile, times, text);
     }
 }
 
-static void note_losses(struct mt_profile *profile, const struct mt_sampler *sampler)
+static void note_losses(struct mt_profile *profile, const struct mt_thread_sampler *self)
 {
-    note_endings(profile, sampler);
-    mt_note_add(profile, sampler->exact.origins.overflows + sampler->evidence.origins.overflows,
+    note_endings(profile, self);
+    mt_note_add(profile, self->exact.origins.overflows + self->sampler.evidence.origins.overflows,
                 "a thread's table of instructions and objects was full, so the accesses of further "
                 "ones have no place in the code");
     mt_note_add(
-        profile, sampler->evidence.dropped,
+        profile, self->sampler.evidence.dropped,
         "a thread's table of reuses was full, so further kinds were left out of the estimate");
-    mt_note_add(profile, sampler->exact.dropped,
+    mt_note_add(profile, self->exact.dropped,
                 "memory ran out, so the exact mode left out accesses to further lines");
-    if (sampler->counts.unpaid > sampler->counts.windows)
-        mt_note_add(profile, sampler->counts.unpaid,
+    if (self->sampler.state.unpaid > self->counts.windows)
+        mt_note_add(profile, self->sampler.state.unpaid,
                     "most ticks got no window, to keep within MEMTRACE_OVERHEAD; raise it for "
                     "closer estimates");
-    if (sampler->watches.refusal) {
+    if (self->sampler.watches.refused) {
         char text[200];
         mt_format(text, sizeof text,
                   "a watchpoint could not be set (%s), so reuse longer than any window may count "
                   "as beyond",
-                  mt_error_text(sampler->watches.refusal));
-        mt_note_add(profile, 1, text);
+                  mt_error_text(self->sampler.watches.refusal));
+        mt_note_add(profile, self->sampler.watches.refused, text);
     }
 }
 
-static void add_thread(struct mt_profile *profile, const struct mt_sampler *sampler,
+static void add_thread(struct mt_profile *profile, const struct mt_thread_sampler *self,
                        struct mt_sampling_row *row)
 {
-    const struct mt_sampler_counts *counts = &sampler->counts;
+    const struct mt_tracing_counts *counts = &self->counts;
     struct mt_locality_sink sink = {add_origin, add_pair, profile};
-    if (sampler->exact_mode)
-        mt_exact_report(&sampler->exact, &sink);
+    if (self->exact_mode)
+        mt_exact_report(&self->exact, &sink);
     else
-        profile->failed |= !mt_estimate_report(&sampler->evidence, &sink);
-    note_losses(profile, sampler);
+        profile->failed |= !mt_estimate_report(&self->sampler.evidence, &sink);
+    mt_tracer_export_blocks(self->tracer, profile);
+    note_losses(profile, self);
     row->windows += counts->windows;
     row->traced += counts->traced;
-    row->watchpoints += sampler->watches.armed;
-    row->traps += sampler->watches.traps;
+    row->watchpoints += self->sampler.watches.armed;
+    row->traps += self->sampler.watches.traps;
     /* The exact mode has no native rate to compare with, so only the tracer's own time counts. */
-    row->added_s += sampler->exact_mode
+    row->added_s += self->exact_mode
                         ? mt_clock_seconds_per_unit() *
-                              (double)(mt_tracer_meter(sampler->tracer)->own - counts->own_before)
-                        : 1e-9 * counts->added_ns;
-    if (sampler->thread == mt_session.main_thread)
+                              (double)(mt_tracer_meter(self->tracer)->own - counts->own_before)
+                        : 1e-9 * self->sampler.state.added_ns;
+    if (self->thread == mt_session.main_thread)
         memcpy(row->window_starts, counts->starts, sizeof counts->starts);
 }
 
-void mt_samplers_collect(struct mt_profile *profile)
+void mt_samplers_export(struct mt_profile *profile)
 {
     char source[16];
     struct mt_sampling_row row = {.rank = (uint64_t)mt_session.identity.rank,
                                   .exact = mt_settings.period == 0};
     bool refused = false, traced = false;
     MT_EACH_THREAD(thread) {
-        const struct mt_sampler *sampler = thread->slots[MT_SLOT_SOFT];
+        const struct mt_thread_sampler *self = thread->slots[MT_SLOT_SOFT];
         double cpu_s, cost_s;
         mt_timer_totals(thread, &cpu_s, &cost_s);
         row.cpu_s += cpu_s;
         row.added_s += cost_s;
-        refused |= sampler && sampler->tried && !sampler->tracer;
-        traced |= sampler && sampler->tracer;
-        if (sampler && sampler->tracer && sampler->generation == mt_session.generation)
-            add_thread(profile, sampler, &row);
+        refused |= self && self->tried && !self->tracer;
+        traced |= self && self->tracer;
+        if (self && self->tracer && self->generation == mt_session.generation)
+            add_thread(profile, self, &row);
     }
     row.added_s = MT_MIN(row.added_s, row.cpu_s); /* a wall clock timed some of it */
     enum mt_source used = refused && !traced && mt_source_in_use() != MT_SOURCE_LDLAT

@@ -1,0 +1,106 @@
+#include "model/sampler/budget.h"
+
+#include "model/tuning.h"
+
+/* The share of MEMTRACE_OVERHEAD that is aimed at. The last third is left for costs that a thread
+ * cannot time, such as refilling the caches that a window has disturbed. */
+static const double AIM = 2.0 / 3;
+
+/* What the default budget earns at each tick: 2% of 10 ms, less a tick and a shortest window. */
+static const double DEFAULT_SPARE_NS = 120000;
+
+/* Instants from one window of the tier to the next. */
+static double tier_period(unsigned tier)
+{
+    return (double)(1U << 2 * tier);
+}
+
+/* Ticks from one of the longest windows to the next. */
+static double cycle_ticks(const struct mt_budget *budget)
+{
+    return tier_period(MT_TIERS - 1) / budget->stride;
+}
+
+struct mt_budget mt_budget_start(double percent)
+{
+    /* The CPU time that earns includes what was added to it. */
+    double added = AIM * percent / 100;
+    return (struct mt_budget){.share = added / (1 + added), .stride = 1};
+}
+
+struct mt_budget mt_budget_fixed(void)
+{
+    return (struct mt_budget){.stride = 1, .income = DEFAULT_SPARE_NS};
+}
+
+void mt_budget_earn(struct mt_budget *budget, const struct mt_sampler_tick *tick)
+{
+    double usual = budget->share * tick->period_ns;
+    budget->stride = tick->stride;
+    budget->income = usual - tick->cost_ns;
+    if (!(budget->usual > 0)) /* until one is measured, a window is taken to cost as much as a tick */
+        budget->usual = tick->cost_ns;
+    /* Savings are limited, so that no later part of the run pays much more than its share. */
+    budget->balance = MT_MIN(budget->balance + budget->share * tick->cpu_ns - tick->cost_ns,
+                             usual * cycle_ticks(budget));
+}
+
+void mt_budget_spend(struct mt_budget *budget, double ns)
+{
+    budget->balance -= ns;
+}
+
+void mt_budget_observe(struct mt_budget *budget, double ns)
+{
+    /* A window that had new code to translate says little about the next ones, so no single cost
+     * counts for more than twice the mean, or for less than half. */
+    double bounded = MT_MIN(MT_MAX(ns, budget->usual / 2), 2 * budget->usual);
+    budget->usual += (bounded - budget->usual) / mt_tuning.cost_memory;
+}
+
+unsigned mt_tier_of(uint64_t instant)
+{
+    /* Tier t has the instants that are 2^(2t-1) times an odd number. These lie in the middle of the
+     * tier's period, by when half of the window's cost has been earned. */
+    unsigned twos = instant ? (unsigned)__builtin_ctzll(instant) : 0;
+    return twos % 2 && twos / 2 + 1 < MT_TIERS ? twos / 2 + 1 : 0;
+}
+
+double mt_budget_allowance(const struct mt_budget *budget, unsigned tier)
+{
+    /* The longer tiers share equally what the shortest windows leave of a tick's income. Savings
+     * and debts are spread over the ticks up to the next of the longest windows. */
+    double spare = budget->income - budget->usual + budget->balance / cycle_ticks(budget);
+    spare = MT_MAX(MT_MAX(spare, budget->income * mt_tuning.least_long_share), 0);
+    return tier ? spare / (MT_TIERS - 1) * tier_period(tier) / budget->stride : 0;
+}
+
+/* A long window is paid for before all of its cost has been earned, so some debt is normal. This is
+ * the present debt as a multiple of the normal one: above 1, the thread has spent too much. */
+static double debt(const struct mt_budget *budget)
+{
+    return -budget->balance / (mt_tuning.usual_debt * budget->income * cycle_ticks(budget));
+}
+
+bool mt_budget_grants(const struct mt_budget *budget, unsigned tier)
+{
+    /* As debt grows, the commonest windows are dropped first, since one of them is missed least. */
+    return budget->income > 0 && debt(budget) < 1 + tier * mt_tuning.debt_per_tier;
+}
+
+double mt_budget_watches(const struct mt_budget *budget, unsigned tier)
+{
+    /* A longer window gets more, since the cache lines that it leaves are those with the longest
+     * reuse times, which only a watch can measure. */
+    return (mt_tuning.watches_per_window + mt_tuning.watches_per_tier * tier) *
+           MT_MAX(MT_MIN(mt_tuning.watch_debt - debt(budget), 1), 0.15);
+}
+
+double mt_budget_rarity(const struct mt_budget *budget, double ns)
+{
+    double windows = 0;
+    for (unsigned tier = MT_TIERS - 1; tier; tier--)
+        if (tier == MT_TIERS - 1 || mt_budget_allowance(budget, tier) >= ns)
+            windows += 1 / tier_period(tier);
+    return 1 / windows;
+}

@@ -1,0 +1,361 @@
+#include "model/sampler/sampler.h"
+
+#include "model/tuning.h"
+
+#include <math.h>
+
+/* The next five numbers are guards, which act only when something unusual happens. */
+
+/* Counting stops when it has cost this much, as it may where there is much new code to translate.
+ */
+static const double DEAREST_COUNT_NS = 1000000;
+/* It also stops after this many MPI calls, each of which costs a trip out of the copy and back. */
+enum { MOST_PAUSES = 12 };
+/* A handler takes a few microseconds. If it took longer than this, the thread lost its CPU. */
+static const double LONGEST_HANDLING_NS = 200000;
+/* What recording adds to an access is its time less the time at the counted rate. The rate may have
+ * changed since, so the result is kept between half a cycle and a cache miss for the buffer. */
+static const double LEAST_ADDED_NS = 0.15, MOST_ADDED_NS = 3;
+
+/* Counting code runs from other addresses, with cold branch predictors. Beyond its detours it is
+ * taken to be this much slower, which is the error in counts that docs/user/accuracy.md shows. */
+static const double COUNTING_SLOWDOWN = 0.1;
+/* A trap costs this share of a tick: it has the same interrupt and signal, but sets no timer. */
+static const double TRAP_COST = 0.6;
+/* Recent means are taken over about this many windows. */
+static const double MEMORY_WINDOWS = 32;
+/* Hardware samples are watched at most once in so many ticks, about as often as windows ask to. */
+enum { TICKS_BETWEEN_OFFERS = 4 };
+
+static uint64_t cpu_ns(const struct mt_sampler *sampler)
+{
+    return sampler->machine.cpu_ns(sampler->machine.self);
+}
+
+static struct mt_tracing_totals totals(const struct mt_sampler *sampler)
+{
+    return sampler->machine.totals(sampler->machine.self);
+}
+
+static void weigh_code(const struct mt_sampler *sampler, double weight)
+{
+    const struct mt_open_window *current = &sampler->state.current;
+    if (sampler->machine.weigh_code)
+        sampler->machine.weigh_code(sampler->machine.self, current->recording, weight,
+                                    current->group);
+}
+
+static void spend(struct mt_sampler_state *state, double ns)
+{
+    mt_budget_spend(&state->budget, ns);
+    state->added_ns += ns;
+}
+
+static void update_mean(double *mean, double value)
+{
+    *mean = *mean > 0 ? *mean + (value - *mean) / MEMORY_WINDOWS : value;
+}
+
+bool mt_sampler_open(struct mt_sampler *sampler)
+{
+    sampler->random = sampler->options.seed;
+    sampler->watches.machine = &sampler->machine;
+    if (!mt_evidence_open(&sampler->evidence, sampler->options.most_origins))
+        return false;
+    mt_sampler_reset(sampler);
+    return true;
+}
+
+void mt_sampler_reset(struct mt_sampler *sampler)
+{
+    mt_watches_reset(&sampler->watches);
+    mt_evidence_clear(&sampler->evidence);
+    sampler->state =
+        (struct mt_sampler_state){.budget = mt_budget_start(sampler->options.overhead)};
+}
+
+/* The tier of the window that the latest tick gets, or -1 for none. */
+static int choose_tier(struct mt_sampler *sampler)
+{
+    struct mt_sampler_state *state = &sampler->state;
+    if (sampler->options.period > 0) {
+        state->budget = mt_budget_fixed();
+        bool due = !(state->clock.rate > 0) || state->clock.accesses - state->last_window_end >=
+                                                   (double)sampler->options.period;
+        return due ? (int)mt_tier_of(state->windows + 1) : -1;
+    }
+    unsigned tier = mt_tier_of(state->tick.instant);
+    bool granted = mt_budget_grants(&state->budget, tier);
+    state->unpaid += !granted;
+    return granted ? (int)tier : -1;
+}
+
+static void open_window(struct mt_sampler *sampler, unsigned tier)
+{
+    struct mt_sampler_state *state = &sampler->state;
+    struct mt_tracing_totals now = totals(sampler);
+    /* Each tier is dealt out in turn over the jackknife's groups, from a different one. */
+    unsigned group = (unsigned)((state->windows_by_tier[tier]++ + tier) % MT_REPLICATES);
+    state->current = (struct mt_open_window){.open = true,
+                                             .tier = tier,
+                                             .group = group,
+                                             .rate = mt_rate_start(tier > 0),
+                                             .first = now,
+                                             .latest = now,
+                                             .began_cpu_ns = state->tick_cpu_ns,
+                                             .native_ns = state->unweighted_ns};
+    state->unweighted_ns = 0;
+}
+
+bool mt_sampler_tick(struct mt_sampler *sampler, const struct mt_sampler_tick *tick)
+{
+    struct mt_sampler_state *state = &sampler->state;
+    int tier = -1;
+    state->tick = *tick;
+    state->tick_cpu_ns = cpu_ns(sampler);
+    /* Time in MPI earns nothing. A rank would spend what it had saved while waiting at a moment
+     * when the other ranks wait for it. */
+    if (!tick->in_mpi)
+        mt_budget_earn(&state->budget, tick);
+    if (state->current.open) {
+        state->current.overdue |= !state->current.recording;
+    } else {
+        if (!tick->in_mpi)
+            state->unweighted_ns += MT_MAX(tick->cpu_ns - state->windowed_ns, 0);
+        state->windowed_ns = 0;
+        mt_access_clock_advance(&state->clock, tick, state->tick_cpu_ns);
+        mt_watches_age(&sampler->watches, state->clock.accesses);
+        tier = tick->in_mpi ? -1 : choose_tier(sampler);
+    }
+    if (tier >= 0)
+        open_window(sampler, (unsigned)tier);
+    spend(state, MT_MIN(tick->handling_ns, LONGEST_HANDLING_NS));
+    return tier >= 0;
+}
+
+/* What the window's present phase has added to the thread's time so far. */
+static double phase_cost(const struct mt_sampler_state *state, const struct mt_tracing_totals *now)
+{
+    const struct mt_open_window *current = &state->current;
+    double own = now->own_ns - current->first.own_ns;
+    double running = now->running_ns - current->first.running_ns;
+    if (!current->recording) {
+        double detours = state->detour_ns * (double)(now->detours - current->first.detours);
+        return own + MT_MIN(running, COUNTING_SLOWDOWN * running + detours);
+    }
+    double accesses = (double)current->recorded;
+    double slower = state->clock.rate > 0 ? running - accesses / state->clock.rate : 0;
+    return own + MT_MIN(MT_MAX(slower, LEAST_ADDED_NS * accesses), MOST_ADDED_NS * accesses);
+}
+
+/* Adds the last stretch to the rate, and returns for how many accesses to go on counting. */
+static uint64_t count_on(struct mt_sampler *sampler, const struct mt_tracing_totals *now)
+{
+    struct mt_sampler_state *state = &sampler->state;
+    struct mt_open_window *current = &state->current;
+    double ns = now->running_ns - current->latest.running_ns;
+    double detours = state->detour_ns * (double)(now->detours - current->latest.detours);
+    /* A stretch is left out if the delivery of a signal may be a quarter of its time or more. */
+    bool disturbed = now->signals != current->latest.signals && ns < 4 * state->tick.cost_ns;
+    /* Detours overlap with the application's own work, so at most half of the time is theirs. */
+    if (!disturbed)
+        mt_rate_add(&current->rate, (double)(now->counted - current->latest.counted),
+                    MT_MAX(ns - detours, ns / 2));
+    current->latest = *now;
+    if (now->pauses - current->first.pauses > MOST_PAUSES || current->overdue ||
+        phase_cost(state, now) > DEAREST_COUNT_NS + state->budget.income)
+        return 0;
+    return mt_rate_next(&current->rate, mt_random_unit(&sampler->random));
+}
+
+/* Ends the counting phase, and returns the accesses that it counted. */
+static double finish_counting(struct mt_sampler *sampler, const struct mt_tracing_totals *now)
+{
+    struct mt_sampler_state *state = &sampler->state;
+    struct mt_open_window *current = &state->current;
+    double counted = (double)(now->counted - current->first.counted);
+    double running = now->running_ns - current->first.running_ns;
+    double detours = state->detour_ns * (double)(now->detours - current->first.detours);
+    if (running > 0)
+        weigh_code(sampler, 1 + current->native_ns / MT_MAX(running - detours, running / 2));
+    state->clock.accesses += counted;
+    current->counting_cost = phase_cost(state, now);
+    current->recording = true;
+    current->first = *now;
+    return counted;
+}
+
+/* False if there is nothing to record, or no memory for it. */
+static bool start_recording(struct mt_sampler *sampler, const struct mt_tracing_totals *now)
+{
+    struct mt_sampler_state *state = &sampler->state;
+    struct mt_open_window *current = &state->current;
+    double counted = finish_counting(sampler, now);
+    state->clock.rate = mt_rate_mean(&current->rate);
+    update_mean(&state->detour_ns, sampler->machine.detour_ns(sampler->machine.self));
+    double native = mt_rate_latest(&current->rate) * current->native_ns;
+    current->idle = !(mt_rate_latest(&current->rate) > 0) && current->rate.part == MT_RATE_PARTS;
+    return !current->idle && mt_window_begin(&sampler->window, &sampler->evidence, counted + native,
+                                             current->group, mt_random(&sampler->random));
+}
+
+/* Whether the window may go on recording. */
+static bool has_allowance(struct mt_sampler *sampler)
+{
+    struct mt_sampler_state *state = &sampler->state;
+    struct mt_open_window *current = &state->current;
+    if (current->recorded < MT_SHORTEST_WINDOW)
+        return true;
+    struct mt_tracing_totals now = totals(sampler);
+    double cost = phase_cost(state, &now);
+    if (!(current->shortest_cost > 0))
+        current->shortest_cost = cost;
+    /* Tracing a loop that waits for memory adds next to nothing, but its window must still end. */
+    double spent = MT_MAX(cost - current->shortest_cost,
+                          mt_tuning.wall_share * (now.wall_ns - current->first.wall_ns));
+    sampler->window.rarity = mt_tuning.use_rarity ? mt_budget_rarity(&state->budget, spent) : 1;
+    return spent < mt_budget_allowance(&state->budget, current->tier);
+}
+
+struct mt_stretch_order mt_sampler_next(struct mt_sampler *sampler)
+{
+    struct mt_open_window *current = &sampler->state.current;
+    if (!current->recording) {
+        struct mt_tracing_totals now = totals(sampler);
+        uint64_t accesses = count_on(sampler, &now);
+        if (accesses || !start_recording(sampler, &now))
+            return (struct mt_stretch_order){false, accesses};
+    }
+    if (!has_allowance(sampler))
+        return (struct mt_stretch_order){0};
+    /* Growing by half at a time, a window overruns its allowance by a third at most. */
+    return (struct mt_stretch_order){true, current->recorded < MT_SHORTEST_WINDOW
+                                               ? MT_SHORTEST_WINDOW - current->recorded
+                                               : current->recorded / 2};
+}
+
+/* The start of the recording stands for all of the window's accesses. The rest stands for itself.
+ */
+static void weigh_recorded_code(struct mt_sampler *sampler)
+{
+    struct mt_open_window *current = &sampler->state.current;
+    double others = sampler->window.accesses - MT_SHORTEST_WINDOW;
+    weigh_code(sampler, current->code_weighed ? 1 : 1 + others / (double)current->recorded);
+    current->code_weighed = true;
+}
+
+bool mt_sampler_record(struct mt_sampler *sampler, const mt_entry *entries, size_t count)
+{
+    struct mt_open_window *current = &sampler->state.current;
+    mt_window_feed(&sampler->window, entries, count);
+    current->recorded += count;
+    if (!current->code_weighed && current->recorded >= MT_SHORTEST_WINDOW)
+        weigh_recorded_code(sampler);
+    return has_allowance(sampler);
+}
+
+static void offer_watch(struct mt_sampler *sampler, const struct mt_candidate *candidate,
+                        double now)
+{
+    const struct mt_access_clock *clock = &sampler->state.clock;
+    struct mt_watch_timing timing = {now, clock->rate * mt_tuning.blind_ns,
+                                     now / (double)clock->ticks};
+    mt_watches_offer(&sampler->watches, &sampler->evidence, candidate, &timing,
+                     mt_random(&sampler->random));
+}
+
+/* A window gets watches by how much it has left unresolved, compared with the recent windows. The
+ * number grows only as a root of that, so that slow phases still get some, and each watch's weight
+ * makes up for the difference. */
+static void offer_watches(struct mt_sampler *sampler)
+{
+    struct mt_sampler_state *state = &sampler->state;
+    double unresolved = mt_window_unresolved(&sampler->window);
+    if (!(unresolved > 0))
+        return;
+    double need = pow(unresolved, mt_tuning.watch_exponent);
+    state->usual_need +=
+        (need - state->usual_need) / MT_MIN((double)state->windows, MEMORY_WINDOWS);
+    double share = need / state->usual_need;
+    double wanted =
+        MT_MIN(mt_budget_watches(&state->budget, state->current.tier) * share, MT_MOST_WATCHES - 1);
+    for (int left = (int)(wanted + mt_random_unit(&sampler->random)); left > 0; left--) {
+        struct mt_candidate candidate = mt_window_candidate(&sampler->window, unresolved / share);
+        offer_watch(sampler, &candidate, state->clock.accesses);
+    }
+}
+
+/* Hands what the window could not resolve on to the timeline and the watchpoints. */
+static void finish_recording(struct mt_sampler *sampler)
+{
+    const struct mt_sampler_state *state = &sampler->state;
+    struct mt_unresolved unresolved = mt_window_end(&sampler->window);
+    if (unresolved.octave)
+        mt_timeline_add(&sampler->watches.timeline,
+                        state->clock.accesses - (double)state->current.recorded,
+                        state->clock.accesses, &unresolved);
+    offer_watches(sampler);
+}
+
+bool mt_sampler_end(struct mt_sampler *sampler, bool wanted)
+{
+    struct mt_sampler_state *state = &sampler->state;
+    struct mt_open_window *current = &state->current;
+    struct mt_tracing_totals now = totals(sampler);
+    if (!current->recording)
+        finish_counting(sampler, &now);
+    if (current->recorded)
+        weigh_recorded_code(sampler);
+    bool whole = current->recorded >= MT_SHORTEST_WINDOW;
+    double recording_cost = phase_cost(state, &now);
+    state->windows += current->recorded > 0;
+    state->last_window_end = state->clock.accesses += (double)current->recorded;
+    if (whole && wanted)
+        finish_recording(sampler);
+    state->clock.cpu_ns = cpu_ns(sampler);
+    state->windowed_ns = wanted ? (double)(state->clock.cpu_ns - state->tick_cpu_ns) : 0;
+    double added = current->counting_cost + recording_cost + totals(sampler).wall_ns - now.wall_ns;
+    /* Those are wall times. Whatever part of them the thread was off its CPU was not our doing. */
+    spend(state, MT_MIN(added, (double)(state->clock.cpu_ns - current->began_cpu_ns)));
+    double lengthening = current->tier ? recording_cost - current->shortest_cost : 0;
+    if (whole)
+        mt_budget_observe(&state->budget, state->added_ns - state->added_before - lengthening);
+    state->added_before = state->added_ns;
+    current->open = false;
+    return whole || current->idle;
+}
+
+static double read_clock(const struct mt_sampler *sampler, uint64_t now_cpu_ns)
+{
+    const struct mt_sampler_state *state = &sampler->state;
+    const struct mt_open_window *current = &state->current;
+    if (!current->open)
+        return mt_access_clock_read(&state->clock, &state->tick, now_cpu_ns);
+    return state->clock.accesses + (double)(current->recording
+                                                ? current->recorded
+                                                : totals(sampler).counted - current->first.counted);
+}
+
+void mt_sampler_trap(struct mt_sampler *sampler, unsigned watchpoint, uint64_t place)
+{
+    struct mt_sampler_state *state = &sampler->state;
+    uint64_t began = cpu_ns(sampler);
+    mt_watches_hit(&sampler->watches, watchpoint, read_clock(sampler, began), place);
+    spend(state, (double)(cpu_ns(sampler) - began) + TRAP_COST * state->tick.cost_ns);
+}
+
+void mt_sampler_offer(struct mt_sampler *sampler, uint64_t place, uint32_t object, uint64_t address)
+{
+    struct mt_sampler_state *state = &sampler->state;
+    if (!state->clock.ticks || state->clock.ticks < state->next_offer)
+        return;
+    state->next_offer = state->clock.ticks + TICKS_BETWEEN_OFFERS;
+    /* It stands for a tick's accesses, as a window's watch does. */
+    struct mt_candidate candidate = {
+        .address = address,
+        .origin = mt_origins_get(&sampler->evidence.origins, place, object, false),
+        .group = (unsigned)(mt_random(&sampler->random) % MT_REPLICATES),
+        .weight = state->clock.rate * state->tick.period_ns,
+        .parts = 1};
+    offer_watch(sampler, &candidate, read_clock(sampler, cpu_ns(sampler)));
+}
