@@ -99,13 +99,14 @@ static double combine(const struct peers *peers, double usual)
 {
     double median = median_of(peers), weight = 0, sum = 0, squares = 0;
     for (size_t i = 0; i < peers->count; i++) {
-        double off = MT_MAX(MT_MIN(peers->logarithms[i] - median, mt_tuning.outlying), -mt_tuning.outlying);
+        double off =
+            MT_MAX(MT_MIN(peers->logarithms[i] - median, mt_tuning.outlying), -mt_tuning.outlying);
         weight += peers->weights[i];
         sum += peers->weights[i] * exp2(off);
         squares += peers->weights[i] * off * off;
     }
-    double variance =
-        (squares + mt_tuning.phases_differ * mt_tuning.phases_differ) / (weight + 1) * (0.5 + 1 / MT_MAX(weight, 1));
+    double variance = (squares + mt_tuning.phases_differ * mt_tuning.phases_differ) / (weight + 1) *
+                      (0.5 + 1 / MT_MAX(weight, 1));
     double doubt = variance / (variance + mt_tuning.phases_differ * mt_tuning.phases_differ);
     return weight > 0 ? (1 - doubt) * (median + log2(sum / weight)) + doubt * usual : usual;
 }

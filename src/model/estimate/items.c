@@ -43,7 +43,8 @@ static bool is_stream(const struct mt_evidence *evidence, size_t origin)
 {
     const struct mt_origin_totals *totals = &evidence->totals[origin];
     return mt_origin_pattern(mt_origin_at(&evidence->origins, origin)) == MT_PATTERN_STRIDED &&
-           (double)totals->early_reuses <= mt_tuning.stream_reuse_share * (double)totals->early_tries;
+           (double)totals->early_reuses <=
+               mt_tuning.stream_reuse_share * (double)totals->early_tries;
 }
 
 static void add(struct item_list *listing, size_t origin, enum mt_item_kind kind, size_t index)

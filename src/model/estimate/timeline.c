@@ -43,10 +43,10 @@ void mt_timeline_sample(const struct mt_timeline *timeline, double used, double 
         for (;
              taken < MT_WATCH_SAMPLES && ((double)taken + 0.5) * total < reached * MT_WATCH_SAMPLES;
              taken++)
-            watch->samples[taken] =
-                (struct mt_watch_sample){unresolved->origins[taken % MT_UNRESOLVED_ORIGINS], unresolved->octave,
-                                         (float)(from - used + start * (to - from)),
-                                         (float)(from - used + end * (to - from))};
+            watch->samples[taken] = (struct mt_watch_sample){
+                unresolved->origins[taken % MT_UNRESOLVED_ORIGINS], unresolved->octave,
+                (float)(from - used + start * (to - from)),
+                (float)(from - used + end * (to - from))};
     }
     watch->sampled = total * (to - from);
 }

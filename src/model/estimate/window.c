@@ -10,7 +10,8 @@ enum {
     LAST_FULL_STAGE = MT_NEAR_OCTAVE + 1,
     /* The stack's size, 256 KiB. The sample is halved whenever the next batch might not fit. */
     MOST_LINES = 8192,
-    /* The stages that show whether an origin streams (items.c): those of the first tier of windows. */
+    /* The stages that show whether an origin streams (items.c): those of the first tier of windows.
+     */
     LAST_EARLY_STAGE = MT_NEAR_OCTAVE + 4,
     /* Samples of this size give a share to within about a tenth. */
     COUNTED_PER_STAGE = 64,
@@ -68,7 +69,8 @@ static void close_stage(struct mt_window *window, unsigned stage)
     unresolved->share =
         (float)(window->unresolved_accesses / (double)(window->position - (UINT64_C(1) << stage)));
     for (uint64_t i = window->unresolved_seen; i && i < MT_UNRESOLVED_ORIGINS; i++)
-        unresolved->origins[i] = unresolved->origins[mt_random(&window->random) % window->unresolved_seen];
+        unresolved->origins[i] =
+            unresolved->origins[mt_random(&window->random) % window->unresolved_seen];
     window->last_closed = *unresolved;
     window->near_share = stage == MT_NEAR_OCTAVE ? unresolved->share : window->near_share;
     window->rarities[MT_MIN(stage, MT_OCTAVES - 1U)].sum += window->rarity;
@@ -212,8 +214,8 @@ void mt_window_feed(struct mt_window *window, const mt_entry *entries, size_t co
         if (window->position < end || !stage)
             continue;
         close_stage(window, stage);
-        if (stage >= LAST_FULL_STAGE &&
-            (window->sample.shift < mt_tuning.usual_shift || window->stack.count > mt_tuning.enough_lines))
+        if (stage >= LAST_FULL_STAGE && (window->sample.shift < mt_tuning.usual_shift ||
+                                         window->stack.count > mt_tuning.enough_lines))
             halve_lines(window);
     }
 }

@@ -48,7 +48,7 @@ struct mt_window {
     struct mt_unresolved unresolved, last_closed; /* of this stage, and of the last finished one */
     uint64_t unresolved_seen;                     /* in this stage, among the lines followed */
     double unresolved_accesses;                   /* the same, scaled up to all lines */
-    double near_share;                            /* the near stage's share of unresolved accesses */
+    double near_share; /* the near stage's share of unresolved accesses */
     struct mt_rarities {
         double sum, count;
     } rarities[MT_OCTAVES]; /* of all windows that have finished each stage */

@@ -38,7 +38,8 @@ void mt_budget_earn(struct mt_budget *budget, const struct mt_sampler_tick *tick
     double usual = budget->share * tick->period_ns;
     budget->stride = tick->stride;
     budget->income = usual - tick->cost_ns;
-    if (!(budget->usual > 0)) /* until one is measured, a window is taken to cost as much as a tick */
+    if (!(budget->usual >
+          0)) /* until one is measured, a window is taken to cost as much as a tick */
         budget->usual = tick->cost_ns;
     /* Savings are limited, so that no later part of the run pays much more than its share. */
     budget->balance = MT_MIN(budget->balance + budget->share * tick->cpu_ns - tick->cost_ns,

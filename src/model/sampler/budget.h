@@ -1,6 +1,6 @@
 /* Keeps the time that sampling adds to a thread within its share, and says how much each window may
- * add. Every tick earns that share of its time, and every window, tick and trap is paid for from the
- * balance. Signal-safe.
+ * add. Every tick earns that share of its time, and every window, tick and trap is paid for from
+ * the balance. Signal-safe.
  *
  * Windows come in tiers. Tier 0 is the shortest window, which most ticks get. Tiers 1 to 4 fall on
  * every 4th, 16th, 64th and 256th instant, and each may add four times as much as the one before.

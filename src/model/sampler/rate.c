@@ -75,8 +75,7 @@ double mt_rate_mean(const struct mt_rate *rate)
 {
     /* A part that is much slower than the next was interrupted, or was of another phase. */
     double latest = mt_rate_latest(rate);
-    bool alike =
-        rate->part == MT_RATE_PARTS && over_parts(rate, STEADYING, STEADYING) > latest * mt_tuning.rate_alike;
+    bool alike = rate->part == MT_RATE_PARTS &&
+                 over_parts(rate, STEADYING, STEADYING) > latest * mt_tuning.rate_alike;
     return alike ? over_parts(rate, STEADYING, LATEST) : latest;
 }
-

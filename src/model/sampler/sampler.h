@@ -15,7 +15,7 @@
 
 struct mt_sampler_options {
     double overhead; /* the budget, in percent */
-    int64_t period;  /* if positive, there is no budget, and a window opens after so many accesses */
+    int64_t period; /* if positive, there is no budget, and a window opens after so many accesses */
     uint32_t most_origins;
     uint64_t seed;
 };
@@ -32,8 +32,8 @@ struct mt_open_window {
     uint64_t recorded;
     double counting_cost; /* of the first phase */
     double shortest_cost; /* of recording up to MT_SHORTEST_WINDOW; 0 until then */
-    bool idle; /* counting met no access, so there is nothing to record */
- bool code_weighed;    /* the machine has been told what the recorded code stands for */
+    bool idle;            /* counting met no access, so there is nothing to record */
+    bool code_weighed;    /* the machine has been told what the recorded code stands for */
 };
 
 /* All that a reset forgets, apart from the evidence and the watches. */
@@ -44,8 +44,8 @@ struct mt_sampler_state {
     struct mt_access_clock clock;
     struct mt_open_window current;
 
-    double unweighted_ns; /* time outside windows and MPI that no window stands for yet */
-    double windowed_ns;   /* how much of the time since the last tick was spent in a window */
+    double unweighted_ns;   /* time outside windows and MPI that no window stands for yet */
+    double windowed_ns;     /* how much of the time since the last tick was spent in a window */
     double last_window_end; /* on the access clock */
     double detour_ns;       /* the recent mean of the machine's */
     double usual_need;      /* the recent mean of what windows left for the watchpoints */
@@ -96,6 +96,7 @@ bool mt_sampler_end(struct mt_sampler *sampler, bool wanted);
 void mt_sampler_trap(struct mt_sampler *sampler, unsigned watchpoint, uint64_t place);
 
 /* Offers an access that hardware has sampled, to be watched for its reuse. */
-void mt_sampler_offer(struct mt_sampler *sampler, uint64_t place, uint32_t object, uint64_t address);
+void mt_sampler_offer(struct mt_sampler *sampler, uint64_t place, uint32_t object,
+                      uint64_t address);
 
 #endif

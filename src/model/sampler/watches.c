@@ -9,7 +9,8 @@
  * fewer watchpoints the limits span the same range in larger steps. */
 static double limit_in_ticks(unsigned watchpoint, unsigned watchpoints)
 {
-    double steps = (MT_MOST_WATCHES - 1.0) * (watchpoints - 1 - watchpoint) / MT_MAX(watchpoints - 1, 1U);
+    double steps =
+        (MT_MOST_WATCHES - 1.0) * (watchpoints - 1 - watchpoint) / MT_MAX(watchpoints - 1, 1U);
     return mt_tuning.watch_limit_ticks * pow(mt_tuning.watch_limit_ratio, steps);
 }
 
@@ -63,7 +64,8 @@ void mt_watches_offer(struct mt_watches *watches, struct mt_evidence *evidence,
     watch->weight = candidate->weight;
     watch->time = candidate->age;
     watch->depth = candidate->depth;
-    /* A watch that is given up says nothing of its unfinished octave, so it ends with a whole one. */
+    /* A watch that is given up says nothing of its unfinished octave, so it ends with a whole one.
+     */
     unsigned last = mt_time_octave(timing->tick * limit_in_ticks(watchpoint, machine->watchpoints));
     watches->slots[watchpoint] =
         (struct mt_watch_slot){.watch = watch,

@@ -21,10 +21,18 @@ struct mt_overhead mt_profile_overhead(const struct mt_profile *profile)
 {
     double added_s = 0, cpu_s = 0, most = 0;
     MT_EACH_ROW(row, profile, sampling) {
-        added_s += row->added_s;
+        const struct mt_rank_row *rank = MT_PROFILE_FIND(profile, rank, .rank = row->rank);
+        double added = row->added_s + (rank ? rank->upkeep_s : 0);
+        added_s += added;
         cpu_s += row->cpu_s;
-        most = fmax(most, overhead_of(row->added_s, row->cpu_s));
+        most = fmax(most, overhead_of(added, row->cpu_s));
     }
+    MT_EACH_ROW(rank, profile, rank)
+        if (!MT_PROFILE_FIND(profile, sampling, .rank = rank->rank)) {
+            added_s += rank->upkeep_s;
+            cpu_s += rank->user_s + rank->system_s;
+            most = fmax(most, overhead_of(rank->upkeep_s, rank->user_s + rank->system_s));
+        }
     return (struct mt_overhead){overhead_of(added_s, cpu_s), most};
 }
 
@@ -65,11 +73,11 @@ void mt_print_sampling(FILE *stream, const struct mt_profile *profile)
     struct mt_overhead overhead = mt_profile_overhead(profile);
     if (exact)
         fputs("  The exact mode slows a program many times, so times are distorted.\n", stream);
-    else if (overhead.most > 0)
+    else if (overhead.most > 0 && sources.count)
         fprintf(stream,
                 "  Sampling added an estimated %s to the CPU time (%s at most on a rank).\n",
                 mt_percent(overhead.mean).text, mt_percent(overhead.most).text);
-    else if (!sources.count)
+    if (!sources.count)
         fputs("  Memory accesses were not sampled.\n", stream);
     mt_table_free(&sources);
 }

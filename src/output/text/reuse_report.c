@@ -3,6 +3,7 @@
 #include "base/settings.h"
 #include "output/text/function_names.h"
 #include "output/text/reuse_profile.h"
+#include "profile/demangle.h"
 #include "runtime/session/output.h"
 #include "runtime/session/session.h"
 
@@ -13,11 +14,10 @@
 /* The demangler's stack use grows with the name, and the application's stack may be small. */
 enum { LONGEST_MANGLED = 400 };
 
-typedef char *demangler(const char *mangled, char *buffer, size_t *size, int *status);
+typedef char *cxa_demangler(const char *mangled, char *buffer, size_t *size, int *status);
 
 struct names {
     const struct mt_profile *profile;
-    demangler *demangle;
     mt_text module;
     struct mt_elf_symbols symbols;
     const struct mt_elf_symbol *named; /* the symbol whose name `text` is */
@@ -25,14 +25,14 @@ struct names {
 };
 
 /* The application's own, if it has a C++ run time at all. */
-static demangler *find_demangler(void)
+static cxa_demangler *find_demangler(void)
 {
     void *found = dlsym(RTLD_DEFAULT, "__cxa_demangle");
     void *private_copy = found ? NULL : dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_NOLOAD);
     if (private_copy)
         found = dlsym(private_copy, "__cxa_demangle");
     dlerror();
-    return (demangler *)found;
+    return (cxa_demangler *)found;
 }
 
 static void drop_parameters(char *name)
@@ -56,12 +56,18 @@ static void open_module(struct names *names, mt_text module)
     names->named = NULL;
 }
 
+static char *decode_cxx(const char *mangled, bool with_arguments)
+{
+    cxa_demangler *demangle = strlen(mangled) < LONGEST_MANGLED ? find_demangler() : NULL;
+    char *plain = demangle ? demangle(mangled, NULL, NULL, NULL) : NULL;
+    if (plain && !with_arguments)
+        drop_parameters(plain);
+    return plain;
+}
+
 static void spell(struct names *names, const char *symbol)
 {
-    bool mangled = strncmp(symbol, "_Z", 2) == 0 && strlen(symbol) < LONGEST_MANGLED;
-    char *plain = mangled && names->demangle ? names->demangle(symbol, NULL, NULL, NULL) : NULL;
-    if (plain)
-        drop_parameters(plain);
+    char *plain = mt_demangle(symbol, MT_DEMANGLE_NAMES, decode_cxx);
     mt_format(names->text, sizeof names->text, "%s", plain ? plain : symbol);
     free(plain);
 }
@@ -85,7 +91,7 @@ static const char *function_name(void *state, mt_text module, uint64_t offset)
 
 static void print(FILE *stream, const void *profile)
 {
-    struct names names = {.profile = profile, .demangle = find_demangler()};
+    struct names names = {.profile = profile};
     mt_print_reuse_profile(stream, profile, &(struct mt_namer){function_name, &names});
     mt_elf_symbols_close(&names.symbols);
 }
