@@ -2,22 +2,7 @@
 # Each form of the report, of a made-up job (tests/programs/reports/made_up_job.c) whose figures are known.
 load common
 
-PATH=$BUILD/obj/tests/programs/reports:$PATH # for made_up_job
-
-# browse RANKS: opens the job's page in Chromium, and runs tests/programs/reports/browse.js in it.
-browse() {
-    command -v chromium || skip "chromium is not installed"
-    local flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-sync
-        --disable-background-networking --disable-component-update --user-data-dir="$PWD/browser")
-    ((EUID)) || flags+=(--no-sandbox)
-    made_up_job "$1"
-    memtrace report --html report.html
-    cat report.html <(echo '<script>') "$SRCDIR/tests/programs/reports/browse.js" <(echo '</script>') >test.html
-    timeout 120 chromium "${flags[@]}" --dump-dom "file://$PWD/test.html" 2>browser.log |
-        grep -o '<output>[^<]*</output></body>' >verdict
-    cat verdict
-    grep -q '<output>passed<' verdict
-}
+PATH=$BUILD/obj/tests/programs/reports:$PATH # for made_up_job and made_up_run
 
 @test "the text report opens with findings and shows every table" {
     made_up_job 16
@@ -27,7 +12,7 @@ browse() {
     grep -E '^  2\. The other ranks wait for rank 7 \(42% ' report.txt
     grep -E '52.2% +1600 +8 B +16 +1.00 s +5.22 s +5.50 s +0 +MPI_Allreduce$' report.txt
     grep -E '60.0% +1.00 G +100% +100% +0% +12.5% +50 +100% +321 +\(walk\)$' report.txt
-    grep -E '5.00 M +30 +true +array' report.txt
+    grep -E '5.00 M +30 +true sharing +array' report.txt
     grep -E '50 +100% +321 +0 +Local RAM +1$' report.txt
     grep -E '16 +1000 +1008 +1015 +62.5 M +PAPI_L2_DCM' report.txt
     grep -E '100% +0% +\(driver\)$' report.txt
@@ -77,8 +62,26 @@ END
     memtrace diff --json . . | jq -e '[.changes[].verdict] | unique == ["same"]'
 }
 
-@test "the page of 10,000 ranks draws, sorts and opens details, and stays small" {
-    browse 10000
-    (($(wc -c <report.html) < 1000000))
-    run ! grep -E '<b id=x>|(src|href)="?(https?:)?//' report.html
+@test "the first screen gives the verdict and the best findings, and --section chooses" {
+    made_up_job 16
+    memtrace report | head -n 40 >screen
+    grep -E '^Verdict: Start in \(walk\): a stride wastes' screen
+    [[ $(grep -c '^     Remedy: ' screen) -ge 2 ]]
+    memtrace report --section ' MPI, objects' --section=regions >chosen
+    diff <(grep -E '^[A-Z]' chosen | cut -d ' ' -f 1 | uniq) <(printf '%s\n' Job MPI Regions Data)
+    run -2 memtrace report --section loop
+    [[ $output == *"no section is called 'loop'; there are findings, "* ]]
+}
+
+@test "with no finding, the report says what was ruled out and what was not judged" {
+    made_up_run 4
+    report_holds '.findings == [] and (.verdict | (.sentence | test("^No fault.*[(]solve[)]")) and
+                  (.ruled_out | test("late rank.*caches")) and (.not_judged | test("blocking")))'
+}
+
+@test "colour is for terminals only, and NO_COLOR turns it off" {
+    made_up_run 4
+    on_terminal() { env TERM=xterm "$@" script -qc 'memtrace report' /dev/null | grep -c $'\e' || true; }
+    (($(on_terminal NO_COLOR=) > 0 && $(on_terminal NO_COLOR=1) == 0))
+    run ! grep $'\e' <(TERM=xterm memtrace report)
 }

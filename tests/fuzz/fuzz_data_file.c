@@ -29,7 +29,7 @@ static void report(const struct mt_profile *profile, enum use use)
     } else if (use == HTML) {
         mt_report_html(stdout, summary);
     } else {
-        mt_report_text(&page, summary);
+        mt_report_text(&page, summary, MT_ALL_SECTIONS);
         mt_report_focus(&page, summary, "mpiAll");
     }
     mt_summary_close(summary);

@@ -1,6 +1,7 @@
 /* Whatever a data file holds, every report must cope: rows that refer to nothing, zeros that become
  * divisors, and names of any bytes. */
 #include "base/random.h"
+#include "tools/cli/quote.h"
 #include "tools/diff/print.h"
 #include "tools/html/html.h"
 #include "tools/report/json.h"
@@ -66,8 +67,8 @@ static void check_all(void (*print)(FILE *, const struct mt_summary *), void (*c
 static void print_text(FILE *stream, const struct mt_summary *summary)
 {
     struct mt_page page = {stream, false, 10};
-    struct mt_comparison comparison = mt_compare(summary, summary, 0.1);
-    mt_report_text(&page, summary);
+    struct mt_comparison comparison = mt_compare(summary, summary, 0.1, 0);
+    mt_report_text(&page, summary, MT_ALL_SECTIONS);
     mt_print_comparison(&page, &comparison);
     free(comparison.items);
 }

@@ -35,7 +35,7 @@ static enum mt_change_verdict verdict(struct run before, struct run after, const
     struct mt_profile profiles[2];
     struct mt_view *views[] = {view_of(&profiles[0], &before), view_of(&profiles[1], &after)};
     struct mt_summary *summaries[] = {mt_summary_open(views[0]), mt_summary_open(views[1])};
-    struct mt_comparison comparison = mt_compare(summaries[0], summaries[1], 0);
+    struct mt_comparison comparison = mt_compare(summaries[0], summaries[1], 0, 0);
     int found = -1;
     for (const struct mt_subject *s = comparison.items; s < comparison.items + comparison.count;
          s++)

@@ -2,23 +2,24 @@
 
 #include "base/sort.h"
 #include "tools/cli/cli.h"
+#include "tools/diff/noise.h"
+#include "tools/diff/stem.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Three standard errors, not two, because a diff makes many comparisons. */
-static const double ERRORS = 3, ERRORS_IN_INTERVAL = 2;
-/* Changes of less than this part of the run's time, or of an access, are not worth a verdict. */
-static const double LEAST_TIME = 0.01, LEAST_RATIO = 0.001;
+/* A 95% interval reaches about two standard errors to either side. */
+static const double ERRORS_IN_INTERVAL = 2;
+/* A miss ratio that changes by less than one access in a thousand is not worth a verdict. */
+static const double LEAST_RATIO = 0.001;
 
 enum { BEFORE, AFTER };
 
 /* What one run has of a subject. */
 struct side {
-    double time_s;    /* summed over ranks */
-    uint64_t samples; /* behind the time, if that is sampled */
+    double time_s; /* summed over ranks */
     uint64_t calls, bytes;
     struct mt_locality memory;
 };
@@ -31,28 +32,14 @@ struct pairing {
 
 struct comparer {
     const struct mt_summary *runs[2];
-    double threshold;
+    double threshold, time_allowance;
     struct mt_table pairings;
 };
-
-/* The length of a name without the suffix of a compiler's clone, which comes and goes with edits.
- */
-static int stem_length(const char *name)
-{
-    static const char *const suffixes[] = {" [clone ", ".constprop.", ".isra.",
-                                           ".part.",   ".cold",       ".lto_priv."};
-    size_t length = strlen(name);
-    for (size_t i = 0; i < MT_LENGTH(suffixes); i++) {
-        const char *found = strstr(name, suffixes[i]);
-        length = found ? MT_MIN(length, (size_t)(found - name)) : length;
-    }
-    return (int)length;
-}
 
 static struct side *side_of(struct comparer *comparer, int run, enum mt_scope scope,
                             const char *name)
 {
-    int length = scope == MT_SCOPE_FUNCTION ? stem_length(name) : (int)strlen(name);
+    int length = scope == MT_SCOPE_FUNCTION ? mt_stem_length(name) : (int)strlen(name);
     struct pairing key = {.scope = scope,
                           .name = mt_view_name(comparer->runs[BEFORE]->view, "%.*s", length, name)};
     return &((struct pairing *)mt_checked(mt_table_get(&comparer->pairings, &key)))->sides[run];
@@ -69,7 +56,6 @@ static void add_run(struct comparer *comparer, int run)
         const struct mt_entry *function = view->functions.items[i];
         struct side *side = side_of(comparer, run, MT_SCOPE_FUNCTION, function->name);
         side->time_s += function->cost.cpu_s;
-        side->samples += function->cost.samples;
         mt_locality_add(&side->memory, &function->cost.memory);
     }
     for (size_t i = 0; i < view->regions.count; i++) {
@@ -100,14 +86,6 @@ static struct mt_change judged(struct mt_change change)
     return change;
 }
 
-/* Counts of samples are nearly Poisson. One more stands for a function that had none by chance. */
-static double time_error(const struct comparer *comparer, int run, const struct side *side)
-{
-    const struct mt_cost *total = &comparer->runs[run]->view->total;
-    double sample_s = total->cpu_s / (double)MT_MAX(total->samples, 1);
-    return per_rank(comparer, run, sample_s * sqrt((double)side->samples + 1));
-}
-
 static struct mt_change compare_time(const struct comparer *comparer, const struct pairing *pairing)
 {
     const struct side *sides = pairing->sides;
@@ -117,12 +95,12 @@ static struct mt_change compare_time(const struct comparer *comparer, const stru
                                .after = per_rank(comparer, AFTER, sides[AFTER].time_s)};
     double run_s =
         fmin(comparer->runs[BEFORE]->ranks.elapsed_s, comparer->runs[AFTER]->ranks.elapsed_s);
-    change.noise =
-        fmax(comparer->threshold * fmin(change.before, change.after), LEAST_TIME * run_s);
-    if (pairing->scope == MT_SCOPE_FUNCTION)
-        change.noise =
-            hypot(change.noise, ERRORS * hypot(time_error(comparer, BEFORE, &sides[BEFORE]),
-                                               time_error(comparer, AFTER, &sides[AFTER])));
+    double error_s = pairing->scope == MT_SCOPE_FUNCTION
+                         ? hypot(mt_sampled_time_error(comparer->runs[BEFORE], change.before),
+                                 mt_sampled_time_error(comparer->runs[AFTER], change.after))
+                         : 0;
+    change.noise = mt_time_noise(comparer->threshold + comparer->time_allowance,
+                                 fmin(change.before, change.after), run_s, error_s);
     return judged(change);
 }
 
@@ -132,7 +110,7 @@ static struct mt_change compare_estimates(const struct comparer *comparer, const
     double margins[2];
     for (int run = BEFORE; run <= AFTER; run++)
         margins[run] = fmax(sides[run].high - sides[run].value, sides[run].value - sides[run].low);
-    double error = ERRORS / ERRORS_IN_INTERVAL * hypot(margins[BEFORE], margins[AFTER]);
+    double error = MT_NOISE_ERRORS / ERRORS_IN_INTERVAL * hypot(margins[BEFORE], margins[AFTER]);
     double least = comparer->threshold * fmin(sides[BEFORE].value, sides[AFTER].value);
     return judged((struct mt_change){
         measure, unit, sides[BEFORE].value, sides[AFTER].value,
@@ -209,9 +187,10 @@ static int by_importance(const void *left, const void *right)
 }
 
 struct mt_comparison mt_compare(const struct mt_summary *before, const struct mt_summary *after,
-                                double threshold)
+                                double threshold, double time_allowance)
 {
-    struct comparer comparer = {{before, after}, threshold, MT_TABLE_OF(struct pairing, sides, 0)};
+    struct comparer comparer = {
+        {before, after}, threshold, time_allowance, MT_TABLE_OF(struct pairing, sides, 0)};
     add_run(&comparer, BEFORE);
     add_run(&comparer, AFTER);
     size_t count = comparer.pairings.count;

@@ -3,6 +3,7 @@
 #define MT_TOOLS_DIFF_COMPARE_H
 
 #include "tools/summary/summary.h"
+#include "tools/time/summary.h"
 
 enum mt_scope { MT_SCOPE_JOB, MT_SCOPE_FUNCTION, MT_SCOPE_REGION, MT_SCOPE_MPI, MT_SCOPES };
 enum mt_unit { MT_UNIT_SECONDS, MT_UNIT_RATIO, MT_UNIT_COUNT, MT_UNIT_BYTES };
@@ -22,7 +23,7 @@ struct mt_subject {
     enum mt_scope scope;
     const char *name;
     size_t count;
-    struct mt_change changes[2 + MT_MOST_CACHES]; /* its time comes first */
+    struct mt_change changes[2 + MT_SHOWN_PARTS + MT_MOST_CACHES]; /* its time comes first */
 };
 
 struct mt_comparison {
@@ -31,9 +32,10 @@ struct mt_comparison {
 };
 
 /* A change must exceed both its sampling error and `threshold`, the fraction by which two runs of
- * one program may differ. Miss ratios are for the caches of `before`. Free the items afterwards. */
+ * one program may differ. A change of time must exceed `time_allowance` more. Miss ratios are
+ * for the caches of `before`. The job is the first item. Free the items afterwards. */
 struct mt_comparison mt_compare(const struct mt_summary *before, const struct mt_summary *after,
-                                double threshold);
+                                double threshold, double time_allowance);
 
 static inline bool mt_is_real(const struct mt_change *change)
 {

@@ -17,30 +17,39 @@ static const char *const VERDICTS[] = {[MT_SAME] = "same",
                                        [MT_LOWER] = "lower",
                                        [MT_HIGHER] = "higher"};
 
+static struct mt_figure figure_of(const struct mt_change *change, double value)
+{
+    static struct mt_figure (*const figures[])(double) = {[MT_UNIT_SECONDS] = mt_seconds,
+                                                          [MT_UNIT_RATIO] = mt_percent,
+                                                          [MT_UNIT_COUNT] = mt_count,
+                                                          [MT_UNIT_BYTES] = mt_bytes};
+    return figures[change->unit](value);
+}
+
+/* A ratio is given only if the figure that it divides by stands out from the noise. */
 static struct mt_figure relative(const struct mt_change *change)
 {
     if (change->verdict == MT_TOO_SHORT)
         return mt_figure("-");
     if (change->before == change->after)
         return mt_figure("0%%");
-    if (change->before == 0)
-        return mt_figure("new");
+    if (change->before <= change->noise)
+        return mt_figure(mt_is_real(change) && change->before == 0 ? "new" : "-");
     if (change->after >= 10 * change->before)
         return mt_figure("x %s", mt_count(change->after / change->before).text);
     return mt_figure("%+.1f%%", 100 * (change->after / change->before - 1));
 }
 
-static void add_change(struct mt_grid *grid, const struct mt_change *change, const char *name)
+static void add_change(struct mt_grid *grid, const struct mt_subject *subject, size_t index)
 {
-    static struct mt_figure (*const figures[])(double) = {[MT_UNIT_SECONDS] = mt_seconds,
-                                                          [MT_UNIT_RATIO] = mt_percent,
-                                                          [MT_UNIT_COUNT] = mt_count,
-                                                          [MT_UNIT_BYTES] = mt_bytes};
+    const struct mt_change *change = &subject->changes[index];
     const char *verdict = VERDICTS[change->verdict];
-    if (change->unit == MT_UNIT_SECONDS && mt_is_real(change))
+    bool is_part = index > 0 && change->unit == MT_UNIT_SECONDS;
+    if (index == 0 && mt_is_real(change))
         verdict = change->verdict == MT_LOWER ? "faster" : "slower";
-    MT_GRID_ROW(grid, change->measure, figures[change->unit](change->before).text,
-                figures[change->unit](change->after).text, relative(change).text, verdict, name);
+    MT_GRID_ROW(grid, mt_figure("%s%s", is_part ? "  " : "", change->measure).text,
+                figure_of(change, change->before).text, figure_of(change, change->after).text,
+                relative(change).text, verdict, subject->name);
 }
 
 /* The job shows every measure; other subjects show their time, and what else really changed. */
@@ -53,7 +62,7 @@ static void print_scope(const struct mt_page *page, const struct mt_subject *sub
     for (const struct mt_subject *subject = subjects; subject < subjects + shown; subject++)
         for (size_t i = 0; i < subject->count; i++)
             if (!i || subject->scope == MT_SCOPE_JOB || mt_is_real(&subject->changes[i]))
-                add_change(&grid, &subject->changes[i], subject->name);
+                add_change(&grid, subject, i);
     mt_grid_print(&grid, page->stream);
 }
 
@@ -67,7 +76,7 @@ void mt_print_comparison(const struct mt_page *page, const struct mt_comparison 
     }
 }
 
-void mt_put_comparison_json(FILE *stream, const struct mt_comparison *comparison)
+json_t *mt_comparison_json(const struct mt_comparison *comparison)
 {
     json_t *changes = json_array();
     for (size_t s = 0; s < comparison->count; s++) {
@@ -85,6 +94,5 @@ void mt_put_comparison_json(FILE *stream, const struct mt_comparison *comparison
                 "verdict", json_string(VERDICTS[change->verdict])));
         // clang-format on
     }
-    mt_put_json(stream, MT_JSON_OBJECT("format", json_integer(1), "changes", changes));
-    fputc('\n', stream);
+    return changes;
 }

@@ -26,14 +26,3 @@ struct mt_findings mt_find(const struct mt_summary *summary)
     qsort(findings.items, findings.count, sizeof *findings.items, by_gain);
     return findings;
 }
-
-const char *mt_no_findings_text(const struct mt_summary *summary)
-{
-    const struct mt_locality *memory = &summary->view->total.memory;
-    if (!(memory->accesses > 0))
-        return "None in communication. No memory access was sampled, so locality was not judged.";
-    if (mt_locality_accesses(memory).too_short)
-        return "None, but the run was too short to judge its locality. Run longer, or raise the "
-               "budget, as in MEMTRACE_OVERHEAD=30.";
-    return "None: no fault of the known kinds takes 3% of the run.";
-}

@@ -35,9 +35,7 @@ static struct mt_finding joined(const struct mt_finding *a, const struct mt_find
 {
     struct mt_finding sum = b->share > a->share ? *b : *a;
     sum.share = fmin(a->share + b->share, 1);
-    sum.gain =
-        (struct mt_gain){fmin(a->gain.value + b->gain.value, 1), fmin(a->gain.low + b->gain.low, 1),
-                         fmin(a->gain.high + b->gain.high, 1)};
+    sum.gain = mt_gain_sum(a->gain, b->gain);
     return sum;
 }
 

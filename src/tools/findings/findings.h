@@ -2,12 +2,8 @@
 #ifndef MT_TOOLS_FINDINGS_FINDINGS_H
 #define MT_TOOLS_FINDINGS_FINDINGS_H
 
+#include "tools/findings/gain.h"
 #include "tools/summary/summary.h"
-
-/* The share of elapsed time that a remedy should save, and the interval that it should lie in. */
-struct mt_gain {
-    double value, low, high;
-};
 
 /* Its strings live as long as the view. */
 struct mt_finding {
@@ -33,9 +29,6 @@ bool mt_has_gain(const struct mt_finding *finding);
 
 /* The line to change: `cause` if the finding has one, and otherwise `spot`. */
 const struct mt_spot *mt_finding_cause(const struct mt_finding *finding);
-
-/* What to say if there are none, which may be for lack of data. */
-const char *mt_no_findings_text(const struct mt_summary *summary);
 
 /* "the array allocated at heat.c:42", "the variable grid", "the stack". */
 const char *mt_object_text(struct mt_view *view, const struct mt_entry *object);

@@ -6,6 +6,7 @@
 #include "tools/report/json.h"
 #include "tools/report/sections.h"
 #include "tools/report/values.h"
+#include "tools/time/summary.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,38 +14,39 @@
 enum { MOST_ROWS = 400, MOST_LINES = 2000, MATRIX_SIDE = 128 };
 enum { CONTEXT_LINES = 3, LONGEST_SOURCE = 300 };
 
-static void add_sections(json_t *data, const struct mt_summary *summary)
+static void add_sections(json_t *data, const struct mt_rows *rows)
 {
-    struct mt_rows rows = mt_rows_open(summary);
     struct mt_section section;
     json_t *counts = json_object();
-    for (size_t s = 0; mt_section_at(&rows, s, &section); s++) {
+    for (size_t s = 0; mt_section_at(rows, s, &section); s++) {
         if (section.per_rank)
             continue;
         bool is_long = strcmp(section.name, "lines") == 0 || strcmp(section.name, "call_tree") == 0;
         size_t most = is_long ? MOST_LINES : MOST_ROWS;
         json_t *list = json_array();
         for (size_t i = 0; i < section.count && i < most; i++)
-            json_array_append_new(list, section.row(&rows, i));
+            json_array_append_new(list, section.row(rows, i));
         MT_JSON_ADD(data, section.name, list);
         MT_JSON_ADD(counts, section.name, mt_json_count(section.count));
     }
     MT_JSON_ADD(data, "counts", counts);
-    mt_rows_close(&rows);
 }
 
-/* [rank, host, work, communication, MPI-IO, peak memory in KiB] */
+/* [rank, host, work, communication, MPI-IO, peak memory in KiB], and then the parts of its time if
+ * the run divided it. */
 static json_t *rank_times(const struct mt_summary *summary)
 {
     json_t *list = json_array();
     for (size_t i = 0; i < summary->ranks.count; i++) {
         const struct mt_rank *rank = &summary->ranks.items[i];
-        json_array_append_new(
-            list,
+        json_t *row =
             json_pack("[oooooo]", mt_json_count(rank->row->rank),
                       mt_json_text(mt_profile_string(summary->profile, rank->row->host)),
                       mt_json_real(rank->time.work_s), mt_json_real(rank->time.communication_s),
-                      mt_json_real(rank->time.io_s), mt_json_count(rank->row->max_rss_kib)));
+                      mt_json_real(rank->time.io_s), mt_json_count(rank->row->max_rss_kib));
+        for (enum mt_shown_part part = 0; summary->time && part < MT_SHOWN_PARTS; part++)
+            json_array_append_new(row, mt_json_real(summary->time->ranks[i].time.part_s[part]));
+        json_array_append_new(list, row);
     }
     return list;
 }
@@ -97,6 +99,7 @@ static json_t *sources(const json_t *data, struct mt_view *view)
     for (size_t l = 0; l < MT_LENGTH(lists); l++)
         json_array_foreach(json_object_get(data, lists[l]), i, row) {
             add_excerpt(files, view, row);
+            add_excerpt(files, view, json_object_get(row, "cause"));
             json_array_foreach(json_object_get(row, "top_lines"), j, line)
                 add_excerpt(files, view, line);
         }
@@ -118,11 +121,13 @@ static json_t *sampling_text(const struct mt_profile *profile)
 
 json_t *mt_page_data(const struct mt_summary *summary)
 {
-    json_t *data = mt_overview_json(summary);
-    add_sections(data, summary);
+    struct mt_rows rows = mt_rows_open(summary);
+    json_t *data = mt_overview_json(summary, &rows.findings);
+    add_sections(data, &rows);
+    mt_rows_close(&rows);
     mt_add_top_lines(data, summary);
-    return MT_JSON_ADD(data, "rank_times", rank_times(summary), "matrix", matrix(summary->profile),
-                       "sources", sources(data, summary->view), "sampling_text",
-                       sampling_text(summary->profile), "no_findings_text",
-                       json_string(mt_no_findings_text(summary)));
+    return MT_JSON_ADD(
+        data, "slice_functions", MT_JSON_OBJECT("names", json_array(), "slices", json_array()),
+        "rank_times", rank_times(summary), "matrix", matrix(summary->profile), "sources",
+        sources(data, summary->view), "sampling_text", sampling_text(summary->profile));
 }

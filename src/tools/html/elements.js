@@ -19,24 +19,17 @@ function svg(tag, attributes = {}, ...children) {
 }
 
 const hint = (...children) => html("p", { class: "hint" }, children);
-const link = (text, click) => html("button", { class: "link", click }, text);
+const button = (text, click) => html("button", { class: "link", click }, text);
 const titled = (title, ...children) => html("div", {}, html("h3", {}, title), children);
 const sideBySide = (...children) => html("div", { class: "pair" }, children);
+const subsection = (title, content) => content && titled(title, content);
 
-function showDialog(title, ...children) {
-  document.querySelector("dialog")?.remove();
-  const dialog = html(
-    "dialog",
-    { click: (event) => event.target === dialog && isOutside(dialog, event) && dialog.close() },
-    html("button", { class: "link close", click: () => dialog.close() }, "Close"),
-    html("h2", {}, title),
-    children,
-  );
-  document.body.append(dialog);
-  dialog.showModal();
-}
+// A long name may wrap between its parts, but never within one.
+const wrappable = (name) =>
+  name.length < 30 ? name : name.split(/(?<=::|[/,(<])/).map((part) => [part, html("wbr")]);
 
-function isOutside(element, { clientX: x, clientY: y }) {
-  const box = element.getBoundingClientRect();
-  return x < box.left || x > box.right || y < box.top || y > box.bottom;
-}
+// A figure that rests on too little evidence is marked with "?".
+const doubted = (isDoubtful, text) =>
+  isDoubtful
+    ? html("span", { class: "doubtful", title: "Seen too seldom to be sure" }, `${text}?`)
+    : text;

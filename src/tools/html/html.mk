@@ -1,8 +1,8 @@
 # The HTML report's page, style and scripts are built into the memtrace program.
 ifeq ($(HAVE_TOOLS),yes)
 TOOL_OBJECTS += obj/src/tools/html/assets.o
-HTML_SCRIPTS := $(patsubst %,$(srcdir)/src/tools/html/%.js,elements figures table charts source \
-	locality sections)
+HTML_SCRIPTS := $(patsubst %,$(srcdir)/src/tools/html/%.js,elements figures table dialog charts \
+	locality_charts matrix source locality time findings mpi code data page)
 
 obj/src/tools/html/page.js: $(HTML_SCRIPTS)
 	$(call step,CAT) cat $^ >$@

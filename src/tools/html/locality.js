@@ -1,31 +1,34 @@
-// Locality, in columns and charts, and the details that a click on a name opens.
-const doubted = (row, text) =>
-  row.memory.too_short
-    ? html("span", { class: "doubtful", title: "Seen in too few windows to tell" }, `${text}?`)
-    : text;
+// Locality in tables, and the details of a function, source line, object or region.
+const doubtedMemory = (row, text) => doubted(row.memory.too_short, text);
 
 const TIME_COLUMN = {
-  title: "time",
-  help: "Share of all PC samples, without the functions that it calls",
+  title: "CPU time",
+  help: "Share of all samples, without the functions that it calls",
   value: (row) => (data.job.samples ? row.time_share : undefined),
   format: percent,
   bar: true,
 };
 
 const LOCALITY_COLUMNS = [
-  { title: "accesses", value: (row) => row.memory.accesses || undefined, format: count },
+  {
+    title: "accesses",
+    value: (row) => row.memory.accesses || undefined,
+    format: count,
+    cell: doubtedMemory,
+  },
   ...data.caches.map((cache) => ({
     title: `${cacheName(cache)} miss`,
     help: `Predicted misses per access in ${bytes(cache.bytes)}`,
     value: (row) => row.memory.miss_ratio?.[cacheName(cache)].value,
     format: percent,
-    cell: doubted,
+    cell: doubtedMemory,
   })),
   {
-    title: "line used",
+    title: "cache line used",
     help: "Share of each fetched cache line that is used before it leaves a 32 KiB cache",
     value: (row) => row.memory.used,
     format: percent,
+    cell: doubtedMemory,
   },
   {
     title: "latency",
@@ -53,72 +56,83 @@ function localityCharts(memory) {
     table(data.caches, [
       { title: data.caches[0].assumed ? "typical cache" : "cache", value: cacheName },
       { title: "size", value: (cache) => cache.bytes, format: bytes },
-      { title: "miss ratio", value: ratio, format: percent },
-      { title: "95% interval", value: (cache) => interval(memory, cache) },
+      {
+        title: "miss ratio",
+        value: ratio,
+        format: percent,
+        cell: (_, text) => doubted(memory.too_short, text),
+      },
+      {
+        title: "95% interval",
+        value: ratio,
+        format: percent,
+        cell: (cache) => interval(memory, cache),
+      },
       {
         title: `misses in ${count(memory.accesses)} accesses`,
         value: (cache) => ratio(cache) * memory.accesses,
         format: count,
+        cell: (_, text) => doubted(memory.too_short, text),
       },
     ]),
   ];
 }
 
-function showEntry(kind, entry) {
-  const parts = entry.top_lines ?? [];
-  const where = { title: "line", value: spotText };
-  showDialog(
-    `${kind} ${entry.name}`,
-    entry.module && hint(entry.kind === "heap" && entry.file ? entry.file : entry.module),
-    kind === "Object" && entry.file && listing(entry.file, [{ line: entry.line }], 1),
-    localityCharts(entry.memory),
-    parts.length > 0 && titled("Its lines", table(parts, [where, ...PART_COLUMNS], { shown: 6 })),
-    annotatedSource(parts),
+function costText(entry) {
+  const facts = [
+    entry.samples > 0 &&
+      `${percent(entry.time_share)} of the CPU time (${plural(entry.samples, "sample")})`,
+    entry.samples === 0 && "No sample of the CPU time fell here",
+    entry.time_s && `${seconds(entry.time_s.avg)} per rank in ${plural(entry.calls, "call")}`,
+    entry.bytes > 0 && `At most ${bytes(entry.bytes)} on a rank`,
+  ];
+  return html(
+    "p",
+    {},
+    facts.filter((fact) => fact).map((fact) => `${fact}. `),
   );
 }
 
-function showLine(line) {
+const entryDetails = (kind) => (entry) => {
+  const parts = entry.top_lines ?? [];
+  const where = { title: "source line", value: spotText };
+  return [
+    `${kind} ${entry.name}`,
+    entry.module &&
+      hint(wrappable(entry.kind === "heap" && entry.file ? entry.file : entry.module)),
+    costText(entry),
+    kind === "Object" && listing(entry.file, [{ line: entry.line }], 1),
+    localityCharts(entry.memory),
+    parts.length > 0 &&
+      titled("Its source lines", table(parts, [where, ...PART_COLUMNS], { shown: 6 })),
+    annotatedSource(parts),
+  ];
+};
+
+DETAILS.functions = entryDetails("Function");
+DETAILS.objects = entryDetails("Object");
+DETAILS.regions = entryDetails("Region");
+
+DETAILS.lines = (line) => {
   const neighbours = data.lines.filter(
     (other) => other.file === line.file && Math.abs(other.line - line.line) <= CONTEXT_LINES,
   );
-  showDialog(
+  return [
     `${lineText(line)} in ${line.name}`,
-    localityCharts(line.memory),
+    costText(line),
     annotatedSource(neighbours.map(partOfLine)),
-  );
-}
+    localityCharts(line.memory),
+  ];
+};
 
-// The name, as a link if the page has the entry's details.
-function entryLink(kind, entries, name) {
-  const entry = entries.find((candidate) => candidate.name === name);
-  return entry ? link(name, () => showEntry(kind, entry)) : name;
-}
-
-// Callers above their callees, each as wide as its time. `starts` is where each depth has got to.
-function flameGraph(branches) {
-  const ROW_PIXELS = 21;
-  const starts = [0];
-  const boxes = branches.map(({ function: name, depth, samples }) => {
-    const start = starts[depth],
-      share = samples / data.job.samples;
-    starts[depth] += share;
-    starts[depth + 1] = start;
-    const style = `left: ${100 * start}%; width: ${100 * share}%; top: ${ROW_PIXELS * depth}px`;
-    return html(
-      "div",
-      { style, title: `${percent(share)} ${name}` },
-      entryLink("Function", data.functions, name),
-    );
-  });
-  return html(
-    "div",
-    { class: "flames", style: `height: ${ROW_PIXELS * (starts.length - 1)}px` },
-    boxes,
-  );
-}
-
-const nameColumn = (kind) => ({
-  title: kind.toLowerCase(),
+const nameColumn = (title, list) => ({
+  title,
   value: (entry) => entry.name,
-  cell: (entry, name) => link(name, () => showEntry(kind, entry)),
+  cell: (entry, name) => detailsLink(list, entry, name),
 });
+
+const OBJECT_COLUMN = {
+  title: "object",
+  value: (row) => row.object,
+  cell: (_, name) => linkByName("objects", name),
+};

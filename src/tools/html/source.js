@@ -1,23 +1,39 @@
-// Annotated source. A part is {file, line, function, samples, accesses, misses}: what one line adds
-// to the job, or to a function, object or region.
+// Annotated source. A part is {file, line, function, samples, accesses, misses, too_short}: what one
+// source line adds to the job, or to a function, object or region.
 const CONTEXT_LINES = 3;
 
 const timeShare = (part) => (part.samples ? part.samples / data.job.samples : undefined);
 
+// What a source line cost besides its CPU time. Each is summed over the ranks.
+const LINE_TIME_COLUMNS = [
+  sparseColumn("system", "system_s", seconds, "In the kernel, on all ranks"),
+  sparseColumn("blocked", "blocked_s", seconds, "Asleep or waiting for I/O, on all ranks"),
+  sparseColumn("waits caused", "caused_wait_s", seconds, "Other ranks waited while it ran"),
+  sparseColumn("idling caused", "caused_idle_s", seconds, "Other threads idled while it ran"),
+];
+
 const PART_COLUMNS = [
-  { title: "time", value: timeShare, format: percent },
+  { title: "CPU time", value: timeShare, format: percent },
+  ...LINE_TIME_COLUMNS,
   { title: "accesses", value: (part) => part.accesses || undefined, format: count },
   ...data.caches.map((cache, i) => ({
     title: `${cacheName(cache)} miss`,
     value: (part) => part.misses?.[i] / part.accesses,
     format: percent,
+    cell: (part, text) => doubted(part.too_short, text),
   })),
 ];
 
 function partOfLine(line) {
-  const { accesses, miss_ratio: ratios } = line.memory;
+  const { accesses, too_short, miss_ratio: ratios } = line.memory;
   const misses = data.caches.map((cache) => accesses * (ratios?.[cacheName(cache)].value ?? 0));
-  return { ...line, function: line.name, accesses, misses };
+  return { ...line, function: line.name, accesses, misses, too_short };
+}
+
+// The job's part at a place, or just its line number if nothing was measured there.
+function partAt({ file, line }) {
+  const known = data.lines.find((other) => other.file === file && other.line === line);
+  return known ? partOfLine(known) : { line };
 }
 
 const sourceOf = (file) => (Object.hasOwn(data.sources, file) ? data.sources[file] : undefined);
@@ -59,7 +75,7 @@ function annotatedSource(parts) {
   const files = [...new Set(parts.map((part) => part.file))].filter(sourceOf);
   return files.map((file) =>
     titled(
-      file,
+      wrappable(file),
       listing(
         file,
         parts.filter((part) => part.file === file),

@@ -1,5 +1,6 @@
 // Sortable tables. A column is {title, value, format, cell, bar, help}: value(row) is what it sorts
-// by, and a format makes it a column of numbers. Columns without any value are left out.
+// by, a format makes it a column of numbers, and cell(row, text) replaces the plain text. Columns
+// without any value are left out.
 const isKnown = (value) => value !== undefined && value !== null && !Number.isNaN(value);
 
 function tableCell(column, row) {
@@ -11,13 +12,17 @@ function tableCell(column, row) {
     attributes.style = `--share: ${100 * Math.min(value, 1)}%`;
   }
   const plain = column.format ? column.format(value) : String(value);
-  return html("td", attributes, column.cell ? column.cell(row, plain) : plain);
+  return html("td", attributes, column.cell ? column.cell(row, plain) : wrappable(plain));
 }
+
+// Numbers within a text, as in "heat.c:9" and "heat.c:10", are compared as numbers.
+const compareTexts = new Intl.Collator("en", { numeric: true }).compare;
+const compare = (a, b) => (typeof a === "string" ? compareTexts(a, b) : a - b);
 
 function sortRows(rows, column, sign) {
   const keyed = rows.map((row) => ({ row, key: column.value(row) }));
   const known = keyed.filter(({ key }) => isKnown(key));
-  known.sort((a, b) => sign * (a.key < b.key ? -1 : a.key > b.key ? 1 : 0));
+  known.sort((a, b) => sign * compare(a.key, b.key));
   return known.concat(keyed.filter(({ key }) => !isKnown(key))).map(({ row }) => row);
 }
 
@@ -25,7 +30,9 @@ function sortRows(rows, column, sign) {
 function table(rows, allColumns, { shown = 10, total = rows.length } = {}) {
   const columns = allColumns.filter((column) => rows.some((row) => isKnown(column.value(row))));
   const body = html("tbody");
-  const footer = html("div", { class: "more hint" });
+  const tally = html("span");
+  const more = button("Show more", showMore);
+  const footer = html("div", { class: "more hint", tabindex: -1 }, tally, more);
 
   function draw() {
     const drawn = rows.slice(0, shown);
@@ -38,15 +45,16 @@ function table(rows, allColumns, { shown = 10, total = rows.length } = {}) {
         ),
       ),
     );
-    footer.replaceChildren();
-    if (total > drawn.length) footer.append(`${drawn.length} of ${total.toLocaleString("en")}. `);
-    if (rows.length > shown) footer.append(link("Show more", showMore));
-    else if (total > shown) footer.append("memtrace report --json has the rest.");
+    more.hidden = rows.length <= shown;
+    tally.replaceChildren();
+    if (total > drawn.length) tally.append(`${drawn.length} of ${total.toLocaleString("en")}. `);
+    if (total > drawn.length && more.hidden) tally.append("memtrace report --json has the rest.");
   }
 
   function showMore() {
     shown += Math.min(3 * shown, 500);
     draw();
+    if (more.hidden) footer.focus();
   }
 
   function sortBy(column, header) {
@@ -73,3 +81,28 @@ function table(rows, allColumns, { shown = 10, total = rows.length } = {}) {
   );
   return html("div", {}, html("div", { class: "scroll" }, grid), footer);
 }
+
+// A table of one of the report's lists, or false if that is empty.
+const listTable = (name, columns, rows = data[name]) =>
+  rows.length > 0 &&
+  table(rows, columns, { total: data.counts[name] - data[name].length + rows.length });
+
+const numberColumn = (title, member, format, help) => ({
+  title,
+  help,
+  value: (row) => row[member],
+  format,
+});
+
+// The same, but a zero is left blank, and so is a column of zeros.
+const sparseColumn = (title, member, format, help) => ({
+  ...numberColumn(title, member, format, help),
+  value: (row) => row[member] || undefined,
+});
+
+const spreadColumns = (member, format) =>
+  [
+    ["least on a rank", "min"],
+    ["mean per rank", "avg"],
+    ["most on a rank", "max"],
+  ].map(([title, key]) => ({ title, value: (row) => row[member][key], format }));

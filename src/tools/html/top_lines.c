@@ -13,7 +13,7 @@ struct part {
     json_t *owner;
     struct mt_spot spot;
     uint64_t samples;
-    double accesses, misses[MT_MOST_CACHES];
+    struct mt_locality memory;
     double weight; /* its shares of the job's time and of its misses, added */
 };
 
@@ -31,10 +31,8 @@ static void add_to(struct parts *parts, json_t *rows, const struct mt_entry *ent
         return;
     struct part *sum = mt_checked(mt_table_get(&parts->table, &term));
     sum->samples += term.samples;
-    sum->accesses += term.accesses;
+    mt_locality_add(&sum->memory, &term.memory);
     sum->weight += term.weight;
-    for (size_t i = 0; i < MT_MOST_CACHES; i++)
-        sum->misses[i] += term.misses[i];
 }
 
 static void add(struct parts *parts, const struct mt_place *place, mt_text object, mt_text context,
@@ -61,10 +59,10 @@ static void sum_parts(struct parts *parts)
             (struct part){.samples = row->samples,
                           .weight = (double)row->samples / (double)MT_MAX(view->total.samples, 1)});
     MT_EACH_ROW(row, view->profile, memory) {
-        struct part term = {.accesses = row->locality.accesses};
-        for (size_t i = 0; i < caches->count; i++)
-            term.misses[i] = mt_locality_misses(&row->locality, (double)caches->levels[i].bytes);
-        term.weight = (term.misses[0] + 1e-6 * term.accesses) / all_misses;
+        /* Accesses that never miss only break ties. */
+        double misses = mt_locality_misses(&row->locality, (double)caches->levels[0].bytes);
+        struct part term = {.memory = row->locality,
+                            .weight = (misses + 1e-6 * row->locality.accesses) / all_misses};
         add(parts, mt_view_place(view, row->module, row->offset), row->object, row->context, term);
     }
 }
@@ -78,10 +76,12 @@ static json_t *part_json(const struct part *part, const struct mt_caches *caches
 {
     json_t *misses = json_array();
     for (size_t i = 0; i < caches->count; i++)
-        json_array_append_new(misses, mt_json_real(part->misses[i]));
+        json_array_append_new(misses, mt_json_real(mt_locality_misses(
+                                          &part->memory, (double)caches->levels[i].bytes)));
     return MT_JSON_ADD(mt_json_add_spot(json_object(), &part->spot), "samples",
-                       mt_json_count(part->samples), "accesses", mt_json_real(part->accesses),
-                       "misses", misses);
+                       mt_json_count(part->samples), "accesses",
+                       mt_json_real(part->memory.accesses), "misses", misses, "too_short",
+                       json_boolean(mt_locality_accesses(&part->memory).too_short));
 }
 
 void mt_add_top_lines(json_t *data, const struct mt_summary *summary)

@@ -10,11 +10,13 @@ enum { JSON = 256, HTML, DEFAULT_ROWS = 10 };
 
 static const char HELP[] =
     "Usage: memtrace report [OPTIONS] [FILE | FOLDER]\n"
-    "Shows what to fix first, then the job's MPI calls, functions, lines and data. Of a\n"
+    "Shows what to change first, where the time went, and then the detail. Of a\n"
     "folder, by default the current one, it takes the newest job, and merges its parts.\n\n"
     "Options:\n"
+    "  -s, --section NAMES        only these sections, such as findings,mpi; a wrong name lists "
+    "all\n"
     "  -n, --top ROWS             the most rows in a table (default: 10)\n"
-    "  -a, --all                  every row\n"
+    "  -a, --all                  every row, and every finding in full\n"
     "  -f, --focus NAME           the histograms of one function, object or region\n"
     "      --html FILE            one page that needs no network or server\n"
     "      --json                 everything, as JSON on standard output\n"
@@ -29,11 +31,13 @@ struct request {
     const char *input, *search_path, *html, *focus;
     bool json;
     size_t rows;
+    uint32_t sections;
 };
 
 static struct request read_request(int argc, char **argv)
 {
     static const struct option options[] = {
+        {"section", required_argument, NULL, 's'},
         {"top", required_argument, NULL, 'n'},
         {"all", no_argument, NULL, 'a'},
         {"focus", required_argument, NULL, 'f'},
@@ -43,9 +47,11 @@ static struct request read_request(int argc, char **argv)
         {0},
     };
     struct request request = {.rows = DEFAULT_ROWS};
-    for (int option; (option = mt_next_option(argc, argv, "n:af:I:", options)) != -1;) {
+    for (int option; (option = mt_next_option(argc, argv, "s:n:af:I:", options)) != -1;) {
         if (option == 'n')
             request.rows = (size_t)mt_option_integer("--top", optarg, 1, INT_MAX);
+        else if (option == 's')
+            request.sections |= mt_option_sections(optarg);
         else if (option == 'a')
             request.rows = INT_MAX;
         else if (option == 'f')
@@ -57,8 +63,8 @@ static struct request read_request(int argc, char **argv)
         else
             request.search_path = optarg;
     }
-    if (request.json + !!request.html + !!request.focus > 1)
-        mt_fail_usage("give only one of --json, --html and --focus");
+    if (request.json + !!request.html + !!request.focus + !!request.sections > 1)
+        mt_fail_usage("give only one of --json, --html, --focus and --section");
     if (argc - optind > 1)
         mt_fail_usage("give one file or folder; 'memtrace diff' compares two");
     request.input = optind < argc ? argv[optind] : ".";
@@ -82,7 +88,7 @@ static int run(int argc, char **argv)
     else if (request.html)
         write_html(request.html, summary);
     else if (!request.focus)
-        mt_report_text(&page, summary);
+        mt_report_text(&page, summary, request.sections ? request.sections : MT_ALL_SECTIONS);
     else if (!mt_report_focus(&page, summary, request.focus))
         mt_fail("no function, object or region is called '%s'; --all lists them", request.focus);
     mt_summary_unload(summary);

@@ -1,9 +1,12 @@
 #include "tools/report/json.h"
 
 #include "output/text/locality_text.h"
+#include "tools/findings/verdict.h"
 #include "tools/report/sections.h"
 #include "tools/report/shared_caches_json.h"
 #include "tools/report/values.h"
+
+#include <stdlib.h>
 
 enum { FORMAT = 1 };
 
@@ -27,7 +30,7 @@ static json_t *job_json(const struct mt_summary *summary)
     // clang-format on
 }
 
-static json_t *sentences(char *const *items, size_t count)
+static json_t *sentences(const char *const *items, size_t count)
 {
     json_t *array = json_array();
     for (size_t i = 0; i < count; i++)
@@ -71,15 +74,32 @@ static json_t *balance_json(const struct mt_summary *summary)
                           mt_json_real(balance->parallel_efficiency), "awaited", awaited);
 }
 
-json_t *mt_overview_json(const struct mt_summary *summary)
+static json_t *warnings_json(const struct mt_summary *summary)
+{
+    struct mt_sentences warnings = mt_report_warnings(summary);
+    json_t *array = sentences(warnings.items, warnings.count);
+    free(warnings.items);
+    return array;
+}
+
+static json_t *verdict_json(const struct mt_summary *summary, const struct mt_findings *findings)
+{
+    struct mt_run_verdict verdict = mt_judge_run(summary, findings);
+    return MT_JSON_OBJECT("sentence", mt_json_text(verdict.sentence), "ruled_out",
+                          mt_json_text(verdict.ruled_out), "not_judged",
+                          mt_json_text(verdict.not_judged));
+}
+
+json_t *mt_overview_json(const struct mt_summary *summary, const struct mt_findings *findings)
 {
     // clang-format off
     return MT_JSON_OBJECT(
         "format", json_integer(FORMAT),
         "complete", json_boolean(mt_profile_complete(summary->profile)),
-        "gaps", sentences(summary->gaps.items, summary->gaps.count),
+        "gaps", sentences((const char *const *)summary->gaps.items, summary->gaps.count),
         "missing_ranks", missing_json(&summary->ranks),
-        "warnings", sentences(summary->binary_problems.items, summary->binary_problems.count),
+        "warnings", warnings_json(summary),
+        "verdict", verdict_json(summary, findings),
         "job", job_json(summary),
         "caches", caches_json(&summary->caches),
         "shared_caches", mt_shared_caches_json(summary->profile),
@@ -100,7 +120,8 @@ static void put_section(FILE *stream, const struct mt_rows *rows, const struct m
 
 void mt_report_json(FILE *stream, const struct mt_summary *summary)
 {
-    json_t *overview = mt_overview_json(summary), *value;
+    struct mt_rows rows = mt_rows_open(summary);
+    json_t *overview = mt_overview_json(summary, &rows.findings), *value;
     const char *key;
     fputc('{', stream);
     json_object_foreach(overview, key, value) {
@@ -109,7 +130,6 @@ void mt_report_json(FILE *stream, const struct mt_summary *summary)
         fputs(",\n", stream);
     }
     json_decref(overview);
-    struct mt_rows rows = mt_rows_open(summary);
     struct mt_section section;
     for (size_t i = 0; mt_section_at(&rows, i, &section); i++) {
         fputs(i ? ",\n" : "", stream);

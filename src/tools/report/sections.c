@@ -34,12 +34,8 @@ static json_t *finding_row(const struct mt_rows *rows, size_t index)
     json_t *row = MT_JSON_OBJECT(
         "kind", json_string(finding->kind), "title", mt_json_text(finding->title), "share",
         mt_json_real(finding->share), "tentative", json_boolean(finding->tentative));
-    const struct mt_gain *gain = &finding->gain;
     MT_JSON_ADD(row, "cause", mt_json_add_spot(json_object(), mt_finding_cause(finding)), "gain",
-                mt_has_gain(finding)
-                    ? MT_JSON_OBJECT("value", mt_json_real(gain->value), "low",
-                                     mt_json_real(gain->low), "high", mt_json_real(gain->high))
-                    : json_null());
+                mt_json_gain(finding->gain));
     return MT_JSON_ADD(mt_json_add_spot(row, &finding->spot), "object",
                        object_name(finding->object), "evidence", mt_json_text(finding->evidence),
                        "remedy", mt_json_text(finding->remedy));

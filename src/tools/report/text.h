@@ -5,7 +5,15 @@
 #include "tools/report/page.h"
 #include "tools/summary/summary.h"
 
-void mt_report_text(const struct mt_page *page, const struct mt_summary *summary);
+/* A set of sections has a bit for each. */
+#define MT_ALL_SECTIONS UINT32_MAX
+
+/* The sections that a user listed, between commas or spaces. An unknown name is a usage error. */
+uint32_t mt_option_sections(const char *list);
+
+/* The job and its warnings, then each of `sections` that has something to show. */
+void mt_report_text(const struct mt_page *page, const struct mt_summary *summary,
+                    uint32_t sections);
 
 /* The full locality of each function, object or region called `name`. False if there is none. */
 bool mt_report_focus(const struct mt_page *page, const struct mt_summary *summary,
@@ -14,9 +22,12 @@ bool mt_report_focus(const struct mt_page *page, const struct mt_summary *summar
 /* The job's id, size and command, and what makes its record incomplete. */
 void mt_print_job(const struct mt_page *page, const char *label, const struct mt_summary *summary);
 
-/* The parts of mt_report_text. */
-void mt_print_mpi(const struct mt_page *page, const struct mt_summary *summary);
-void mt_print_code_and_data(const struct mt_page *page, const struct mt_summary *summary);
-void mt_print_measurements(const struct mt_page *page, const struct mt_summary *summary);
+/* The sections. Each prints nothing if it has nothing to show. */
+typedef void mt_text_section(const struct mt_page *page, const struct mt_summary *summary);
+mt_text_section mt_print_warnings, mt_print_first_screen;
+mt_text_section mt_print_mpi, mt_print_memory, mt_print_method;
+mt_text_section mt_print_functions, mt_print_source_lines, mt_print_call_tree;
+mt_text_section mt_print_objects, mt_print_regions, mt_print_pairs;
+mt_text_section mt_print_sharing, mt_print_latency, mt_print_counters;
 
 #endif

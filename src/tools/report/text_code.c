@@ -5,35 +5,30 @@
 
 #include <inttypes.h>
 
-struct table {
-    const struct mt_summary *summary;
-    struct mt_view *view;
-    struct mt_grid grid;
-};
-
-static void add_time(struct table *table, const struct mt_entry *entry)
+static void add_time(struct mt_grid *grid, const struct mt_summary *summary,
+                     const struct mt_entry *entry)
 {
-    double total = (double)table->view->total.samples;
-    MT_CELLS(&table->grid, total > 0 ? mt_share((double)entry->cost.samples, total).text : "");
+    double total = (double)summary->view->total.samples;
+    MT_CELLS(grid, total > 0 ? mt_share((double)entry->cost.samples, total).text : "");
 }
 
-static void add_memory_titles(struct table *table)
+static void add_memory_titles(struct mt_grid *grid, const struct mt_summary *summary)
 {
-    mt_locality_titles(&table->grid, &table->summary->caches);
-    MT_CELLS(&table->grid, ">loads", ">stalls", ">latency");
+    mt_locality_titles(grid, &summary->caches);
+    MT_CELLS(grid, ">loads", ">stalls", ">latency");
 }
 
-static void add_memory(struct table *table, const struct mt_entry *entry)
+static void add_memory(struct mt_grid *grid, const struct mt_summary *summary,
+                       const struct mt_entry *entry)
 {
-    const struct mt_cost *cost = &entry->cost, *total = &table->view->total;
-    mt_locality_cells(&table->grid, &cost->memory, &table->summary->caches,
-                      total->memory.accesses > 0);
+    const struct mt_cost *cost = &entry->cost, *total = &summary->view->total;
+    mt_locality_cells(grid, &cost->memory, &summary->caches, total->memory.accesses > 0);
     if (cost->latency_samples)
-        MT_CELLS(&table->grid, mt_count((double)cost->latency_samples).text,
+        MT_CELLS(grid, mt_count((double)cost->latency_samples).text,
                  mt_share((double)cost->latency_cycles, (double)total->latency_cycles).text,
                  mt_count((double)cost->latency_cycles / (double)cost->latency_samples).text);
     else
-        MT_CELLS(&table->grid, "", "", "");
+        MT_CELLS(grid, "", "", "");
 }
 
 static struct mt_figure pattern_text(const struct mt_entry *entry)
@@ -44,37 +39,39 @@ static struct mt_figure pattern_text(const struct mt_entry *entry)
     return mt_figure("%s", pattern == MT_PATTERNS ? "" : mt_pattern_name(pattern));
 }
 
-static void print_functions(const struct mt_page *page, struct table *table)
+void mt_print_functions(const struct mt_page *page, const struct mt_summary *summary)
 {
-    const struct mt_entries *functions = &table->view->functions;
+    struct mt_grid grid = {0};
+    const struct mt_entries *functions = &summary->view->functions;
     size_t shown = mt_page_table(page, "Functions", functions->count);
-    MT_CELLS(&table->grid, ">time");
-    add_memory_titles(table);
-    MT_GRID_ROW(&table->grid, "function");
+    MT_CELLS(&grid, ">CPU time");
+    add_memory_titles(&grid, summary);
+    MT_GRID_ROW(&grid, "function");
     for (size_t i = 0; i < shown; i++) {
-        add_time(table, functions->items[i]);
-        add_memory(table, functions->items[i]);
-        MT_GRID_ROW(&table->grid, functions->items[i]->name);
+        add_time(&grid, summary, functions->items[i]);
+        add_memory(&grid, summary, functions->items[i]);
+        MT_GRID_ROW(&grid, functions->items[i]->name);
     }
-    mt_grid_print(&table->grid, page->stream);
+    mt_grid_print(&grid, page->stream);
 }
 
-static void print_lines(const struct mt_page *page, struct table *table)
+void mt_print_source_lines(const struct mt_page *page, const struct mt_summary *summary)
 {
-    const struct mt_entries *lines = &table->view->lines;
+    struct mt_grid grid = {0};
+    const struct mt_entries *lines = &summary->view->lines;
     size_t shown = mt_page_table(page, "Source lines", lines->count);
-    MT_CELLS(&table->grid, ">time");
-    add_memory_titles(table);
-    MT_GRID_ROW(&table->grid, "pattern", "line");
+    MT_CELLS(&grid, ">CPU time");
+    add_memory_titles(&grid, summary);
+    MT_GRID_ROW(&grid, "pattern", "source line");
     for (size_t i = 0; i < shown; i++) {
         const struct mt_entry *line = lines->items[i];
-        add_time(table, line);
-        add_memory(table, line);
+        add_time(&grid, summary, line);
+        add_memory(&grid, summary, line);
         MT_GRID_ROW(
-            &table->grid, pattern_text(line).text,
-            mt_spot_text(table->view, &(struct mt_spot){line->name, line->file, line->line}));
+            &grid, pattern_text(line).text,
+            mt_spot_text(summary->view, &(struct mt_spot){line->name, line->file, line->line}));
     }
-    mt_grid_print(&table->grid, page->stream);
+    mt_grid_print(&grid, page->stream);
 }
 
 /* Whether nearly all of a branch's time is in one callee, which would be the next branch. */
@@ -86,73 +83,76 @@ static bool passes_through(const struct mt_branch *branch, const struct mt_branc
 }
 
 /* Only forks and leaves get a row, which keeps the table short however deep the paths are. */
-static void print_call_tree(const struct mt_page *page, struct table *table)
+void mt_print_call_tree(const struct mt_page *page, const struct mt_summary *summary)
 {
-    const struct mt_branch *tree = table->summary->call_tree.items;
-    const struct mt_branch *end = tree + table->summary->call_tree.count;
-    double total = (double)table->view->total.samples, share = 0.5 / (double)page->rows;
+    struct mt_grid grid = {0};
+    const struct mt_branch *tree = summary->call_tree.items;
+    const struct mt_branch *end = tree + summary->call_tree.count;
+    double total = (double)summary->view->total.samples, share = 0.5 / (double)page->rows;
     int indents[MT_DEEPEST_PATH + 1] = {0};
     const char *caller = NULL; /* the one just passed over */
-    MT_GRID_ROW(&table->grid, ">in all", ">itself", "function");
+    MT_GRID_ROW(&grid, ">with callees", ">itself", "function");
     for (const struct mt_branch *branch = tree; branch < end; branch++) {
         bool shown = (double)branch->samples >= share * total;
         bool passed = shown && passes_through(branch, end, share * total) &&
                       (double)branch[1].samples >= share * total;
         indents[branch->depth + 1] = indents[branch->depth] + (passed ? 0 : 2);
         if (shown && !passed)
-            MT_GRID_ROW(&table->grid, mt_share((double)branch->samples, total).text,
+            MT_GRID_ROW(&grid, mt_share((double)branch->samples, total).text,
                         mt_share((double)branch->own_samples, total).text,
-                        mt_view_name(table->view, "%*s%s%s%s", indents[branch->depth], "",
+                        mt_view_name(summary->view, "%*s%s%s%s", indents[branch->depth], "",
                                      branch->function, caller ? " < " : "", caller ? caller : ""));
         caller = passed && !mt_is_start_up(branch->function) ? branch->function : NULL;
     }
-    if (table->grid.rows > 1)
+    if (grid.rows > 1)
         mt_page_heading(page, "Call paths, where they fork and end");
-    mt_grid_print(&table->grid, page->stream);
+    mt_grid_print(&grid, page->stream);
 }
 
-static void print_objects(const struct mt_page *page, struct table *table)
+void mt_print_objects(const struct mt_page *page, const struct mt_summary *summary)
 {
-    const struct mt_entries *objects = &table->view->objects;
+    struct mt_grid grid = {0};
+    const struct mt_entries *objects = &summary->view->objects;
     size_t count = 0;
     while (count < objects->count && (objects->items[count]->cost.memory.accesses > 0 ||
                                       objects->items[count]->cost.latency_samples))
         count++;
     size_t shown = mt_page_table(page, "Data objects", count);
-    MT_CELLS(&table->grid, ">size");
-    add_memory_titles(table);
-    MT_GRID_ROW(&table->grid, "kind", "object");
+    MT_CELLS(&grid, ">size");
+    add_memory_titles(&grid, summary);
+    MT_GRID_ROW(&grid, "kind", "object");
     for (size_t i = 0; i < shown; i++) {
         const struct mt_entry *object = objects->items[i];
-        MT_CELLS(&table->grid, object->bytes ? mt_bytes((double)object->bytes).text : "-");
-        add_memory(table, object);
-        MT_GRID_ROW(&table->grid, mt_object_kind_name(object->kind), object->name);
+        MT_CELLS(&grid, object->bytes ? mt_bytes((double)object->bytes).text : "-");
+        add_memory(&grid, summary, object);
+        MT_GRID_ROW(&grid, mt_object_kind_name(object->kind), object->name);
     }
-    mt_grid_print(&table->grid, page->stream);
+    mt_grid_print(&grid, page->stream);
 }
 
-static void print_regions(const struct mt_page *page, struct table *table)
+void mt_print_regions(const struct mt_page *page, const struct mt_summary *summary)
 {
-    const struct mt_entries *regions = &table->view->regions;
+    struct mt_grid grid = {0};
+    const struct mt_entries *regions = &summary->view->regions;
     size_t shown = mt_page_table(page, "Regions", regions->count);
-    MT_CELLS(&table->grid, ">calls", ">ranks", ">min", ">mean", ">max", ">in MPI");
-    add_memory_titles(table);
-    MT_GRID_ROW(&table->grid, "region");
+    MT_CELLS(&grid, ">calls", ">ranks", ">least", ">mean per rank", ">most", ">in MPI");
+    add_memory_titles(&grid, summary);
+    MT_GRID_ROW(&grid, "region");
     for (size_t i = 0; i < shown; i++) {
         const struct mt_entry *region = regions->items[i];
         const struct mt_region_row *row = region->region;
         if (row && row->ranks)
-            MT_CELLS(&table->grid, mt_count((double)row->calls).text,
+            MT_CELLS(&grid, mt_count((double)row->calls).text,
                      mt_figure("%" PRIu64, row->ranks).text, mt_seconds(row->min_s).text,
                      mt_seconds(row->total_s / (double)row->ranks).text,
                      mt_seconds(row->max_s).text,
                      region->mpi_s > 0 ? mt_share(region->mpi_s, row->total_s).text : "");
         else
-            MT_CELLS(&table->grid, "", "", "", "", "", "");
-        add_memory(table, region);
-        MT_GRID_ROW(&table->grid, region->name);
+            MT_CELLS(&grid, "", "", "", "", "", "");
+        add_memory(&grid, summary, region);
+        MT_GRID_ROW(&grid, region->name);
     }
-    mt_grid_print(&table->grid, page->stream);
+    mt_grid_print(&grid, page->stream);
 }
 
 static const char *end_text(struct mt_view *view, const struct mt_spot *spot, mt_text path)
@@ -161,35 +161,23 @@ static const char *end_text(struct mt_view *view, const struct mt_spot *spot, mt
     return mt_view_name(view, "%s%s%s", mt_spot_text(view, spot), *callers ? " < " : "", callers);
 }
 
-static void print_pairs(const struct mt_page *page, struct table *table)
+void mt_print_pairs(const struct mt_page *page, const struct mt_summary *summary)
 {
-    const struct mt_summary *summary = table->summary;
+    struct mt_grid grid = {0};
     struct mt_page brief = *page;
     brief.rows = (page->rows + 1) / 2;
     size_t shown = mt_page_table(
         &brief, "Far reuse: who used a cache line, and who came back to it", summary->pairs.count);
-    MT_GRID_ROW(&table->grid, ">reuses", ">distance", ">", "");
+    MT_GRID_ROW(&grid, ">reuses", ">distance", ">", "");
     for (size_t i = 0; i < shown; i++) {
         const struct mt_reuse_pair *pair = &summary->pairs.items[i];
-        const char *use = end_text(table->view, &pair->use, pair->commonest->use_path);
-        const char *reuse = end_text(table->view, &pair->reuse, pair->commonest->reuse_path);
-        MT_GRID_ROW(&table->grid, mt_count(pair->reuses).text,
-                    mt_bytes(mt_pair_distance_bytes(pair)).text, "of",
-                    pair->object ? pair->object->name : "an unknown object");
+        const char *use = end_text(summary->view, &pair->use, pair->commonest->use_path);
+        const char *reuse = end_text(summary->view, &pair->reuse, pair->commonest->reuse_path);
+        MT_GRID_ROW(&grid, mt_count(pair->reuses).text, mt_bytes(mt_pair_distance_bytes(pair)).text,
+                    "of", pair->object ? pair->object->name : "an unknown object");
         if (use != reuse)
-            MT_GRID_ROW(&table->grid, "", "", "from", use);
-        MT_GRID_ROW(&table->grid, "", "", use == reuse ? "within" : "to", reuse);
+            MT_GRID_ROW(&grid, "", "", "from", use);
+        MT_GRID_ROW(&grid, "", "", use == reuse ? "within" : "to", reuse);
     }
-    mt_grid_print(&table->grid, page->stream);
-}
-
-void mt_print_code_and_data(const struct mt_page *page, const struct mt_summary *summary)
-{
-    struct table table = {.summary = summary, .view = summary->view};
-    print_functions(page, &table);
-    print_lines(page, &table);
-    print_call_tree(page, &table);
-    print_objects(page, &table);
-    print_regions(page, &table);
-    print_pairs(page, &table);
+    mt_grid_print(&grid, page->stream);
 }

@@ -6,12 +6,12 @@
 #include <inttypes.h>
 #include <math.h>
 
-static void print_sharing(const struct mt_page *page, const struct mt_summary *summary)
+static void print_shared_lines(const struct mt_page *page, const struct mt_summary *summary)
 {
     enum { FEWEST_SAMPLES = 16 };
     struct mt_grid grid = {0};
     size_t shown = mt_page_table(page, "Sharing between threads", summary->sharing.count);
-    MT_GRID_ROW(&grid, ">invalidations (estimated)", ">seen", "kind", "object", "line",
+    MT_GRID_ROW(&grid, ">invalidations (estimated)", ">seen", "kind", "object", "source line",
                 "written by");
     for (size_t i = 0; i < shown; i++) {
         const struct mt_sharing *row = &summary->sharing.items[i];
@@ -19,14 +19,24 @@ static void print_sharing(const struct mt_page *page, const struct mt_summary *s
                     mt_figure("%s%s", mt_count(row->invalidations).text,
                               row->samples < FEWEST_SAMPLES ? "?" : "")
                         .text,
-                    mt_count((double)row->observed).text, row->is_false ? "false" : "true",
+                    mt_count((double)row->observed).text,
+                    row->is_false ? "false sharing" : "true sharing",
                     row->object ? row->object->name : "-", mt_spot_text(summary->view, &row->spot),
                     mt_spot_text(summary->view, &row->writer));
     }
     mt_grid_print(&grid, page->stream);
 }
 
-static void print_levels(const struct mt_page *page, const struct mt_summary *summary)
+void mt_print_sharing(const struct mt_page *page, const struct mt_summary *summary)
+{
+    print_shared_lines(page, summary);
+    if (mt_has_shared_caches(summary->profile)) {
+        mt_page_heading(page, "Shared caches");
+        mt_print_shared_caches(page->stream, summary->profile);
+    }
+}
+
+void mt_print_latency(const struct mt_page *page, const struct mt_summary *summary)
 {
     const struct mt_cost *total = &summary->view->total;
     struct mt_grid grid = {0};
@@ -47,7 +57,7 @@ static void print_levels(const struct mt_page *page, const struct mt_summary *su
               page->stream);
 }
 
-static void print_counters(const struct mt_page *page, const struct mt_summary *summary)
+void mt_print_counters(const struct mt_page *page, const struct mt_summary *summary)
 {
     enum { EVENTS_PER_REGION = 4 };
     struct mt_page longer = *page;
@@ -63,15 +73,4 @@ static void print_counters(const struct mt_page *page, const struct mt_summary *
                     row->region);
     }
     mt_grid_print(&grid, page->stream);
-}
-
-void mt_print_measurements(const struct mt_page *page, const struct mt_summary *summary)
-{
-    print_sharing(page, summary);
-    if (mt_has_shared_caches(summary->profile)) {
-        mt_page_heading(page, "Shared caches");
-        mt_print_shared_caches(page->stream, summary->profile);
-    }
-    print_levels(page, summary);
-    print_counters(page, summary);
 }

@@ -59,8 +59,8 @@ static void print_calls(const struct mt_page *page, const struct mt_summary *sum
 {
     struct mt_grid grid = {0};
     size_t shown = mt_page_table(page, title, count);
-    MT_GRID_ROW(&grid, ">time", ">calls", ">mean size", ">ranks", ">min", ">mean", ">max",
-                ">on rank", "routine", "called from");
+    MT_GRID_ROW(&grid, ">time", ">calls", ">size per call", ">ranks", ">least", ">mean per rank",
+                ">most", ">on rank", "routine", "called from");
     for (const struct mt_calls *row = items; row < items + shown; row++) {
         bool several = summary->ranks.count > 1 && row->ranks;
         MT_CELLS(&grid, mt_share(row->time_s, summary->ranks.collecting_s).text,

@@ -1,7 +1,7 @@
 /* Writes memtrace.4711.data, for a made-up job with rows in every table that the reports show. Rank
  * 7 works twice as long as the others.
  *
- * Usage: made_up_job RANKS */
+ * Usage: made_up_job RANKS [uncertain] */
 #include "base/file.h"
 #include "profile/codec.h"
 #include "profile/paths.h"
@@ -59,6 +59,18 @@ static void add_code(struct mt_profile *profile, uint64_t size)
     MT_PROFILE_ADD(profile, note, mt_profile_text(profile, "something was lost"), 1, 3, 1);
 }
 
+/* An object, and false sharing on it, that were seen too seldom to be sure of. */
+static void add_uncertain_rows(struct mt_profile *profile)
+{
+    mt_text code = mt_profile_text(profile, "rare"), name = mt_profile_text(profile, "seldom");
+    struct mt_locality memory = {.accesses = 1000, .beyond = 1000, .windows = 2};
+    MT_PROFILE_ADD(profile, object, .object = name, .kind = MT_OBJECT_NAMED, .name = name);
+    MT_PROFILE_ADD(profile, memory, .module = code, .object = name, .locality = memory);
+    MT_PROFILE_ADD(profile, sharing, .module = code, .object = name, .is_false = true,
+                   .observed = 2, .invalidations = 1000, .samples = 2);
+    MT_PROFILE_ADD(profile, shared_reuse, .accesses = 1000, .windows = 2);
+}
+
 int main(int argc, char **argv)
 {
     uint64_t size = argc > 1 ? strtoull(argv[1], NULL, 10) : 16;
@@ -68,6 +80,8 @@ int main(int argc, char **argv)
     for (uint64_t rank = size; rank--;)
         add_rank(&profile, rank, size);
     add_code(&profile, size);
+    if (argc > 2)
+        add_uncertain_rows(&profile);
     mt_profile_encode(&profile, &bytes);
     return mt_file_save("memtrace.4711.data", bytes.bytes, bytes.size, MT_REPLACE_EXISTING);
 }

@@ -1,6 +1,7 @@
-# A program that makes up the data file of a job too large to run in a test.
+# Programs that make up the data files of jobs whose figures are known, or that are too large to run.
 ifeq ($(HAVE_TOOLS),yes)
-check: obj/tests/programs/reports/made_up_job
-obj/tests/programs/reports/made_up_job: obj/tests/programs/reports/made_up_job.o obj/libtools.a
+MADE_UP := $(addprefix obj/tests/programs/reports/made_up_,job run)
+check: $(MADE_UP)
+$(MADE_UP): %: %.o obj/libtools.a
 	$(call step,LD) $(CC) -pthread $(CFLAGS) $(LDFLAGS) $^ $(TOOL_LIBS) -o $@
 endif

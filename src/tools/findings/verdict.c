@@ -1,0 +1,165 @@
+#include "tools/findings/verdict.h"
+
+#include "tools/cli/cli.h"
+#include "tools/time/summary.h"
+
+#include <ctype.h>
+#include <math.h>
+
+static bool has_accesses(const struct mt_summary *summary)
+{
+    return summary->view->total.memory.accesses > 0;
+}
+
+static bool is_too_short(const struct mt_summary *summary)
+{
+    return has_accesses(summary) && mt_locality_accesses(&summary->view->total.memory).too_short;
+}
+
+static bool can_judge_memory(const struct mt_summary *summary)
+{
+    return has_accesses(summary) && !is_too_short(summary);
+}
+
+static bool can_judge_waits(const struct mt_summary *summary)
+{
+    return summary->has_balance;
+}
+
+static bool can_judge_time(const struct mt_summary *summary)
+{
+    return summary->time && !isnan(summary->time->job.part_s[MT_SHOWN_BLOCKED]);
+}
+
+static bool can_judge_idle_threads(const struct mt_summary *summary)
+{
+    return summary->time && !isnan(summary->time->idle_threads_s);
+}
+
+static bool can_judge_sharing(const struct mt_summary *summary)
+{
+    return MT_ROW_COUNT(summary->profile, shared_reuse) || summary->sharing.count;
+}
+
+static bool always(const struct mt_summary *summary)
+{
+    return summary != NULL;
+}
+
+static bool uses_mpi(const struct mt_summary *summary)
+{
+    return summary->routines.count > 0;
+}
+
+static bool has_several_ranks(const struct mt_summary *summary)
+{
+    return mt_profile_job(summary->profile)->size > 1;
+}
+
+/* MPI libraries start threads of their own, so only the ticks show that the program has any. */
+static bool has_threads(const struct mt_summary *summary)
+{
+    static const double MORE_THAN_ONE = 1.2; /* CPU seconds for each second of a rank */
+    return summary->view->total.cpu_s > MORE_THAN_ONE * summary->ranks.collecting_s;
+}
+
+/* The faults that the rules look for, in the groups that rest on the same measurements. */
+static const struct {
+    const char *faults;
+    bool (*applies)(const struct mt_summary *), (*can_judge)(const struct mt_summary *);
+    const char *obstacle;
+} GROUPS[] = {
+    {"waits for a late rank", has_several_ranks, can_judge_waits, "the record is incomplete"},
+    {"tiny messages", uses_mpi, always, NULL},
+    {"blocking, system calls, page faults, shared CPUs", always, can_judge_time,
+     "this run could not divide its time"},
+    {"idle threads", has_threads, can_judge_idle_threads, "this run could not watch them"},
+    {"poor use of caches", always, can_judge_memory, "too few accesses were sampled"},
+    {"sharing between threads", has_threads, can_judge_sharing, "set MEMTRACE_SHARING=yes"},
+};
+
+static const char *appended(struct mt_view *view, const char *list, const char *item)
+{
+    return list ? mt_view_name(view, "%s, %s", list, item) : item;
+}
+
+static void list_groups(const struct mt_summary *summary, struct mt_run_verdict *verdict)
+{
+    struct mt_view *view = summary->view;
+    const char *judged = NULL, *unjudged = NULL;
+    for (size_t i = 0; i < MT_LENGTH(GROUPS); i++) {
+        if (!GROUPS[i].applies(summary))
+            continue;
+        if (GROUPS[i].can_judge(summary))
+            judged = appended(view, judged, GROUPS[i].faults);
+        else
+            unjudged =
+                appended(view, unjudged,
+                         mt_view_name(view, "%s (%s)", GROUPS[i].faults, GROUPS[i].obstacle));
+    }
+    if (judged)
+        verdict->ruled_out =
+            mt_view_name(view, "Looked for, and none is worth 2%% of the run: %s.", judged);
+    if (unjudged)
+        verdict->not_judged = mt_view_name(view, "Not judged: %s.", unjudged);
+}
+
+/* A title as the middle of a sentence. One that starts with an acronym keeps its capital. */
+static const char *as_clause(struct mt_view *view, const char *title)
+{
+    if (!title[0] || isupper((unsigned char)title[1]))
+        return title;
+    return mt_view_name(view, "%c%s", tolower((unsigned char)title[0]), title + 1);
+}
+
+static const char *first_repair(struct mt_view *view, const struct mt_finding *finding)
+{
+    const struct mt_spot *cause = mt_finding_cause(finding);
+    const char *fault = finding->title;
+    if (cause->function)
+        fault = mt_view_name(view, "Start %s %s: %s", cause->file ? "at" : "in",
+                             mt_spot_text(view, cause), as_clause(view, finding->title));
+    if (!mt_has_gain(finding))
+        return mt_view_name(view, "%s, in %.0f%% of the run.", fault, 100 * finding->share);
+    return mt_view_name(view, "%s, and a repair %s save about %.0f%% of the run.", fault,
+                        finding->tentative ? "may" : "should", 100 * finding->gain.value);
+}
+
+static const char *chief_limit(const struct mt_summary *summary)
+{
+    struct mt_view *view = summary->view;
+    if (!view->functions.count || !view->functions.items[0]->cost.samples)
+        return "the run was too short to show where its time goes";
+    const struct mt_entry *function = view->functions.items[0];
+    return mt_view_name(view, "the most CPU time, %.0f%%, goes to %s",
+                        100 * mt_view_time_share(view, &function->cost), function->name);
+}
+
+struct mt_run_verdict mt_judge_run(const struct mt_summary *summary,
+                                   const struct mt_findings *findings)
+{
+    struct mt_run_verdict verdict = {0};
+    if (findings->count) {
+        verdict.sentence = first_repair(summary->view, &findings->items[0]);
+        return verdict;
+    }
+    verdict.sentence = mt_view_name(summary->view, "No fault was found; %s.", chief_limit(summary));
+    list_groups(summary, &verdict);
+    return verdict;
+}
+
+struct mt_sentences mt_report_warnings(const struct mt_summary *summary)
+{
+    enum { MOST_OTHERS = 2 };
+    struct mt_sentences warnings = {
+        mt_allocate(summary->binary_problems.count + MOST_OTHERS, sizeof(char *)), 0};
+    if (summary->time && summary->time->missed)
+        warnings.items[warnings.count++] = summary->time->missed;
+    if (is_too_short(summary))
+        warnings.items[warnings.count++] =
+            "The run was too short to judge its use of memory. Run longer, or raise the budget, "
+            "as in MEMTRACE_OVERHEAD=30.";
+    for (size_t i = 0; i < summary->binary_problems.count; i++)
+        warnings.items[warnings.count++] = summary->binary_problems.items[i];
+    return warnings;
+}
