@@ -21,7 +21,7 @@ enum { MOST_LISTED_GROUPS = 256, MOST_SOCKETS = 64 };
 
 struct choice {
     struct mt_events *events;
-    struct mt_meter *thread, *node;
+    struct mt_hpm_meter *thread, *node;
     unsigned socket_cpus[MOST_SOCKETS], socket_count, channels;
 };
 
@@ -83,7 +83,7 @@ void mt_events_release_node(void)
     node_claim = -1;
 }
 
-static const char *find_route(struct mt_event *event)
+static const char *find_route(struct mt_hpm_event *event)
 {
     struct perf_event_attr attributes = {0};
     bool kernel_knows = mt_kernel_event(event->name, &attributes), uncore = false;
@@ -105,14 +105,14 @@ static const char *try_event(struct choice *choice, const char *name)
             return NULL;
     if (events->count == MT_MOST_EVENTS)
         return "a group holds 64 events at most";
-    struct mt_event *event = &events->items[events->count];
-    *event = (struct mt_event){.route = MT_THROUGH_KERNEL};
+    struct mt_hpm_event *event = &events->items[events->count];
+    *event = (struct mt_hpm_event){.route = MT_THROUGH_KERNEL};
     if (mt_format(event->name, sizeof event->name, "%s", name) < strlen(name))
         return "its name is too long";
     const char *failure = find_route(event);
     bool uncore = event->route == MT_THROUGH_PAPI_UNCORE;
     if (!failure && (!uncore || claim_node()))
-        failure = mt_meter_add(uncore ? choice->node : choice->thread, event);
+        failure = mt_hpm_meter_add(uncore ? choice->node : choice->thread, event);
     events->count += !failure;
     return failure;
 }
@@ -190,7 +190,8 @@ static void choose_group(struct choice *choice, unsigned group)
         choose_channels(choice);
 }
 
-void mt_events_choose(struct mt_events *events, struct mt_meter *thread, struct mt_meter *node)
+void mt_events_choose(struct mt_events *events, struct mt_hpm_meter *thread,
+                      struct mt_hpm_meter *node)
 {
     struct choice choice = {.events = events, .thread = thread, .node = node};
     events->count = 0;

@@ -26,7 +26,7 @@ struct account {
 };
 
 struct counted {
-    struct mt_meter meter;
+    struct mt_hpm_meter meter;
     unsigned open_count;
     uint32_t open[MOST_OPEN];
 };
@@ -90,7 +90,7 @@ static uint32_t *find_open(struct counted *thread, uint32_t region)
     return NULL;
 }
 
-static void credit(uint32_t account, const struct mt_meter *meter, const uint64_t *counts)
+static void credit(uint32_t account, const struct mt_hpm_meter *meter, const uint64_t *counts)
 {
     for (size_t i = 0; i < meter->count; i++)
         state->accounts[account].values[meter->gauges[i].event - state->events.items] += counts[i];
@@ -100,7 +100,7 @@ static void settle(struct counted *thread)
 {
     uint64_t counts[MT_MOST_EVENTS];
     struct counted *main = &state->counted[MAIN];
-    mt_meter_read(&thread->meter, counts);
+    mt_hpm_meter_read(&thread->meter, counts);
     credit(WHOLE, &thread->meter, counts);
     if (state->collecting)
         credit(CONTROLLED, &thread->meter, counts);
@@ -164,7 +164,7 @@ static void retire(struct counted *thread)
     settle_for(thread);
     while (thread->open_count)
         close_region(thread, thread->open);
-    mt_meter_close(&thread->meter);
+    mt_hpm_meter_close(&thread->meter);
 }
 
 static void count_thread(int tid)
@@ -179,23 +179,24 @@ static void count_thread(int tid)
         thread->meter.tid = tid;
     const char *cause = NULL;
     for (size_t i = 0; !known && i < state->events.count; i++) {
-        struct mt_event *event = &state->events.items[i];
+        struct mt_hpm_event *event = &state->events.items[i];
         if (event->route == MT_THROUGH_PAPI_UNCORE)
             continue;
-        const char *failure = thread ? mt_meter_add(&thread->meter, event) : "there are too many";
+        const char *failure =
+            thread ? mt_hpm_meter_add(&thread->meter, event) : "there are too many";
         event->missed_threads += failure != NULL;
         cause = failure ? failure : cause;
     }
     if (thread)
-        mt_meter_start(&thread->meter);
+        mt_hpm_meter_start(&thread->meter);
     release();
     if (cause)
         mt_warn_job("the counters leave out some threads: %s", cause);
 }
 
-static void start_meter(struct mt_meter *meter)
+static void start_meter(struct mt_hpm_meter *meter)
 {
-    const char *failure = mt_meter_start(meter);
+    const char *failure = mt_hpm_meter_start(meter);
     if (failure)
         mt_hpm_warn("PAPI could not start its events: %s", failure);
 }
@@ -239,7 +240,7 @@ void mt_counters_finish(void)
         return;
     settle_all();
     for (size_t i = 0; i < state->counted_count; i++)
-        mt_meter_close(&state->counted[i].meter);
+        mt_hpm_meter_close(&state->counted[i].meter);
     mt_events_release_node();
     phase = FINISHED;
     release();
@@ -347,7 +348,7 @@ static void region_end(struct mt_thread *thread, uint32_t region)
     release();
 }
 
-static bool reports(const struct mt_event *event)
+static bool reports(const struct mt_hpm_event *event)
 {
     const struct mt_gauge *node_gauges = state->counted[NODE].meter.gauges;
     bool counted_here = event->route != MT_THROUGH_PAPI_UNCORE;

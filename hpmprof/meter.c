@@ -34,7 +34,7 @@ static const char *open_direct(struct mt_gauge *gauge, int tid)
     return "the CPU has no free counter for it";
 }
 
-const char *mt_meter_add(struct mt_meter *meter, struct mt_event *event)
+const char *mt_hpm_meter_add(struct mt_hpm_meter *meter, struct mt_hpm_event *event)
 {
     if (!descriptors_to_spare())
         return "too few file descriptors are allowed; raise ulimit -n";
@@ -51,15 +51,15 @@ const char *mt_meter_add(struct mt_meter *meter, struct mt_event *event)
     return NULL;
 }
 
-const char *mt_meter_start(struct mt_meter *meter)
+const char *mt_hpm_meter_start(struct mt_hpm_meter *meter)
 {
     const char *failure = meter->papi_count ? mt_papi_start(&meter->set) : NULL;
     uint64_t before[MT_MOST_EVENTS];
-    mt_meter_read(meter, before);
+    mt_hpm_meter_read(meter, before);
     return failure;
 }
 
-void mt_meter_read(struct mt_meter *meter, uint64_t counts[static MT_MOST_EVENTS])
+void mt_hpm_meter_read(struct mt_hpm_meter *meter, uint64_t counts[static MT_MOST_EVENTS])
 {
     long long from_papi[MT_MOST_EVENTS], *next = from_papi;
     bool papi_read = meter->papi_count && mt_papi_read(&meter->set, from_papi);
@@ -79,7 +79,7 @@ void mt_meter_read(struct mt_meter *meter, uint64_t counts[static MT_MOST_EVENTS
     }
 }
 
-void mt_meter_close(struct mt_meter *meter)
+void mt_hpm_meter_close(struct mt_hpm_meter *meter)
 {
     for (size_t i = 0; i < meter->count; i++)
         mt_perf_close(&meter->gauges[i].direct);

@@ -45,7 +45,7 @@ static int by_position(const void *left, const void *right)
                                       : MT_COMPARE(a->name, b->name);
 }
 
-static void open_report(struct report *report, FILE *out, const struct mt_summary *summary)
+static void open_report(struct report *report, FILE *out, const struct mt_hpm_summary *summary)
 {
     const struct mt_table empty = MT_TABLE_OF(struct item, position, 0);
     *report = (struct report){out, summary->profile, summary->group, empty, empty, empty};
@@ -240,7 +240,7 @@ void mt_print_job_summary(FILE *out, const void *summary)
         fputc('\n', out);
         if (mt_print_rates(out, &counts, report.profile, region->name))
             fputc('\n', out);
-        if (((const struct mt_summary *)summary)->all_ranks)
+        if (((const struct mt_hpm_summary *)summary)->all_ranks)
             print_all_ranks(&report, region->name);
     }
     close_report(&report);
@@ -286,9 +286,10 @@ static void write_job_summaries(const struct mt_profile *job)
     MT_EACH_ROW(row, job, counter_region)
         add_item(&groups, row->group, row->group);
     EACH_ITEM(group, &groups)
-        mt_output_text(mt_print_job_summary,
-                       &(struct mt_summary){job, group->position, mt_settings.collect_all_counts},
-                       "hpm_job_summary.%s.%lu", mt_session.identity.job, group->position);
+        mt_output_text(
+            mt_print_job_summary,
+            &(struct mt_hpm_summary){job, group->position, mt_settings.collect_all_counts},
+            "hpm_job_summary.%s.%lu", mt_session.identity.job, group->position);
     mt_table_free(&groups);
 }
 
@@ -299,7 +300,7 @@ static void write_summaries(const struct mt_outcome *outcome)
         write_job_summaries(outcome->job);
     if (!MT_ROW_COUNT(outcome->own, counter_region))
         return;
-    struct mt_summary own = {outcome->own, MT_ROWS(outcome->own, counter_region)->group, false};
+    struct mt_hpm_summary own = {outcome->own, MT_ROWS(outcome->own, counter_region)->group, false};
     if (!identity->uses_mpi)
         mt_output_text(mt_print_process_summary, &own, "hpm_group%lu.%s.txt", own.group,
                        identity->job);

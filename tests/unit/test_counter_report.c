@@ -35,7 +35,7 @@ static void check_summary(const char *const *parts)
     char *text;
     size_t size;
     FILE *out = open_memstream(&text, &size);
-    mt_print_job_summary(out, &(struct mt_summary){&job, 0, true});
+    mt_print_job_summary(out, &(struct mt_hpm_summary){&job, 0, true});
     fclose(out);
     for (; *parts; parts++)
         if (**parts == '!' ? strstr(text, *parts + 1) != NULL : !strstr(text, *parts))
