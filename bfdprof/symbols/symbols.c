@@ -14,19 +14,13 @@ struct known_file {
     struct mt_binary *binary;
     const struct mt_binary *compiled_into;
     struct mt_source_file *source;
-    const char *namesake; /* the source file of the same base name that was seen before this one */
-};
-
-/* The source file with this base name that was seen last. */
-struct base_name {
-    const char *name, *path;
 };
 
 struct mt_symbols {
     struct mt_search_path where;
     uint64_t run_started;
     struct mt_names names;
-    struct mt_table files, base_names;
+    struct mt_table files;
 };
 
 /* Valid until the next call. */
@@ -43,8 +37,7 @@ const char *mt_symbols_store(struct mt_symbols *symbols, const char *string)
 struct mt_symbols *mt_symbols_open(const struct mt_symbols_options *options)
 {
     struct mt_symbols *symbols = mt_allocate(1, sizeof *symbols);
-    *symbols = (struct mt_symbols){.files = MT_TABLE_OF(struct known_file, binary, 0),
-                                   .base_names = MT_TABLE_OF(struct base_name, path, 0)};
+    *symbols = (struct mt_symbols){.files = MT_TABLE_OF(struct known_file, binary, 0)};
     mt_names_open(&symbols->names, options->demangling);
     symbols->where.folders = mt_symbols_store(symbols, options->search_path);
     return symbols;
@@ -70,7 +63,6 @@ void mt_symbols_close(struct mt_symbols *symbols)
         free(file->source);
     }
     mt_table_free(&symbols->files);
-    mt_table_free(&symbols->base_names);
     mt_names_close(&symbols->names);
     free(symbols);
 }
@@ -121,39 +113,43 @@ const char *mt_binary_problem(const struct mt_binary *binary)
     return mt_names_take(binary->names, sentence);
 }
 
-static struct base_name *base_name_of(struct mt_symbols *symbols, const char *path)
-{
-    const char *name = mt_symbols_store(symbols, mt_base_name(path));
-    return mt_checked(mt_table_get(&symbols->base_names, &name));
-}
-
-static void note_source(const struct mt_binary *binary, const char *path)
-{
-    struct known_file *file = file_at(binary->symbols, path);
-    if (file->compiled_into)
-        return;
-    file->compiled_into = binary;
-    struct base_name *base = base_name_of(binary->symbols, path);
-    file->namesake = base->path;
-    base->path = path;
-}
-
 void mt_binary_locate(struct mt_binary *binary, uint64_t offset, struct mt_location *location)
 {
     mt_binary_resolve(binary, offset, location);
     for (size_t i = 0; i < location->frame_count; i++)
         if (location->frames[i].file)
-            note_source(binary, location->frames[i].file);
+            file_at(binary->symbols, location->frames[i].file)->compiled_into = binary;
 }
 
-const char *mt_symbols_short_path(struct mt_symbols *symbols, const char *file)
+void mt_binary_each_source(struct mt_binary *binary, void (*visit)(const char *path, void *context),
+                           void *context)
 {
-    const char *shortest = mt_base_name(file);
-    for (const char *other = base_name_of(symbols, file)->path; other;
-         other = file_at(symbols, other)->namesake)
-        if (strcmp(other, file) != 0)
-            shortest = MT_MIN(shortest, mt_distinct_tail(file, other));
-    return shortest;
+    struct mt_unit *units = (struct mt_unit *)binary->debug_info.units.bytes;
+    for (size_t i = 0; i < binary->debug_info.units.size / sizeof *units; i++) {
+        const char *path = mt_unit_source(&units[i]);
+        if (path)
+            visit(path, context);
+    }
+}
+
+unsigned mt_binary_machine(const struct mt_binary *binary)
+{
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)binary->functions.file;
+    return binary->functions.file_size >= sizeof *header ? header->e_machine : EM_NONE;
+}
+
+uint8_t *mt_binary_code(struct mt_binary *binary, uint64_t offset, size_t *size)
+{
+    bfd *image = binary->image;
+    asection *section = image ? mt_image_code_at(image, offset) : NULL;
+    *size = section ? MT_MIN(*size, section->vma + section->size - offset) : 0;
+    /* A damaged file may claim any size. */
+    *size = section && *size <= (size_t)bfd_get_file_size(image) ? *size : 0;
+    uint8_t *code = mt_allocate(*size, 1);
+    if (*size &&
+        !bfd_get_section_contents(image, section, code, (file_ptr)(offset - section->vma), *size))
+        *size = 0;
+    return code;
 }
 
 const char *mt_symbols_demangle(struct mt_symbols *symbols, const char *name)

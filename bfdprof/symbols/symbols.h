@@ -32,6 +32,17 @@ const char *mt_binary_problem(const struct mt_binary *binary);
 
 void mt_binary_locate(struct mt_binary *binary, uint64_t offset, struct mt_location *location);
 
+/* Visits the stored path of each source file that was compiled on its own, so not the headers. */
+void mt_binary_each_source(struct mt_binary *binary, void (*visit)(const char *path, void *context),
+                           void *context);
+
+/* The CPU that it is for, as ELF numbers them; 0 if the binary was not found. */
+unsigned mt_binary_machine(const struct mt_binary *binary);
+
+/* The machine code from `offset` on, for the caller to free. `size` says how many bytes are wanted,
+ * and then how many there are. */
+uint8_t *mt_binary_code(struct mt_binary *binary, uint64_t offset, size_t *size);
+
 /* The one stored copy of `string`; NULL for NULL. */
 const char *mt_symbols_store(struct mt_symbols *symbols, const char *string);
 
@@ -50,9 +61,5 @@ bool mt_symbols_source_is_edited(struct mt_symbols *symbols, const char *file);
 
 /* The path at which that source file was found, or NULL. */
 const char *mt_symbols_source_path(struct mt_symbols *symbols, const char *file);
-
-/* The shortest end of the file's path that tells it from the other source files seen so far:
- * "step.c", or "ocean/step.c" if there is an ice/step.c too. */
-const char *mt_symbols_short_path(struct mt_symbols *symbols, const char *file);
 
 #endif

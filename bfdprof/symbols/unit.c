@@ -392,3 +392,8 @@ const char *mt_unit_split_name(struct mt_unit *unit)
     const char *name = text_of(&unit->root, DW_AT_dwo_name);
     return name ? name : text_of(&unit->root, DW_AT_GNU_dwo_name);
 }
+
+const char *mt_unit_source(struct mt_unit *unit)
+{
+    return path_of(unit, &unit->root, text_of(&unit->root, DW_AT_name));
+}

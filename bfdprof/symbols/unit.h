@@ -25,6 +25,9 @@ struct mt_unit {
 void mt_unit_open(struct mt_unit *unit, const Dwarf_Die *root, struct mt_names *names);
 void mt_unit_close(struct mt_unit *unit);
 
+/* The stored path of the file that was compiled; NULL if unknown. */
+const char *mt_unit_source(struct mt_unit *unit);
+
 /* The name of the unit's .dwo file, or NULL if it has none. */
 const char *mt_unit_split_name(struct mt_unit *unit);
 

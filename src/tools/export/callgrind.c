@@ -10,6 +10,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_EVENTS = 2 + MT_MOST_CACHES };
 static const char UNKNOWN[] = "???";
@@ -50,11 +51,8 @@ static const char *put_function(struct writer *writer, const char *prefix,
     struct mt_view *view = writer->summary->view;
     struct home *home = mt_checked(mt_table_get(
         &writer->homes, &(struct home){.function = place->function, .module = place->module}));
-    if (!home->known && place->module) {
-        struct mt_location location;
-        mt_binary_locate(mt_view_binary(view, place->module), place->offset, &location);
-        home->file = location.frames[location.frame_count - 1].file;
-    }
+    if (!home->known)
+        home->file = place->frames[place->frame_count - 1].file;
     home->known = true;
     put_name(writer, mt_figure("%sob", prefix).text, 'o',
              mt_profile_string(view->profile, place->module));
@@ -101,7 +99,8 @@ static int by_function(const void *left, const void *right)
 {
     const struct mt_place *a = *(struct mt_place *const *)left,
                           *b = *(struct mt_place *const *)right;
-    int order = MT_COMPARE(a->function_entry->index, b->function_entry->index);
+    int order = MT_COMPARE(a->module, b->module);
+    order = order ? order : strcmp(a->function, b->function);
     return order ? order : MT_COMPARE(a->offset, b->offset);
 }
 
@@ -116,8 +115,8 @@ static void put_places(struct writer *writer)
     qsort(places, count, sizeof(void *), by_function);
     const char *file = NULL;
     for (size_t i = 0; i < count; i++) {
-
-        if (!i || places[i]->function_entry != places[i - 1]->function_entry)
+        if (!i || places[i]->function != places[i - 1]->function ||
+            places[i]->module != places[i - 1]->module)
             file = put_function(writer, "", places[i]);
         if (places[i]->frame.file != file)
             put_name(writer, "fi", 'f', file = places[i]->frame.file);

@@ -1,8 +1,8 @@
 /* Folded stacks, for flame graphs: each call path, with inlined functions and the sampled line. */
-#include "profile/paths.h"
 #include "tools/cli/cli.h"
 #include "tools/cli/quote.h"
 #include "tools/summary/summary.h"
+#include "tools/view/call_path.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -24,28 +24,27 @@ static void put_frame(FILE *stack, const char *name)
     free(copy);
 }
 
-static void put_functions(FILE *stack, struct mt_view *view, const struct mt_frame_row *frame)
+static void put_functions(FILE *stack, struct mt_view *view, const struct mt_place *place)
 {
-    struct mt_location location = {0};
-    if (frame->module)
-        mt_binary_locate(mt_view_binary(view, frame->module), frame->offset, &location);
-    put_frame(stack, mt_frame_function(view, frame));
-    for (size_t outer = location.frame_count; outer > 1; outer--)
-        if (location.frames[outer - 2].function)
-            put_frame(stack, location.frames[outer - 2].function);
+    put_frame(stack, mt_path_function(view, place));
+    for (size_t i = place->frame_count - 1; place->owner == MT_OWNER_USER && i--;)
+        if (place->frames[i].function &&
+            mt_view_frame_owner(view, &place->frames[i]) == MT_OWNER_USER)
+            put_frame(stack, place->frames[i].function);
 }
 
 static void add_path(struct mt_table *sums, struct mt_view *view, const struct mt_frame_row *row)
 {
-    const struct mt_frame_row *frames[MT_DEEPEST_PATH];
+    struct mt_call_path path;
+    mt_view_call_path(view, row, &path);
     char *text;
     size_t size;
     FILE *stack = mt_checked(open_memstream(&text, &size));
-    for (size_t i = mt_path_frames(view->profile, row, frames); i--;)
-        put_functions(stack, view, frames[i]);
-    struct mt_spot spot = mt_spot_at(view, row->module, row->offset);
-    if (spot.file)
-        put_frame(stack, mt_line_text(view, spot.file, spot.line));
+    for (size_t i = path.count; i--;)
+        put_functions(stack, view, path.places[i]);
+    const struct mt_place *sampled = path.places[0];
+    if (sampled->frame.file && sampled->owner == MT_OWNER_USER)
+        put_frame(stack, mt_line_text(view, sampled->frame.file, sampled->frame.line));
     mt_close_output(stack, "a stack");
     const char *key = mt_view_name(view, "%s", text + 1);
     ((struct stack *)mt_checked(mt_table_get(sums, &key)))->samples += row->samples;

@@ -3,6 +3,7 @@
 #include "profile/paths.h"
 #include "tools/cli/cli.h"
 #include "tools/summary/summary.h"
+#include "tools/view/call_path.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -43,10 +44,11 @@ struct mt_spot mt_outside_caller(struct mt_view *view, const char *function)
 
 static void add_path(struct mt_view *view, struct mt_table *nodes, const struct mt_frame_row *row)
 {
-    const struct mt_frame_row *frames[MT_DEEPEST_PATH];
+    struct mt_call_path path;
+    mt_view_call_path(view, row, &path);
     struct node key = {0};
-    for (size_t i = mt_path_frames(view->profile, row, frames); i--;) {
-        key.function = mt_frame_function(view, frames[i]);
+    for (size_t i = path.count; i--;) {
+        key.function = mt_path_function(view, path.places[i]);
         struct node *node = mt_checked(mt_table_get(nodes, &key));
         node->samples += row->samples;
         node->own_samples += i ? 0 : row->samples;

@@ -43,9 +43,9 @@ static const struct owner_patterns by_file[] = {
 static const struct owner_patterns by_function[] = {
     {MT_OWNER_MPI, PATTERNS("MPI_*", "PMPI_*", "MPI[DLRU]_*", "MPIDI_*", "ompi_*", "opal_*")},
     {MT_OWNER_OPENMP, PATTERNS("GOMP_*", "gomp_*", "__kmp*")},
-    {MT_OWNER_LANGUAGE, PATTERNS("_start", "__libc_*", "std::*", "__gnu_cxx::*", "__cxa_*",
-                                 "operator new*", "operator delete*", "_gfortran*", "_FortranA*",
-                                 "__intel_*", "_intel_fast_*", "__svml_*")},
+    {MT_OWNER_LANGUAGE, PATTERNS("[[]PLT]", "_start", "__libc_*", "std::*", "__gnu_cxx::*",
+                                 "__cxa_*", "operator new*", "operator delete*", "_gfortran*",
+                                 "_FortranA*", "__intel_*", "_intel_fast_*", "__svml_*")},
 };
 
 static enum mt_owner first_match(const struct owner_patterns *owners, size_t count,
@@ -67,6 +67,13 @@ enum mt_owner mt_frame_owner(const struct mt_frame *frame)
 {
     return frame->file ? first_match(by_file, MT_LENGTH(by_file), frame->file)
                        : first_match(by_function, MT_LENGTH(by_function), frame->function);
+}
+
+const char *mt_owner_name(enum mt_owner owner)
+{
+    static const char *const names[] = {"the program", "language runtime", "OpenMP runtime",
+                                        "MPI library", "memtrace"};
+    return names[owner];
 }
 
 bool mt_is_system_module(const char *module)

@@ -20,6 +20,9 @@ enum mt_owner mt_module_owner(const char *module);
  * that were linked statically. */
 enum mt_owner mt_frame_owner(const struct mt_frame *frame);
 
+/* Such as "OpenMP runtime". */
+const char *mt_owner_name(enum mt_owner owner);
+
 /* Whether the binary at this path was installed with the operating system. */
 bool mt_is_system_module(const char *module);
 

@@ -20,7 +20,8 @@ struct mt_path_step {
 struct mt_place *mt_user_place(struct mt_view *view, const struct mt_path_step *steps,
                                size_t count);
 
-/* For the path that ends in this row of the frame table, which may be NULL. */
+/* For the path that ends in this row of the frame table, which may be NULL. If the row has
+ * samples, its instruction is the one that they are charged to (sampled.h). */
 struct mt_place *mt_user_place_of_frame(struct mt_view *view, const struct mt_frame_row *innermost);
 
 /* For an instruction that was recorded without its callers. If it is not the user's, as in memcpy,

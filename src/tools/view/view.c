@@ -1,41 +1,24 @@
 #include "tools/view/view.h"
 
 #include "base/random.h"
-#include "base/sort.h"
 #include "profile/identity.h"
 #include "tools/cli/cli.h"
-#include "tools/cli/load.h"
-#include "tools/cli/progress.h"
-#include "tools/view/objects.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* The row of each of the view's tables. Its value is on the heap, so that it never moves. */
-struct slot {
-    uint64_t key[2];
-    void *value;
-    size_t count; /* if the value is an array */
-};
-
-static struct slot *slot_for(struct mt_table *table, uint64_t first, uint64_t second)
+struct mt_view_slot *mt_view_slot(struct mt_table *table, uint64_t first, uint64_t second)
 {
     return mt_checked(mt_table_get(table, (uint64_t[]){first, second}));
 }
 
-static const struct slot *find_slot(const struct mt_table *table, uint64_t first)
+static const struct mt_view_slot *find_slot(const struct mt_table *table, uint64_t first)
 {
-    static const struct slot none;
-    const struct slot *slot = mt_table_find(table, (uint64_t[]){first, 0});
+    static const struct mt_view_slot none;
+    const struct mt_view_slot *slot = mt_table_find(table, (uint64_t[]){first, 0});
     return slot ? slot : &none;
-}
-
-static void free_slots(struct mt_table *table)
-{
-    for (size_t i = 0; i < table->count; i++)
-        free(((struct slot *)mt_table_at(table, i))->value);
-    mt_table_free(table);
 }
 
 const char *mt_view_name(struct mt_view *view, const char *format, ...)
@@ -47,7 +30,7 @@ const char *mt_view_name(struct mt_view *view, const char *format, ...)
     va_end(arguments);
     uint64_t hash = mt_hash_bytes(mt_checked(length < 0 ? NULL : name), (size_t)length);
     for (uint64_t collisions = 0;; collisions++) {
-        struct slot *slot = slot_for(&view->names, hash, collisions);
+        struct mt_view_slot *slot = mt_view_slot(&view->names, hash, collisions);
         if (!slot->value)
             return slot->value = name;
         if (strcmp(slot->value, name) == 0) {
@@ -59,7 +42,7 @@ const char *mt_view_name(struct mt_view *view, const char *format, ...)
 
 struct mt_binary *mt_view_binary(struct mt_view *view, mt_text module)
 {
-    struct slot *slot = slot_for(&view->binaries, module, 0);
+    struct mt_view_slot *slot = mt_view_slot(&view->binaries, module, 0);
     if (!slot->value) {
         slot->value = mt_symbols_binary(view->symbols, mt_profile_string(view->profile, module),
                                         mt_module_identity(view->profile, module));
@@ -91,41 +74,128 @@ static const char *saved_function(struct mt_view *view, mt_text module, uint64_t
     return NULL;
 }
 
-static void choose_frame(struct mt_place *place, const char *module,
-                         const struct mt_location *location)
+/* Matching patterns is slow, so the answer is kept for each module, file and name. */
+static enum mt_owner owner_of(struct mt_view *view, mt_text module, const struct mt_frame *frame)
 {
-    const struct mt_frame *chosen = location->frames;
-    place->owner = mt_module_owner(module);
+    const char *subject = !frame ? NULL : frame->file ? frame->file : frame->function;
+    struct mt_view_slot *slot = mt_view_slot(&view->owners, module, (uintptr_t)subject);
+    if (!slot->count)
+        slot->count = 1 + (frame ? mt_frame_owner(frame)
+                                 : mt_module_owner(mt_profile_string(view->profile, module)));
+    return (enum mt_owner)(slot->count - 1);
+}
+
+enum mt_owner mt_view_frame_owner(struct mt_view *view, const struct mt_frame *frame)
+{
+    return owner_of(view, 0, frame);
+}
+
+static void choose_frame(struct mt_view *view, struct mt_place *place)
+{
+    const struct mt_frame *chosen = place->frames, *end = place->frames + place->frame_count;
+    place->owner = owner_of(view, place->module, NULL);
     if (place->owner == MT_OWNER_USER) {
-        const struct mt_frame *end = location->frames + location->frame_count;
-        while (chosen < end && mt_frame_owner(chosen) != MT_OWNER_USER)
+        while (chosen < end && mt_view_frame_owner(view, chosen) != MT_OWNER_USER)
             chosen++;
-        chosen = chosen < end ? chosen : location->frames;
-        place->owner = mt_frame_owner(chosen);
+        chosen = chosen < end ? chosen : place->frames;
+        place->owner = mt_view_frame_owner(view, chosen);
     }
     if (chosen->file && chosen->line)
         place->frame = *chosen;
+}
+
+/* Telling the functions of a stripped runtime apart would only scatter its time. */
+static const char *nameless_function(struct mt_view *view, const struct mt_place *place)
+{
+    if (!place->module)
+        return mt_view_name(view, "(code in no file)");
+    const char *binary = mt_base_name(mt_profile_string(view->profile, place->module));
+    return place->function_size && (place->owner == MT_OWNER_USER || view->shows_internals)
+               ? mt_view_name(view, "(%s+0x%" PRIx64 ")", binary, place->function_start)
+               : mt_view_name(view, "(%s)", binary);
+}
+
+static void note_file(const char *path, void *context)
+{
+    struct mt_view *view = context;
+    const char *name = mt_symbols_store(view->symbols, mt_base_name(path));
+    struct mt_view_slot *slot = mt_view_slot(&view->file_names, (uintptr_t)name, 0);
+    const char **paths = slot->value;
+    for (size_t i = 0; i < slot->count; i++)
+        if (paths[i] == path)
+            return;
+    slot->value = paths = mt_reallocate(paths, slot->count + 1, sizeof *paths);
+    paths[slot->count++] = path;
+}
+
+const char *mt_view_short_path(struct mt_view *view, const char *file)
+{
+    const char *shortest = mt_base_name(file);
+    const struct mt_view_slot *slot =
+        find_slot(&view->file_names, (uintptr_t)mt_symbols_store(view->symbols, shortest));
+    const char *const *paths = slot->value;
+    for (size_t i = 0; i < slot->count; i++)
+        if (strcmp(paths[i], file) != 0)
+            shortest = MT_MIN(shortest, mt_distinct_tail(file, paths[i]));
+    return shortest;
+}
+
+static void resolve(struct mt_view *view, struct mt_place *place)
+{
+    struct mt_location location = {.frame_count = 1};
+    if (place->module) {
+        struct mt_binary *binary = mt_view_binary(view, place->module);
+        /* Its count says whether the binary's source files have been noted. */
+        struct mt_view_slot *known = mt_view_slot(&view->binaries, place->module, 0);
+        if (!known->count++ && owner_of(view, place->module, NULL) == MT_OWNER_USER)
+            mt_binary_each_source(binary, note_file, view);
+        mt_binary_locate(binary, place->offset, &location);
+    }
+    if (place->module && !location.function)
+        location.frames[0].function = location.function =
+            saved_function(view, place->module, place->offset);
+    size_t size = location.frame_count * sizeof *place->frames;
+    place->frames = memcpy(mt_allocate(1, size), location.frames, size);
+    place->frame_count = location.frame_count;
+    place->symbol = location.symbol;
+    place->function_start = location.start;
+    place->function_size = location.size;
+    place->is_openmp_body = location.is_openmp_body;
+    choose_frame(view, place);
+    place->function = location.function ? location.function : nameless_function(view, place);
     if (!place->frame.function)
         place->frame.function = place->function;
+    if (place->frame.file && place->owner == MT_OWNER_USER)
+        note_file(place->frame.file, view);
 }
 
 struct mt_place *mt_view_place(struct mt_view *view, mt_text module, uint64_t offset)
 {
-    struct slot *slot = slot_for(&view->places, module, offset);
+    struct mt_view_slot *slot = mt_view_slot(&view->places, module, offset);
     if (slot->value)
         return slot->value;
-    struct mt_location location = {0};
-    if (module)
-        mt_binary_locate(mt_view_binary(view, module), offset, &location);
-    if (module && !location.function)
-        location.function = saved_function(view, module, offset);
     struct mt_place *place = slot->value = mt_allocate(1, sizeof *place);
-    *place = (struct mt_place){.module = module, .offset = offset, .function = location.function};
-    const char *holder = module ? mt_profile_string(view->profile, module) : "code in no file";
-    if (!place->function)
-        place->function = mt_view_name(view, "(%s)", mt_base_name(holder));
-    choose_frame(place, holder, &location);
+    *place = (struct mt_place){.module = module, .offset = offset};
+    resolve(view, place);
     return place;
+}
+
+struct mt_place *mt_view_owner_place(struct mt_view *view, enum mt_owner owner, mt_text module)
+{
+    /* No module has such a number, so the key is no instruction's. */
+    struct mt_view_slot *slot = mt_view_slot(&view->places, UINT64_MAX, owner);
+    if (!slot->value) {
+        const char *name = mt_view_name(view, "(%s)", mt_owner_name(owner));
+        struct mt_place *place = slot->value = mt_allocate(1, sizeof *place);
+        *place = (struct mt_place){.module = module,
+                                   .function = name,
+                                   .frame.function = name,
+                                   .owner = owner,
+                                   .frame_count = 1,
+                                   .frames = mt_allocate(1, sizeof *place->frames)};
+        place->frames[0] = place->frame;
+    }
+    return slot->value;
 }
 
 size_t mt_view_place_count(const struct mt_view *view)
@@ -135,7 +205,7 @@ size_t mt_view_place_count(const struct mt_view *view)
 
 struct mt_place *mt_view_place_at(const struct mt_view *view, size_t index)
 {
-    return ((struct slot *)mt_table_at(&view->places, index))->value;
+    return ((struct mt_view_slot *)mt_table_at(&view->places, index))->value;
 }
 
 struct mt_entry *mt_view_object(const struct mt_view *view, mt_text object)
@@ -145,7 +215,7 @@ struct mt_entry *mt_view_object(const struct mt_view *view, mt_text object)
 
 struct mt_entry *const *mt_view_regions(const struct mt_view *view, mt_text context, size_t *count)
 {
-    const struct slot *slot = find_slot(&view->contexts, context);
+    const struct mt_view_slot *slot = find_slot(&view->contexts, context);
     *count = slot->count;
     return slot->value;
 }
@@ -176,54 +246,13 @@ void mt_cost_add(struct mt_cost *sum, const struct mt_cost *term)
         mt_locality_add(&sum->memory, &term->memory);
 }
 
-/* The entry with this key, which starts as a copy of `label`. */
-static struct mt_entry *entry_for(struct mt_entries *entries, const void *first, uint64_t second,
-                                  const struct mt_entry *label)
+struct mt_entry *mt_entry_for(struct mt_entries *entries, const void *first, uint64_t second,
+                              const struct mt_entry *label)
 {
-    struct slot *slot = slot_for(&entries->index, (uintptr_t)first, second);
+    struct mt_view_slot *slot = mt_view_slot(&entries->index, (uintptr_t)first, second);
     if (!slot->value)
         slot->value = memcpy(mt_allocate(1, sizeof *label), label, sizeof *label);
     return slot->value;
-}
-
-static struct mt_entry *region_for(struct mt_view *view, mt_text name)
-{
-    return entry_for(&view->regions, NULL, name,
-                     &(struct mt_entry){.name = mt_profile_string(view->profile, name)});
-}
-
-static void list_regions(struct mt_view *view)
-{
-    MT_EACH_ROW(row, view->profile, region)
-        region_for(view, row->name)->region = row;
-    MT_EACH_ROW(row, view->profile, mpi_region)
-        if (!row->is_context)
-            region_for(view, row->name)->mpi_s += row->time_s;
-    MT_EACH_ROW(row, view->profile, context) {
-        struct slot *slot = slot_for(&view->contexts, row->context, 0);
-        struct mt_entry **members = mt_reallocate(slot->value, slot->count + 1, sizeof(void *));
-        members[slot->count++] = region_for(view, row->region);
-        slot->value = members;
-    }
-}
-
-static void list_objects(struct mt_view *view)
-{
-    struct mt_entry *labels = mt_allocate(MT_ROW_COUNT(view->profile, object), sizeof *labels);
-    struct mt_entry *label = labels;
-    mt_label_objects(view, labels);
-    MT_EACH_ROW(row, view->profile, object) {
-        label->kind = (enum mt_object_kind)MT_MIN(row->kind, (uint64_t)MT_OBJECT_NAMED);
-        /* Two static variables of one name are still two objects. */
-        uint64_t scope = row->kind == MT_OBJECT_STATIC ? row->object : (uintptr_t)label->file;
-        struct mt_entry *entry = entry_for(&view->objects, label->name, scope, label);
-        entry->allocations += row->allocations;
-        entry->bytes += row->bytes;
-        if (row->object)
-            slot_for(&view->object_keys, row->object, 0)->value = entry;
-        label++;
-    }
-    free(labels);
 }
 
 struct mt_entry *mt_view_line(struct mt_view *view, const struct mt_place *place)
@@ -232,11 +261,11 @@ struct mt_entry *mt_view_line(struct mt_view *view, const struct mt_place *place
         return NULL;
     struct mt_entries *lines = &view->lines;
     struct mt_entry *line =
-        entry_for(lines, place->frame.file, place->frame.line,
-                  &(struct mt_entry){.name = place->frame.function,
-                                     .module = mt_profile_string(view->profile, place->module),
-                                     .file = place->frame.file,
-                                     .line = place->frame.line});
+        mt_entry_for(lines, place->frame.file, place->frame.line,
+                     &(struct mt_entry){.name = place->frame.function,
+                                        .module = mt_profile_string(view->profile, place->module),
+                                        .file = place->frame.file,
+                                        .line = place->frame.line});
     /* Until the view is open, there is no list to add it to. */
     if (lines->items && lines->count < lines->index.count) {
         lines->items = mt_reallocate(lines->items, lines->count + 1, sizeof(void *));
@@ -244,183 +273,4 @@ struct mt_entry *mt_view_line(struct mt_view *view, const struct mt_place *place
         lines->items[lines->count++] = line;
     }
     return line;
-}
-
-static struct mt_place *costed_place(struct mt_view *view, mt_text module, uint64_t offset)
-{
-    struct mt_place *place = mt_view_place(view, module, offset);
-    if (place->cost)
-        return place;
-    place->cost = mt_allocate(1, sizeof *place->cost);
-    struct mt_entry label = {.name = place->function,
-                             .module = mt_profile_string(view->profile, module)};
-    place->function_entry = entry_for(&view->functions, place->function, module, &label);
-    place->line_entry = mt_view_line(view, place);
-    return place;
-}
-
-static void charge(struct mt_view *view, mt_text module, uint64_t offset, mt_text object,
-                   mt_text context, const struct mt_cost *cost)
-{
-    struct mt_place *place = costed_place(view, module, offset);
-    struct mt_entry *entries[] = {place->function_entry, place->line_entry,
-                                  mt_view_object(view, object)};
-    mt_cost_add(&view->total, cost);
-    mt_cost_add(place->cost, cost);
-    for (size_t i = 0; i < MT_LENGTH(entries); i++)
-        if (entries[i])
-            mt_cost_add(&entries[i]->cost, cost);
-    size_t count;
-    struct mt_entry *const *regions = mt_view_regions(view, context, &count);
-    for (size_t i = 0; i < count; i++)
-        mt_cost_add(&regions[i]->cost, cost);
-}
-
-static void charge_rows(struct mt_view *view)
-{
-    static const char task[] = "Finding source lines";
-    const struct mt_profile *profile = view->profile;
-    size_t done = 0, total = MT_ROW_COUNT(profile, pc) + MT_ROW_COUNT(profile, memory);
-    MT_EACH_ROW(row, profile, pc) {
-        mt_progress(task, done++, total);
-        charge(view, row->module, row->offset, 0, row->context,
-               &(struct mt_cost){.samples = row->samples, .cpu_s = row->cpu_s});
-    }
-    MT_EACH_ROW(row, profile, memory) {
-        mt_progress(task, done++, total);
-        charge(view, row->module, row->offset, row->object, row->context,
-               &(struct mt_cost){.memory = row->locality});
-    }
-    MT_EACH_ROW(row, profile, latency)
-        charge(view, row->module, row->offset, row->object, row->context,
-               &(struct mt_cost){.latency_samples = row->samples, .latency_cycles = row->cycles});
-    mt_progress_end();
-}
-
-static void offer_stride(struct mt_entry *entry, const struct mt_place *place)
-{
-    /* Among instructions that never miss, the busiest. */
-    double weight = mt_far_accesses(&place->cost->memory) + 1e-9 * place->stride_accesses;
-    if (entry && weight > entry->stride_weight) {
-        entry->stride = place->stride;
-        entry->stride_weight = weight;
-    }
-}
-
-static void find_strides(struct mt_view *view)
-{
-    MT_EACH_ROW(row, view->profile, stride) {
-        struct mt_place *place = mt_view_place(view, row->module, row->offset);
-        if (row->accesses > place->stride_accesses) {
-            place->stride = (int64_t)row->bytes;
-            place->stride_accesses = row->accesses;
-        }
-    }
-    for (size_t i = 0; i < mt_view_place_count(view); i++) {
-        const struct mt_place *place = mt_view_place_at(view, i);
-        if (place->cost && place->stride &&
-            mt_locality_pattern(&place->cost->memory) == MT_PATTERN_STRIDED) {
-            offer_stride(place->function_entry, place);
-            offer_stride(place->line_entry, place);
-        }
-    }
-}
-
-static int by_cost(const void *left, const void *right)
-{
-    const struct mt_entry *a = *(struct mt_entry *const *)left;
-    const struct mt_entry *b = *(struct mt_entry *const *)right;
-    int order = MT_COMPARE(b->region ? b->region->total_s : 0, a->region ? a->region->total_s : 0);
-    order = order ? order : MT_COMPARE(b->cost.samples, a->cost.samples);
-    if (order)
-        return order;
-    order = MT_COMPARE(mt_far_accesses(&b->cost.memory), mt_far_accesses(&a->cost.memory));
-    order = order ? order : MT_COMPARE(b->cost.memory.accesses, a->cost.memory.accesses);
-    order = order ? order : MT_COMPARE(b->cost.latency_cycles, a->cost.latency_cycles);
-    order = order ? order : MT_COMPARE(b->bytes, a->bytes);
-    order = order ? order : strcmp(a->name, b->name);
-    return order ? order : MT_COMPARE(a->line, b->line);
-}
-
-static void sort_entries(struct mt_entries *entries)
-{
-    entries->count = entries->index.count;
-    entries->items = mt_allocate(entries->count, sizeof(void *));
-    for (size_t i = 0; i < entries->count; i++)
-        entries->items[i] = ((struct slot *)mt_table_at(&entries->index, i))->value;
-    qsort(entries->items, entries->count, sizeof(void *), by_cost);
-    for (size_t i = 0; i < entries->count; i++)
-        entries->items[i]->index = i;
-}
-
-static void find_busiest_lines(struct mt_view *view)
-{
-    const struct mt_entry **busiest = mt_allocate(view->functions.count, sizeof(void *));
-    for (size_t i = 0; i < mt_view_place_count(view); i++) {
-        const struct mt_place *place = mt_view_place_at(view, i);
-        struct mt_entry *function = place->function_entry, *line = place->line_entry;
-        if (line && (!busiest[function->index] || line->index < busiest[function->index]->index)) {
-            busiest[function->index] = line;
-            function->file = line->file;
-            function->line = line->line;
-        }
-    }
-    free(busiest);
-}
-
-struct mt_view *mt_view_open(const struct mt_profile *profile,
-                             const struct mt_symbols_options *options)
-{
-    struct mt_view *view = mt_allocate(1, sizeof *view);
-    struct mt_entries *lists[] = {&view->functions, &view->lines, &view->objects, &view->regions};
-    const struct mt_table empty = MT_TABLE_OF(struct slot, value, 0);
-    view->profile = profile;
-    view->symbols =
-        mt_checked(mt_symbols_open(options ? options : &(struct mt_symbols_options){0}));
-    mt_symbols_set_run(view->symbols, mt_profile_job(profile)->started, NULL);
-    view->places = view->object_keys = view->contexts = view->names = view->binaries = empty;
-    for (size_t i = 0; i < MT_LENGTH(lists); i++)
-        lists[i]->index = empty;
-    list_regions(view);
-    list_objects(view);
-    charge_rows(view);
-    find_strides(view);
-    for (size_t i = 0; i < MT_LENGTH(lists); i++)
-        sort_entries(lists[i]);
-    find_busiest_lines(view);
-    return view;
-}
-
-void mt_view_close(struct mt_view *view)
-{
-    struct mt_entries *lists[] = {&view->functions, &view->lines, &view->objects, &view->regions};
-    for (size_t i = 0; i < MT_LENGTH(lists); i++) {
-        free(lists[i]->items);
-        free_slots(&lists[i]->index);
-    }
-    for (size_t i = 0; i < mt_view_place_count(view); i++)
-        free(mt_view_place_at(view, i)->cost);
-    free_slots(&view->places);
-    free_slots(&view->contexts);
-    free_slots(&view->names);
-    mt_table_free(&view->object_keys);
-    mt_table_free(&view->binaries);
-    mt_table_free(&view->callers);
-    mt_symbols_close(view->symbols);
-    free(view);
-}
-
-struct mt_view *mt_view_load(const char *path, const char *search_path)
-{
-    struct mt_profile *profile = mt_allocate(1, sizeof *profile);
-    mt_load(profile, path);
-    return mt_view_open(profile, &(struct mt_symbols_options){.search_path = search_path});
-}
-
-void mt_view_unload(struct mt_view *view)
-{
-    struct mt_profile *profile = (struct mt_profile *)view->profile;
-    mt_view_close(view);
-    mt_profile_free(profile);
-    free(profile);
 }
