@@ -43,11 +43,11 @@ samples() {
 
 @test "a function's samples are split between its callers, on every thread" {
     needs BINUTILS
-    heavy=$(samples '^_start;.*;main;heavy;kernel')
-    light=$(samples '^_start;.*;main;light;kernel')
+    heavy=$(samples '^main;heavy;kernel')
+    light=$(samples '^main;light;kernel')
     ((light > 0 && heavy > light))
-    (($(samples ';worker;kernel') > 0))
-    (($(samples ';worker;kernel') == $(samples 'worker')))
+    (($(samples '^worker;kernel') > 0))
+    (($(samples '^worker;kernel') == $(samples 'worker')))
     (($(samples 'main.*worker') == 0))
 }
 
@@ -61,7 +61,7 @@ samples() {
 
 @test "a path ends at the wrapper of an MPI call" {
     needs BINUTILS
-    (($(samples ';main;poll_mpi;MPI_Iprobe') > 0))
+    (($(samples '^main;poll_mpi;MPI_Iprobe') > 0))
     (($(samples 'MPI_Iprobe;P?MPI_Iprobe') == 0))
 }
 

@@ -294,8 +294,9 @@ static void find_busiest_lines(struct mt_view *view)
     for (size_t i = 0; i < mt_view_place_count(view); i++) {
         const struct mt_place *place = mt_view_place_at(view, i);
         struct mt_entry *function = place->function_entry, *line = place->line_entry;
-        if (line && line->module == function->module &&
-            (!busiest[function->index] || line->index < busiest[function->index]->index)) {
+        if (place->owner != MT_OWNER_USER && !view->shows_internals)
+            continue;
+        if (line && (!busiest[function->index] || line->index < busiest[function->index]->index)) {
             busiest[function->index] = line;
             function->file = line->file;
             function->line = line->line;
