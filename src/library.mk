@@ -10,7 +10,7 @@ obj/flavour/%.o: $(srcdir)/src/base/flavour.c config.h
 
 # -z now: lazy binding would run the dynamic loader inside a signal handler.
 lib/lib%.so.$(ABI): obj/flavour/%.o $$(LIBRARY_OBJECTS) $(srcdir)/src/exports.map
-	$(call step,LD) $(MPICC) -shared -pthread -Wl,-soname,$(@F) -Wl,-z,now,-z,defs,-z,nodelete \
+	$(call step,LD) $(CC) -shared -pthread -Wl,-soname,$(@F) -Wl,-z,now,-z,defs,-z,nodelete \
 		-Wl,--version-script=$(srcdir)/src/exports.map $(CFLAGS) $(LDFLAGS) \
 		$(filter %.o,$^) $(LIBRARY_LIBS) -o $@
 lib/lib%.so: lib/lib%.so.$(ABI)

@@ -1,23 +1,21 @@
-# The MPI layer, and the two folders that build on it. Only these are compiled with MPICC.
-MPI_GENERATED := $(patsubst %,obj/generated/%_interpose.c,c fortran polls)
-MPI_OBJECTS := $(call objects,src/mpi/*/*.c src/output/text/mpi/*.c ctx/*.c nvtx/*.c)
-LIBRARY_OBJECTS += $(MPI_OBJECTS) $(MPI_GENERATED:.c=.o)
-MPI_COMPILE = $(MPICC) $(MT_CPPFLAGS) $(MT_CFLAGS) -MMD -MP -c $< -o $@
+# The MPI layer, and the two folders that build on it. None of it needs an MPI to compile or link.
+MPI_WRAPPERS := $(patsubst %,obj/generated/%_interpose.c,c fortran frequent entries)
+MPI_HEADERS := $(patsubst %,obj/generated/%.h,routine_list pmpi stub_list built_with)
+MPI_OBJECTS := $(call objects,src/mpi/*/*.[cS] src/output/text/mpi/*.c ctx/*.c nvtx/*.c)
+LIBRARY_OBJECTS += $(MPI_OBJECTS) $(MPI_WRAPPERS:.c=.o)
 
-obj/generated/routine_list.h: $(wildcard $(srcdir)/src/mpi/front/generator/*.py) \
-		$(srcdir)/src/mpi/tally/wrappers.rules $(srcdir)/src/mpi/abi/api.h config.h
+obj/generated/mpi.stamp: $(wildcard $(addprefix $(srcdir)/src/mpi/,front/generator/*.py */*.rules \
+		abi/routines.table abi/types.h)) config.h
 	$(call step,GEN) $(PYTHON) -B $(srcdir)/src/mpi/front/generator/generate.py --mpicc '$(MPICC)' \
-		$(if $(filter yes,$(HAVE_FORTRAN)),--mpifc '$(MPIFC)') $(@D)
-$(MPI_GENERATED): obj/generated/routine_list.h ;
+		$(@D) && touch $@
+$(MPI_WRAPPERS) $(MPI_HEADERS): obj/generated/mpi.stamp ;
+$(MPI_OBJECTS) $(MPI_WRAPPERS:.c=.o): | $(MPI_HEADERS)
 
-$(MPI_OBJECTS): obj/%.o: $(srcdir)/%.c obj/generated/routine_list.h
-	$(call step,CC) $(MPI_COMPILE)
-# A wrapper is a few calls in a row: more optimisation or debug information only slows the build.
-# The wrappers of polls hold their hot path.
+# Most wrappers are a few calls in a row: more optimisation or debug information only slows the build.
 WRAPPER_FLAGS = -O1 -g0
-obj/generated/polls_interpose.o: WRAPPER_FLAGS = -fno-plt
-$(MPI_GENERATED:.c=.o): %.o: %.c obj/generated/routine_list.h
-	$(call step,CC) $(MPI_COMPILE) $(WRAPPER_FLAGS) -Wno-deprecated-declarations
+obj/generated/frequent_interpose.o: WRAPPER_FLAGS =
+$(MPI_WRAPPERS:.c=.o): %.o: %.c config.h
+	$(call step,CC) $(COMPILE) $(WRAPPER_FLAGS)
 
 INSTALLED += include/memtrace.f90 $(if $(filter yes,$(HAVE_FORTRAN)),include/memtrace.mod)
 include/memtrace.f90: $(srcdir)/src/include/memtrace.f90

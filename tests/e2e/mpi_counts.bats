@@ -9,10 +9,13 @@ load mpi
     fi
     $compiler -DUSE_MPI -Wl,--no-as-needed "$SRCDIR/tests/programs/$source" -o probe
     functions() {
-        xargs nm -D --defined-only | awk '$2 ~ /[TW]/ && tolower($3) ~ /^mpix?_/ { print $3 }' | sort -u
+        xargs nm -D --defined-only | awk '$2 ~ /[TW]/ && tolower($3) ~ /^mpix?_/ { print $3 }' |
+            sed 's/@.*//' | sort -u
     }
     # MPI knows its predefined callbacks by their addresses, so those must stay its own.
-    ldd probe | awk '/=> \// { print $3 }' | functions | grep -viE '_fn(_null)?(_c)?(_f|_f08)?_*$' >theirs
+    # MPICH 4.0 has misnamed its Fortran forms of MPIX_Delete_error_class and the like.
+    ldd probe | awk '/=> \// { print $3 }' | functions |
+        grep -viE '_fn(_null)?(_c)?(_f|_f08)?_*$|^mpi_delete_error_.*_f08_$' >theirs
     functions <<<"$BUILD/lib/libmemtrace.so" >ours
     (($(wc -l <theirs) > 400))
     comm -23 theirs ours >unwrapped

@@ -2,9 +2,9 @@
 
 #include "base/file.h"
 #include "base/settings.h"
-#include "mpi/abi/mismatch.h"
 #include "mpi/tally/barrier.h"
 #include "mpi/tally/control.h"
+#include "mpi/tally/epoch.h"
 #include "mpi/tally/gather.h"
 #include "mpi/tally/period.h"
 #include "mpi/tally/requests.h"
@@ -21,17 +21,22 @@ static bool profiling(void)
     return mt_session.running && mt_session.identity.uses_mpi;
 }
 
+void mt_mpi_finish(void)
+{
+    int saved = errno;
+    if (mt_session_is_ours())
+        mt_session_end();
+    mt_mpi_conclude();
+    errno = saved;
+}
+
 /* MPI_Finalize first deletes the attributes of MPI_COMM_SELF, newest first, so this follows the
  * application's own callbacks. Those may still talk to ranks that have not reached MPI_Finalize,
  * which would never get there if this rank were already waiting for them in the gather. */
 static int finish(MPI_Comm comm, int key, void *value, void *state)
 {
     (void)comm, (void)key, (void)value, (void)state;
-    int saved = errno;
-    if (mt_session_is_ours())
-        mt_session_end();
-    mt_mpi_conclude();
-    errno = saved;
+    mt_mpi_finish();
     return MPI_SUCCESS;
 }
 
@@ -46,9 +51,26 @@ static void finish_in_finalize(void)
 void mt_mpi_initializing(struct mt_mpi_call *call)
 {
     call->counting = false;
-    mt_mpi_check_libraries();
     if (mt_settings.overhead > 0) /* for the timer, before MPI starts its threads */
         mt_file_make_room_aside();
+}
+
+static _Atomic bool claimed;
+
+bool mt_mpi_claim_job(void)
+{
+    return !atomic_exchange(&claimed, true);
+}
+
+bool mt_mpi_job_claimed(void)
+{
+    return claimed;
+}
+
+void mt_mpi_start_with_world(void)
+{
+    mt_mpi_barriers_start();
+    mt_mpi_world_start();
 }
 
 static void begin(void)
@@ -62,23 +84,21 @@ static void begin(void)
                                       ? mt_team_identity()
                                       : mt_identity_alone(rank, size);
     mt_session.identity.rank = rank; /* so that only rank 0 warns of a bad list */
-    mt_mpi_barriers_start();
-    mt_mpi_world_start();
+    mt_mpi_start_with_world();
     mt_mpi_requests_start(threading == MPI_THREAD_MULTIPLE);
     mt_mpi_traceback_start();
     finish_in_finalize();
     mt_session_begin(&identity);
-    mt_mpi_window_start();
+    mt_mpi_period_start();
 }
 
 void mt_mpi_initialized(int error)
 {
-    static atomic_flag begun = ATOMIC_FLAG_INIT;
     int initialized = 0, saved = errno;
     if (error == MPI_SUCCESS)
-        PMPI_Initialized(&initialized); /* a serial Fortran program may have called a stub */
+        PMPI_Initialized(&initialized); /* a tool behind us need not have passed the call on */
     /* Even a rank that has no memory for a profile must answer the others. */
-    if (initialized && !atomic_flag_test_and_set(&begun))
+    if (initialized && mt_mpi_claim_job())
         begin();
     errno = saved;
 }

@@ -11,4 +11,11 @@ void mt_mpi_finalized(void);
 void mt_mpi_aborting(struct mt_mpi_call *call);
 void mt_mpi_control(struct mt_mpi_call *call, int level);
 
+/* The ranks form one job once, either in MPI_Init or from an MPI session. Whoever is first to claim
+ * it gets true, and calls the other two: when MPI_COMM_WORLD can be used, and at the end. */
+bool mt_mpi_claim_job(void);
+bool mt_mpi_job_claimed(void);
+void mt_mpi_start_with_world(void);
+void mt_mpi_finish(void);
+
 #endif

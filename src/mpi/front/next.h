@@ -1,22 +1,31 @@
-/* The MPI library's own definition of a function that has no PMPI_ name to call it by. */
+/* Finds the definition that a call would have reached without us. */
 #ifndef MT_MPI_FRONT_NEXT_H
 #define MT_MPI_FRONT_NEXT_H
 
-#include "base/compiler.h"
+#include "mpi/abi/loaded.h"
 
-struct mt_mpi_next {
-    void *_Atomic function;
-    const char *name;
-    const char *library; /* where the build found it */
+struct mt_mpi_definition {
+    void *address; /* NULL if there is none */
+    struct mt_loaded object;
+    /* It was loaded with the program, so it serves every caller. One that was opened later may be
+     * private to a plugin, and another plugin may bring another. */
+    bool for_all;
 };
 
-/* Never fails: the application cannot go on without the function, so that ends the process. */
-void *mt_mpi_next_resolve(struct mt_mpi_next *next);
+/* The definition of `name` for calls from `caller`, which may be NULL if that is not known. */
+struct mt_mpi_definition mt_mpi_next_definition(const char *name, const struct mt_loaded *caller);
 
-static inline void *mt_mpi_next(struct mt_mpi_next *next)
-{
-    void *function = next->function;
-    return MT_LIKELY(function) ? function : mt_mpi_next_resolve(next);
-}
+/* Keeps a definition that we are about to remember from being unloaded. */
+void mt_mpi_keep_loaded(const struct mt_mpi_definition *definition);
+
+/* Loads MPI libraries that the linker dropped from the program because we define their names. */
+void mt_mpi_load_dropped(void);
+
+/* The object that holds this copy of the library. */
+struct mt_loaded mt_mpi_own_object(void);
+
+/* The dlsym that ours stands in front of. */
+typedef void *mt_dlsym(void *handle, const char *name);
+mt_dlsym *mt_next_dlsym(void);
 
 #endif

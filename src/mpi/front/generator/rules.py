@@ -2,13 +2,22 @@
 import re
 from typing import Dict, List, NamedTuple, Union
 
-PHASES = ("local", "before", "found", "after", "finally")
+PHASES = ("local", "before", "found", "after", "finally", "measure")
 
 
 class Statement(NamedTuple):
     phase: str
     code: str
     parameters: Dict[str, Union[int, str]]  # those that the code may name: a position or a type
+
+
+def statements_of(phase: str, code: str, parameters: Dict[str, Union[int, str]]) -> List[Statement]:
+    """A measure runs ahead of the call if another thread might free what it reads, or else after."""
+    if phase != "measure":
+        return [Statement(phase, code, parameters)]
+    return [Statement("before", f"if (mt_mpi_measures_early(&call)) {code}", parameters),
+            Statement("after", f"if (!mt_mpi_concurrent) {code}", parameters),
+            Statement("finally", "mt_mpi_measured(&call, error)", {})]
 
 
 def routines_in(text: str) -> List[str]:
@@ -34,7 +43,7 @@ def parse_rules(text: str) -> Dict[str, List[Statement]]:
             phase, code = line.split(None, 1)
             if phase not in PHASES:
                 raise ValueError(f"not a statement: {line}")
-            statement = Statement(phase, code, parameters_in(match[2]))
+            statements = statements_of(phase, code, parameters_in(match[2]))
             for routine in routines_in(match[1]):
-                rules.setdefault(routine, []).append(statement)
+                rules.setdefault(routine, []).extend(statements)
     return rules

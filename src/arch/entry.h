@@ -1,0 +1,8 @@
+/* What C code needs to know about the stubs of entry_stubs.h. */
+#ifndef MT_ARCH_ENTRY_H
+#define MT_ARCH_ENTRY_H
+
+/* The distance from one stub to the next. */
+#define MT_STUB_BYTES 16
+
+#endif
