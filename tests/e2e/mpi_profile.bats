@@ -73,7 +73,6 @@ load mpi
 }
 
 @test "call stacks tell the callers of a routine apart" {
-    needs LIBUNWIND
     lines_in() {
         grep -oP "$1" | while read -r address; do printf '%x\n' $((address - 1)); done |
             addr2line -e "$(build mpi/scenes.c -ldl)" | grep -oP ':\K\d+' | xargs
