@@ -34,6 +34,22 @@ static void mark_fixed(struct mt_instruction *instructions, size_t count)
     }
 }
 
+static void class_loop(void *unused, const struct mt_flow_loop *loop)
+{
+    (void)unused;
+    mt_class_loop(loop);
+}
+
+void mt_class_accesses(struct mt_instruction *instructions, size_t count)
+{
+    mark_fixed(instructions, count);
+    mt_each_loop(instructions, count, class_loop, NULL);
+    /* Outside every loop, a pointer is whatever the caller made it. */
+    for (struct mt_instruction *at = instructions; at < instructions + count; at++)
+        if (at->access.pattern == MT_PATTERNS)
+            at->access.pattern = MT_PATTERN_INDIRECT;
+}
+
 struct mt_operand *mt_classify(const uint8_t *code, size_t size, uint64_t offset, size_t *count)
 {
     size_t length;
@@ -42,15 +58,10 @@ struct mt_operand *mt_classify(const uint8_t *code, size_t size, uint64_t offset
     *count = 0;
     if (!length)
         return operands;
-    mark_fixed(instructions, length);
-    mt_each_loop(instructions, length, mt_class_loop);
-    for (struct mt_instruction *at = instructions; at < instructions + length; at++) {
-        /* Outside every loop, a pointer is whatever the caller made it. */
-        if (at->access.pattern == MT_PATTERNS)
-            at->access.pattern = MT_PATTERN_INDIRECT;
+    mt_class_accesses(instructions, length);
+    for (struct mt_instruction *at = instructions; at < instructions + length; at++)
         if (mt_accesses_memory(at))
             operands[(*count)++] = at->access;
-    }
     free(instructions);
     return operands;
 }

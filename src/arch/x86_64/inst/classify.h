@@ -9,4 +9,8 @@
  */
 struct mt_operand *mt_classify(const uint8_t *code, size_t size, uint64_t offset, size_t *count);
 
+/* The same in place, for one or more instructions that have been decoded already. */
+struct mt_instruction;
+void mt_class_accesses(struct mt_instruction *instructions, size_t count);
+
 #endif

@@ -154,7 +154,7 @@ static bool gather_loop(struct mt_flow_loop *loop, struct mt_basic_block *header
 }
 
 void mt_each_loop(struct mt_instruction *instructions, size_t count,
-                  void (*visit)(const struct mt_flow_loop *loop))
+                  void (*visit)(void *self, const struct mt_flow_loop *loop), void *self)
 {
     struct graph graph = {.instructions = instructions, .instruction_count = count};
     struct mt_basic_block **block_at = cut_blocks(&graph);
@@ -164,7 +164,7 @@ void mt_each_loop(struct mt_instruction *instructions, size_t count,
         .blocks = mt_allocate(graph.block_count, sizeof(struct mt_basic_block *))};
     for (size_t i = graph.block_count; i-- > 0;)
         if (gather_loop(&loop, graph.by_entry[i]))
-            visit(&loop);
+            visit(self, &loop);
     free(loop.blocks);
     free(graph.by_entry);
     free(graph.edges);

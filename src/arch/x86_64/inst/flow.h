@@ -33,6 +33,6 @@ static inline bool mt_edge_leads_back(const struct mt_edge *edge)
 
 /* Calls `visit` for each loop, and for an inner one before those around it. */
 void mt_each_loop(struct mt_instruction *instructions, size_t count,
-                  void (*visit)(const struct mt_flow_loop *loop));
+                  void (*visit)(void *self, const struct mt_flow_loop *loop), void *self);
 
 #endif

@@ -4,6 +4,7 @@
 
 #ifdef HAVE_ZYDIS
 #include <Zydis/Zydis.h>
+#include <string.h>
 
 /* Only where a call returns its results. The compiler reads no other register after a call unless
  * it knows that the callee keeps it. */
@@ -180,6 +181,72 @@ static void read_transfer(const struct zydis_result *from, struct mt_instruction
     }
 }
 
+static void read_traffic(const struct zydis_result *from, const ZydisDecodedOperand *operand,
+                         struct mt_work *work)
+{
+    unsigned size = operand->size / 8, elements = 1;
+    work->prefetches |= from->head.meta.category == ZYDIS_CATEGORY_PREFETCH;
+    if (operand->mem.type == ZYDIS_MEMOP_TYPE_AGEN || work->prefetches)
+        return;
+    if (operand->mem.type == ZYDIS_MEMOP_TYPE_VSIB) /* odd opcodes take indices of 8 bytes */
+        elements = from->head.avx.vector_length / 8 / MT_MAX(from->head.opcode & 1 ? 8U : 4U, size);
+    if (operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ) {
+        work->loads += elements;
+        work->loaded += elements * size;
+    }
+    if (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) {
+        work->stores += elements;
+        work->stored += elements * size;
+    }
+}
+
+/* Whether it is the xor or the difference of a register and itself. */
+static bool clears(const struct zydis_result *from, const char *mnemonic)
+{
+    size_t count = from->head.operand_count_visible;
+    if (count < 2 || (!strstr(mnemonic, "xor") && strcmp(mnemonic, "sub") != 0))
+        return false;
+    const ZydisDecodedOperand *last = &from->operands[count - 1];
+    return last[0].type == ZYDIS_OPERAND_TYPE_REGISTER && last[-1].type == last[0].type &&
+           last[-1].reg.value == last[0].reg.value;
+}
+
+/* The digits of vfmadd132, 213 and 231 name the operands: two factors, and last the addend. */
+static int addend_of(const struct zydis_result *from, const char *mnemonic)
+{
+    const char *digits = strpbrk(mnemonic, "123");
+    size_t operand = digits ? (size_t)(digits[2] - '1') : from->head.operand_count_visible - 1U;
+    operand += operand && from->head.encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX; /* its mask */
+    return operand < from->head.operand_count &&
+                   from->operands[operand].type == ZYDIS_OPERAND_TYPE_REGISTER
+               ? number_of(from->operands[operand].reg.value)
+               : MT_NO_REGISTER;
+}
+
+static void read_work(const struct zydis_result *from, struct mt_instruction *to)
+{
+    const char *mnemonic = ZydisMnemonicGetString(from->head.mnemonic);
+    struct mt_work *work = &to->work;
+    unsigned vector_bits = 0;
+    for (size_t i = 0; i < from->head.operand_count; i++) {
+        const ZydisDecodedOperand *operand = &from->operands[i];
+        if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY)
+            read_traffic(from, operand, work);
+        ZydisRegisterClass class = operand->type == ZYDIS_OPERAND_TYPE_REGISTER
+                                       ? ZydisRegisterGetClass(operand->reg.value)
+                                       : ZYDIS_REGCLASS_INVALID;
+        if (class >= ZYDIS_REGCLASS_XMM && class <= ZYDIS_REGCLASS_ZMM)
+            vector_bits = MT_MAX(vector_bits, 128U << (class - ZYDIS_REGCLASS_XMM));
+    }
+    mt_name_work(work, mnemonic, vector_bits);
+    if (clears(from, mnemonic))
+        work->kind = MT_WORK_CLEAR;
+    const ZydisAccessedFlags *flags = from->head.cpu_flags;
+    work->reads_flags = flags && flags->tested;
+    work->writes_flags = flags && (flags->modified || flags->set_0 || flags->undefined);
+    to->addend = work->kind == MT_WORK_FUSED ? addend_of(from, mnemonic) : MT_NO_REGISTER;
+}
+
 static struct mt_instruction reduce(const struct zydis_result *from, uint64_t offset)
 {
     struct mt_instruction to = {.access = {.offset = offset, .pattern = MT_PATTERNS},
@@ -193,6 +260,7 @@ static struct mt_instruction reduce(const struct zydis_result *from, uint64_t of
     }
     read_operation(from, &to);
     read_transfer(from, &to);
+    read_work(from, &to);
     return to;
 }
 

@@ -1,8 +1,9 @@
-/* x86-64 instructions, reduced to what decides their addresses and the flow of control. */
+/* x86-64 instructions, reduced to their addresses, their flow of control and their work. */
 #ifndef MT_ARCH_X86_64_INST_INSTRUCTION_H
 #define MT_ARCH_X86_64_INST_INSTRUCTION_H
 
 #include "arch/x86_64/inst/operand.h"
+#include "arch/x86_64/inst/work.h"
 
 /* The 16 general registers, in the order of their encoding, and then 16 vector registers. */
 enum { MT_REGISTERS = 32, MT_RSP = 4, MT_RBP = 5, MT_NO_REGISTER = -1 };
@@ -43,6 +44,9 @@ struct mt_instruction {
 
     /* Its offset is set for every instruction. The pattern is MT_PATTERNS until it is decided. */
     struct mt_operand access;
+
+    struct mt_work work;
+    int addend; /* the register that a fused multiply-add adds to; or MT_NO_REGISTER */
 };
 
 static inline bool mt_accesses_memory(const struct mt_instruction *instruction)

@@ -1,6 +1,7 @@
 #include "arch/x86_64/inst/program.h"
 
 #include "arch/x86_64/inst/instruction.h"
+#include "arch/x86_64/inst/nest.h"
 #include "base/sort.h"
 #include "bfdprof/symbols/binary.h"
 #include "tools/cli/cli.h"
@@ -9,32 +10,6 @@
 #include <string.h>
 
 enum { LONGEST_INSTRUCTION = 15 };
-
-/* .eh_frame_hdr, in the one encoding that linkers write. */
-struct unwinding_table {
-    uint8_t format[4];
-    int32_t frames;
-    uint32_t count;
-    struct {
-        int32_t function, frame; /* relative to the table */
-    } rows[];
-};
-
-static struct unwinding_table *read_unwinding_table(bfd *image, uint64_t *offset)
-{
-    asection *section = bfd_get_section_by_name(image, ".eh_frame_hdr");
-    bfd_byte *bytes = NULL;
-    if (!section || section->size < sizeof(struct unwinding_table) ||
-        !bfd_malloc_and_get_section(image, section, &bytes))
-        return NULL;
-    struct unwinding_table *table = (struct unwinding_table *)bytes;
-    *offset = section->vma;
-    if (memcmp(table->format, "\x01\x1b\x03\x3b", sizeof table->format) == 0 &&
-        table->count <= (section->size - sizeof *table) / sizeof *table->rows)
-        return table;
-    free(table);
-    return NULL;
-}
 
 static int by_offset(const void *left, const void *right)
 {
@@ -46,22 +21,19 @@ static int by_offset(const void *left, const void *right)
 static void list_candidates(struct mt_program *program)
 {
     const struct mt_elf_symbols *symbols = &program->binary->functions;
-    uint64_t table_offset;
-    struct unwinding_table *table = read_unwinding_table(program->binary->image, &table_offset);
-    size_t rows = table ? table->count : 0;
-    program->functions = mt_allocate(symbols->count + rows, sizeof *program->functions);
+    const struct mt_elf_symbols *entries = &program->binary->unwind_entries;
+    mt_binary_function_at(program->binary, UINT64_MAX); /* no symbol is there, so it reads them */
+    program->functions = mt_allocate(symbols->count + entries->count, sizeof *program->functions);
     for (size_t i = 0; i < symbols->count; i++) {
         const struct mt_elf_symbol *symbol = &symbols->items[i];
         program->functions[program->count++] =
             (struct mt_function){symbol->offset, symbol->size, .symbol = symbol->name};
     }
-    for (size_t i = 0; i < rows; i++) {
-        uint64_t offset = table_offset + (uint64_t)table->rows[i].function;
-        if (!mt_elf_symbols_find(symbols, offset))
+    for (const struct mt_elf_symbol *entry = entries->items;
+         entry < entries->items + entries->count; entry++)
+        if (!mt_elf_symbols_find(symbols, entry->offset))
             program->functions[program->count++] =
-                (struct mt_function){.offset = offset, .size = UINT64_MAX};
-    }
-    free(table);
+                (struct mt_function){.offset = entry->offset, .size = entry->size};
     qsort(program->functions, program->count, sizeof *program->functions, by_offset);
 }
 
@@ -122,12 +94,25 @@ static int within_function(const void *key, const void *item)
     return offset < function->offset ? -1 : offset - function->offset >= function->size;
 }
 
+struct mt_function *mt_program_function(const struct mt_program *program, uint64_t offset)
+{
+    return program->count ? bsearch(&offset, program->functions, program->count,
+                                    sizeof *program->functions, within_function)
+                          : NULL;
+}
+
+void mt_program_nest(const struct mt_program *program, const struct mt_function *function,
+                     struct mt_nest *nest)
+{
+    uint8_t *code = mt_allocate(function->size, 1);
+    mt_nest_open(nest, code, read_code(program, function->offset, code, function->size),
+                 function->offset);
+    free(code);
+}
+
 const struct mt_operand *mt_program_operand(const struct mt_program *program, uint64_t offset)
 {
-    struct mt_function *function = program->count
-                                       ? bsearch(&offset, program->functions, program->count,
-                                                 sizeof *function, within_function)
-                                       : NULL;
+    struct mt_function *function = mt_program_function(program, offset);
     if (!function)
         return NULL;
     mt_program_classify(program, function);

@@ -25,6 +25,14 @@ void mt_program_close(struct mt_program *program);
 /* Fills in the function's operands, unless that has been done. */
 void mt_program_classify(const struct mt_program *program, struct mt_function *function);
 
+/* The function that holds `offset`, or NULL. */
+struct mt_function *mt_program_function(const struct mt_program *program, uint64_t offset);
+
+/* Opens `nest` on the function's code. */
+struct mt_nest;
+void mt_program_nest(const struct mt_program *program, const struct mt_function *function,
+                     struct mt_nest *nest);
+
 /* The operand of the instruction at `offset`, or NULL. */
 const struct mt_operand *mt_program_operand(const struct mt_program *program, uint64_t offset);
 

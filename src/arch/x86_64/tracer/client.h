@@ -4,7 +4,7 @@
 #ifndef MT_ARCH_X86_64_TRACER_CLIENT_H
 #define MT_ARCH_X86_64_TRACER_CLIENT_H
 
-#include "sampling/source.h"
+#include "arch/x86_64/tracer/transport.h"
 
 enum mt_trace_mode {
     MT_TRACE_COUNT,   /* count accesses, at nearly native speed */
