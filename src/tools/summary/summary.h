@@ -12,7 +12,10 @@ struct mt_calls {
     const char *routine;
     struct mt_spot spot;
     uint64_t calls, bytes;
-    double time_s;
+    double time_s; /* summed over ranks and threads */
+    double
+        elapsed_s;  /* the part of the ranks' elapsed time that they stand for: use it for shares */
+    double wait_s;  /* the part of time_s in which another rank was late; NAN if unknown */
     uint64_t ranks; /* that made any, less those that are only in a sum (MT_OTHER_RANKS) */
     double min_s, mean_s, max_s; /* of those */
     uint64_t max_rank;
