@@ -1,4 +1,5 @@
 /* `memtrace report`. */
+#include "tools/calibrate/store.h"
 #include "tools/cli/cli.h"
 #include "tools/html/html.h"
 #include "tools/report/json.h"
@@ -6,7 +7,7 @@
 
 #include <limits.h>
 
-enum { JSON = 256, HTML, DEFAULT_ROWS = 10 };
+enum { JSON = 256, HTML, MACHINE, DEFAULT_ROWS = 10 };
 
 static const char HELP[] =
     "Usage: memtrace report [OPTIONS] [FILE | FOLDER]\n"
@@ -20,6 +21,7 @@ static const char HELP[] =
     "  -f, --focus NAME           the histograms of one function, object or region\n"
     "      --html FILE            one page that needs no network or server\n"
     "      --json                 everything, as JSON on standard output\n"
+    "      --machine FILE         the compute nodes' ceilings, from 'memtrace calibrate -o FILE'\n"
     "  -I, --search-path FOLDERS  where moved binaries and sources are, joined by colons\n\n"
     "Examples:\n"
     "  memtrace report\n"
@@ -43,6 +45,7 @@ static struct request read_request(int argc, char **argv)
         {"focus", required_argument, NULL, 'f'},
         {"html", required_argument, NULL, HTML},
         {"json", no_argument, NULL, JSON},
+        {"machine", required_argument, NULL, MACHINE},
         {"search-path", required_argument, NULL, 'I'},
         {0},
     };
@@ -60,6 +63,8 @@ static struct request read_request(int argc, char **argv)
             request.html = optarg;
         else if (option == JSON)
             request.json = true;
+        else if (option == MACHINE)
+            mt_machine_choose_file(optarg);
         else
             request.search_path = optarg;
     }

@@ -2,6 +2,7 @@
 
 #include "output/text/locality_text.h"
 #include "tools/findings/verdict.h"
+#include "tools/loops/loops_json.h"
 #include "tools/report/sections.h"
 #include "tools/report/shared_caches_json.h"
 #include "tools/report/values.h"
@@ -103,6 +104,8 @@ json_t *mt_overview_json(const struct mt_summary *summary, const struct mt_findi
         "job", job_json(summary),
         "caches", caches_json(&summary->caches),
         "shared_caches", mt_shared_caches_json(summary->profile),
+        "ceilings", mt_ceilings_json(summary),
+        "work", mt_work_json(summary),
         "balance", balance_json(summary),
         "memory", mt_json_locality(&summary->view->total.memory, &summary->caches));
     // clang-format on

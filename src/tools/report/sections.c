@@ -1,5 +1,7 @@
 #include "tools/report/sections.h"
 
+#include "tools/loops/loops.h"
+#include "tools/loops/loops_json.h"
 #include "tools/report/values.h"
 #include "tools/view/line_times.h"
 
@@ -131,6 +133,16 @@ static json_t *function_row(const struct mt_rows *rows, size_t index)
     return code_row(rows->summary, rows->summary->view->functions.items[index]);
 }
 
+static json_t *inlined_row(const struct mt_rows *rows, size_t index)
+{
+    return mt_inlined_json(rows->summary, index);
+}
+
+static json_t *loop_row(const struct mt_rows *rows, size_t index)
+{
+    return mt_loop_json(rows->summary, index);
+}
+
 static json_t *line_row(const struct mt_rows *rows, size_t index)
 {
     const struct mt_view *view = rows->summary->view;
@@ -241,6 +253,8 @@ bool mt_section_at(const struct mt_rows *rows, size_t index, struct mt_section *
         {"mpi_peers", MT_ROW_COUNT(profile, mpi_peer), peer_row, true},
         {"regions", view->regions.count, region_row, false},
         {"functions", view->functions.count, function_row, false},
+        {"inlined_functions", view->inlined.count, inlined_row, false},
+        {"loops", summary->loops->listed.count, loop_row, false},
         {"lines", view->lines.count, line_row, false},
         {"call_tree", summary->call_tree.count, branch_row, false},
         {"objects", view->objects.count, object_row, false},

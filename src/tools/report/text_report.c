@@ -1,6 +1,7 @@
 /* The sections of the text report, in their order. */
 #include "base/words.h"
 #include "tools/cli/cli.h"
+#include "tools/loops/loops_text.h"
 #include "tools/report/text.h"
 
 #include <stdlib.h>
@@ -16,6 +17,8 @@ static const struct {
     {"findings", mt_print_first_screen},
     {"mpi", mt_print_mpi},
     {"functions", mt_print_functions},
+    {"functions", mt_print_inlined},
+    {"loops", mt_print_loops},
     {"lines", mt_print_source_lines},
     {"paths", mt_print_call_tree},
     {"regions", mt_print_regions},
