@@ -34,9 +34,10 @@ check_sources() {
 check_containers() {
     local passes=0 tag
     list_objects
-    for tag in plain quiet tile vector owned field; do
+    for tag in plain quiet tile vector owned; do
         swept containers.cpp $tag $((passes += 10))
     done
+    [[ $(swept containers.cpp field 'from containers.cpp:4[56] 30' | wc -l) == 2 ]]
 }
 
 @test "each source of memory gives an object of its own, merged over ranks" {

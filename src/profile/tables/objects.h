@@ -17,7 +17,10 @@ enum mt_object_kind { MT_OBJECT_HEAP, MT_OBJECT_STATIC, MT_OBJECT_STACK, MT_OBJE
     A(TEXT, modules, MT_OBJECT_FRAMES)    /* heap: the return addresses that led to the */         \
     A(HIGHEST, offsets, MT_OBJECT_FRAMES) /* allocation, innermost first; static: its address */   \
     C(COUNT, allocations)                                                                          \
-    C(HIGHEST, bytes)    /* the most that one rank held at a time */
+    C(HIGHEST, bytes)    /* the most that one rank held at a time */                               \
+    A(HIGHEST, prefix_bytes, MT_OBJECT_FRAMES) /* element i: the same for all heap objects whose   \
+                            first i + 1 return addresses are these, together; 0 if not known */    \
+    C(HIGHEST, estimated) /* 1: only a sample of its blocks was followed */
 // clang-format on
 
 #endif

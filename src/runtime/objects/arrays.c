@@ -11,8 +11,7 @@ static void account(const struct mt_range *range, int sign)
 }
 
 static struct mt_table records = MT_TABLE_OF(struct mt_array, object, MT_MOST_ARRAYS);
-static struct mt_range storage[MT_MOST_ARRAYS];
-static struct mt_ranges arrays = {storage, MT_MOST_ARRAYS, .account = account};
+static struct mt_ranges arrays = {.capacity = MT_MOST_ARRAYS, .account = account};
 
 bool mt_array_add(const char *name, const struct mt_shape *shape)
 {
@@ -23,7 +22,8 @@ bool mt_array_add(const char *name, const struct mt_shape *shape)
     if (array && !array->object)
         array->object =
             mt_object_intern(&(struct mt_object){.kind = MT_OBJECT_NAMED, .name = array->name});
-    struct mt_range range = {shape->base, shape->base + mt_shape_bytes(shape), array};
+    struct mt_range range = {
+        .low = shape->base, .high = shape->base + mt_shape_bytes(shape), .value = array};
     bool added = array && array->object && mt_ranges_set(&arrays, range);
     if (added)
         array->object->allocations++;
@@ -34,10 +34,10 @@ bool mt_array_add(const char *name, const struct mt_shape *shape)
 void mt_array_remove(const char *name)
 {
     mt_lock(&mt_objects_lock);
-    for (size_t i = arrays.count; i-- > 0;) {
-        const struct mt_array *array = storage[i].value;
+    for (struct mt_range range = {0}; (range = mt_ranges_next(&arrays, range.high)).value;) {
+        const struct mt_array *array = range.value;
         if (strncmp(array->name, name, sizeof array->name - 1) == 0)
-            mt_arrays_cut(storage[i].low, storage[i].high - storage[i].low);
+            mt_arrays_cut(range.low, range.high, UINT64_MAX);
     }
     mt_unlock(&mt_objects_lock);
 }
@@ -47,7 +47,7 @@ struct mt_range mt_array_find(uintptr_t address)
     return mt_ranges_find(&arrays, address);
 }
 
-void mt_arrays_cut(uintptr_t low, size_t size)
+void mt_arrays_cut(uintptr_t low, uintptr_t high, uint64_t newest)
 {
-    mt_ranges_set(&arrays, (struct mt_range){low, low + size, NULL});
+    mt_ranges_cut(&arrays, low, high, newest);
 }

@@ -24,7 +24,7 @@ void mt_array_remove(const char *name);
 /* The array or the gap around `address`. An array's value is its mt_array. */
 struct mt_range mt_array_find(uintptr_t address);
 
-/* The bytes are no longer part of any array. Call it with mt_objects_lock. */
-void mt_arrays_cut(uintptr_t low, size_t size);
+/* mt_ranges_cut for the arrays. Call it with mt_objects_lock. */
+void mt_arrays_cut(uintptr_t low, uintptr_t high, uint64_t newest);
 
 #endif

@@ -1,56 +1,80 @@
 #include "runtime/objects/blocks.h"
 
 #include "runtime/objects/arrays.h"
+#include "runtime/objects/usage.h"
 #include "runtime/session/module.h"
 #include "runtime/session/notes.h"
 
-uint32_t mt_block_starts[MT_START_SLOTS];
-_Atomic uint32_t mt_block_turnover;
+/* In each set. Only the pages that are needed get touched, at 48 bytes a block. */
+enum { MOST_BLOCKS = 1 << 18 };
+
+uint8_t mt_block_starts[MT_START_COUNTERS];
 
 static void account(const struct mt_range *block, int sign)
 {
-    uint32_t *slot = &mt_block_starts[block->low / MT_ONE_START % MT_START_SLOTS];
-    uint32_t changed = (*slot ^ block->low % MT_ONE_START) + (uint32_t)(sign * MT_ONE_START);
-    __atomic_store_n(slot, changed, __ATOMIC_RELAXED);
-    mt_object_resize(block->value, sign * (int64_t)(block->high - block->low));
-    mt_block_turnover += sign < 0;
+    uint8_t *counter = mt_block_start_counter(block->low);
+    if (*counter != UINT8_MAX) /* a counter that has filled up no longer knows when it is 0 */
+        *counter += (uint8_t)sign;
+    mt_usage_change(block, sign);
 }
 
-static struct mt_range storage[MT_MOST_BLOCKS];
-static struct mt_ranges blocks = {storage, MT_MOST_BLOCKS, .account = account};
+static struct mt_ranges sets[MT_BLOCK_SETS] = {
+    [MT_BLOCKS_WHOLE] = {.capacity = MOST_BLOCKS, .account = account},
+    [MT_BLOCKS_SAMPLED] = {.capacity = MOST_BLOCKS, .account = account, .is_private = true},
+};
 static uint64_t refusals;
 
-struct mt_range mt_block_find(uintptr_t address)
+struct mt_range mt_block_find(enum mt_block_set set, uintptr_t address)
 {
-    return mt_ranges_find(&blocks, address);
+    return mt_ranges_find(&sets[set], address);
 }
 
-void mt_block_add(uintptr_t low, size_t size, const struct mt_object *owner)
+bool mt_blocks_overlap(uintptr_t low, uintptr_t high)
 {
-    mt_lock(&mt_objects_lock);
-    struct mt_object *object = mt_object_intern(owner);
-    bool fits = mt_ranges_set(&blocks, (struct mt_range){low, low + size, object});
-    refusals += !fits;
-    if (fits && object)
-        object->allocations++;
-    else
-        mt_block_turnover++;
-    mt_unlock(&mt_objects_lock);
+    for (size_t set = 0; set < MT_BLOCK_SETS; set++) {
+        struct mt_range found = mt_ranges_find(&sets[set], low);
+        if (found.value || found.high < high)
+            return true;
+    }
+    return false;
 }
 
-void mt_block_remove(uintptr_t low, size_t size)
+uint64_t mt_block_add(enum mt_block_set set, struct mt_range block)
+{
+    struct mt_object *object = block.value;
+    if (!object || !mt_ranges_set(&sets[set], block)) {
+        refusals++;
+        return 0;
+    }
+    object->allocations += block.weight;
+    object->usage.allocated_bytes += (double)block.weight * (double)(block.high - block.low);
+    object->usage.estimated |= set == MT_BLOCKS_SAMPLED;
+    return mt_ranges_serial;
+}
+
+void mt_block_count_fully(uintptr_t low, uint64_t serial)
+{
+    struct mt_range block = mt_ranges_next(&sets[MT_BLOCKS_SAMPLED], low);
+    if (!block.value || block.serial != serial)
+        return;
+    block.counted = block.weight;
+    mt_ranges_recount(&sets[MT_BLOCKS_SAMPLED], &block);
+}
+
+void mt_blocks_remove(uintptr_t low, uintptr_t high, uint64_t newest)
 {
     mt_lock(&mt_objects_lock);
-    mt_ranges_set(&blocks, (struct mt_range){low, low + size, NULL});
-    mt_arrays_cut(low, size);
+    for (size_t set = 0; set < MT_BLOCK_SETS; set++)
+        mt_ranges_cut(&sets[set], low, high, newest);
+    mt_arrays_cut(low, high, newest);
     mt_unlock(&mt_objects_lock);
 }
 
 static void collect(struct mt_profile *profile)
 {
     mt_note_add(profile, refusals,
-                "Too many heap blocks were alive at once; accesses to the later ones have no "
-                "object. A larger MEMTRACE_OBJECT_SIZE leaves room for the large ones.");
+                "Too many heap blocks were followed at once. The later ones are missing from the "
+                "heap's peak, and accesses to them have no object.");
 }
 
 MT_MODULE(blocks) = {.collect = collect};

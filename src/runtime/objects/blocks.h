@@ -1,35 +1,49 @@
-/* The heap blocks, mappings and stacks that are being followed. Signal-safe. */
+/* The heap blocks, mappings and stacks that are being followed. A block's value is its mt_object.
+ * Signal-safe. */
 #ifndef MT_RUNTIME_OBJECTS_BLOCKS_H
 #define MT_RUNTIME_OBJECTS_BLOCKS_H
 
 #include "runtime/objects/ranges.h"
 #include "runtime/objects/registry.h"
 
-enum { MT_MOST_BLOCKS = 32768, MT_START_SLOTS = 65536, MT_ONE_START = 0x1000 };
+/* Blocks that stand for others are kept apart. They are scattered among those others, and would cut
+ * the heap into many short spans, each of which the sampler would have to look up. */
+enum mt_block_set { MT_BLOCKS_WHOLE, MT_BLOCKS_SAMPLED, MT_BLOCK_SETS };
 
-/* By page, modulo the size: MT_ONE_START for each block that starts there, and below it the
- * exclusive or of where in the page they start. */
-extern uint32_t mt_block_starts[MT_START_SLOTS];
+/* Allocators align blocks to 16 bytes. With this many counters, a free that is not of a followed
+ * block finds its counter at 0 in 97% of cases while 30,000 blocks are followed. */
+enum { MT_START_ALIGNMENT = 16, MT_START_COUNTERS = 1 << 20 };
 
-/* False if no block starts at `address`. It is what `free` costs, so it is one load. */
-static MT_ALWAYS_INLINE bool mt_block_may_start(uintptr_t address)
+/* How many followed blocks start at the addresses that share each counter. */
+extern uint8_t mt_block_starts[MT_START_COUNTERS] __attribute__((visibility("hidden")));
+
+static MT_ALWAYS_INLINE uint8_t *mt_block_start_counter(uintptr_t address)
 {
-    uint32_t slot = __atomic_load_n(&mt_block_starts[address / MT_ONE_START % MT_START_SLOTS],
-                                    __ATOMIC_RELAXED);
-    return slot >= 2 * MT_ONE_START || slot == MT_ONE_START + address % MT_ONE_START;
+    return &mt_block_starts[address / MT_START_ALIGNMENT % MT_START_COUNTERS];
 }
 
-/* Changes whenever a block goes away or cannot be kept. */
-extern _Atomic uint32_t mt_block_turnover;
+/* False if no block starts at `address`. Every free pays for this, so it is one load. */
+static MT_ALWAYS_INLINE bool mt_block_may_start(uintptr_t address)
+{
+    return *mt_block_start_counter(address) != 0;
+}
 
-/* The block or the gap around `address`. A block's value is its mt_object. */
-struct mt_range mt_block_find(uintptr_t address);
+/* The block or the gap around `address`. Call it without the lock. */
+struct mt_range mt_block_find(enum mt_block_set set, uintptr_t address);
 
-/* Gives the bytes to the object that `owner` describes. What cannot be kept is counted in a note.
- */
-void mt_block_add(uintptr_t low, size_t size, const struct mt_object *owner);
+/* Whether any block has an address from low up to high. Call it without the lock. */
+bool mt_blocks_overlap(uintptr_t low, uintptr_t high);
 
-/* The bytes no longer belong to any block or named array. */
-void mt_block_remove(uintptr_t low, size_t size);
+/* Follows a block, in place of any of that set that overlap it, and returns its serial. What cannot
+ * be kept gives 0, and is counted in a note. Call it with mt_objects_lock. */
+uint64_t mt_block_add(enum mt_block_set set, struct mt_range block);
+
+/* From now on, all the blocks that a sampled one stands for count as alive. Does nothing if it has
+ * been freed. Call it with mt_objects_lock. */
+void mt_block_count_fully(uintptr_t low, uint64_t serial);
+
+/* Takes the addresses from low up to high out of the blocks and named arrays whose serial is
+ * `newest` or lower. Call it without the lock. */
+void mt_blocks_remove(uintptr_t low, uintptr_t high, uint64_t newest);
 
 #endif

@@ -1,54 +1,77 @@
-/* Following a block costs microseconds, most of them for its call path. Blocks that stay alive are
- * limited in number, so they are all followed. Only a source of blocks that keeps allocating can
- * cost without limit; such sources share an allowance of time, and past it their blocks are left
- * out. A source is a return address, a stack depth and a power of two of size. */
 #include "runtime/objects/heap.h"
 
 #include "base/clock.h"
 #include "base/flavour.h"
 #include "base/random.h"
 #include "base/settings.h"
-#include "runtime/session/notes.h"
-#include "runtime/session/session.h"
-#include "runtime/unwind/unwind.h"
+#include "runtime/objects/origin.h"
+#include "runtime/objects/usage.h"
+#include "runtime/session/state.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 
 enum {
-    SOURCE_BITS = 12,
-    FREE_REPEATS = 16,       /* blocks that a source may allocate after frees, at no charge */
-    CHARGE_PER_NS = 500,     /* adding and removing, twice the first, get 0.4% of the time */
-    LARGEST_COST_NS = 50000, /* more means that the thread was descheduled */
-    SKIPS_PER_CHECK = 64,
-    MOST_OWN_FRAMES = 6,
+    LARGEST_SMALL_SIZE = 4096, /* from here on blocks are few, and too large to sample by bytes */
+    MOST_SOURCES = 16384,
+    SIZE_CLASSES = 64,
+    IDLE_COUNTDOWN = 16 << 20, /* while the heap is not followed: when to look at that again */
+    LARGEST_COST_NS = 100000,  /* a block that takes longer has had its thread descheduled */
 };
-#define ALLOWANCE_NS (UINT64_C(2000000) * CHARGE_PER_NS)
 
-size_t mt_heap_least_size = 4096;
+/* What is too short to time, as `make bench-heap` measured it: an allocation and its free that are
+ * passed over at once, and one that is turned down by its source. */
+static const double PASSED_OVER_NS = 1, TURNED_DOWN_NS = 10;
 
+struct heap_source {
+    uint64_t key;
+    struct mt_block_source choice;
+    /* Its latest block, if that does not count for all that it stands for yet. */
+    uintptr_t pending_block;
+    uint64_t pending_serial;
+};
+
+/* A thread's slot MT_SLOT_HEAP. */
+struct heap_thread {
+    double uncharged_ns; /* spent on blocks that were not followed */
+    struct mt_heap_allowance allowance;
+    struct mt_table sources;
+    struct heap_source by_size[SIZE_CLASSES]; /* for blocks that get no source of their own */
+};
+
+/* A block that the first step of the choice has let through. */
+struct offered_block {
+    uintptr_t low, caller;
+    size_t size;
+    double weight;
+    unsigned traits;
+};
+
+size_t mt_heap_large_size = LARGEST_SMALL_SIZE;
+MT_THREAD_LOCAL struct mt_byte_sampler mt_heap_bytes;
+
+static size_t object_size = LARGEST_SMALL_SIZE;
 static bool configured;
-static _Atomic uint64_t skipped, paid_until_ns;
-static struct source {
-    _Atomic uint32_t turnover_seen, repeats;
-} sources[1 << SOURCE_BITS];
-
 static MT_THREAD_LOCAL volatile bool busy, was_offered;
-static MT_THREAD_LOCAL unsigned skips_left;
 
 void mt_heap_configure(void)
 {
-    bool sampled = mt_settings.source < 0 ? mt_flavour == MT_FLAVOUR_memtrace
-                                          : mt_settings.source != MT_SOURCE_NONE;
-    mt_heap_least_size = sampled ? (size_t)mt_settings.object_size : SIZE_MAX;
+    bool sampled = mt_settings_sample_memory();
+    object_size = (size_t)mt_settings.object_size;
+    mt_heap_large_size = sampled ? MT_MIN(object_size, (size_t)LARGEST_SMALL_SIZE) : SIZE_MAX;
     configured = true;
 }
 
-/* Another thread may have been changing our tables when the child was made. */
+bool mt_heap_may_be_object(size_t size)
+{
+    return size >= object_size || object_size <= LARGEST_SMALL_SIZE;
+}
+
+/* A child's heap is followed again only if it begins a session of its own. */
 static void stop_in_child(void)
 {
-    mt_heap_least_size = SIZE_MAX;
+    mt_heap_large_size = SIZE_MAX;
 }
 
 __attribute__((constructor(102))) static void configure_early(void)
@@ -61,121 +84,157 @@ __attribute__((constructor(102))) static void configure_early(void)
     errno = saved;
 }
 
-static struct source *source_of(uintptr_t caller, size_t size)
+static bool is_active(void)
 {
-    uint64_t depth = (uintptr_t)__builtin_frame_address(0) % 4096;
-    uint64_t key = caller + (depth << 44) + ((uint64_t)mt_bit_length(size) << 56);
-    return &sources[mt_hash(key) >> (64 - SOURCE_BITS)];
+    return mt_heap_is_followed() && (configured || mt_flavour == MT_FLAVOUR_memtrace);
 }
 
-/* Whether the source keeps allocating while followed blocks are being freed. */
-static bool is_churning(struct source *source)
+/* The depth of the stack tells apart most callers of one operator new. For blocks that are sampled
+ * by bytes, and for MPI's thousands of callers as it starts, that is not worth the room. */
+static struct heap_source *source_of(struct mt_thread *thread, struct heap_thread *state,
+                                     const struct offered_block *block)
 {
-    if (source->repeats >= FREE_REPEATS)
-        return true;
-    uint32_t now = mt_block_turnover;
-    source->repeats += atomic_exchange(&source->turnover_seen, now) != now;
-    return false;
+    unsigned size_class = mt_bit_length(block->size);
+    uint64_t depth = block->weight == 1 ? (uintptr_t)__builtin_frame_address(0) % 4096 : 0;
+    uint64_t key = block->caller ^ depth << 46 ^ (uint64_t)size_class << 58;
+    struct heap_source *source =
+        mt_origin_is_start_up(thread) ? NULL : mt_table_get(&state->sources, &key);
+    return source ? source : &state->by_size[size_class];
 }
 
-static bool within_allowance(void)
+/* A source that is thinned out for its haste mostly frees each block before it allocates the next,
+ * so a chosen block that stood for thousands would raise a peak that never was. Such a block
+ * therefore counts for the others only if it is still alive when the source's next one is chosen.
+ */
+static void keep(struct heap_source *source, const struct offered_block *offered,
+                 struct mt_object *object, struct mt_followed *followed)
 {
-    if (skips_left && --skips_left)
-        return false;
-    if (paid_until_ns <= mt_clock_ns() + ALLOWANCE_NS)
-        return true;
-    skips_left = SKIPS_PER_CHECK;
-    skipped += SKIPS_PER_CHECK;
-    return false;
+    double counted = offered->weight * (double)(1U << source->choice.crowd_shift);
+    struct mt_range block = {.low = offered->low,
+                             .high = offered->low + offered->size,
+                             .value = object,
+                             .weight = (float)(counted * (1U << source->choice.haste_shift)),
+                             .counted = (float)counted};
+    bool whole = block.weight == 1 && offered->size >= object_size;
+    mt_lock(&mt_objects_lock);
+    if (source->pending_serial)
+        mt_block_count_fully(source->pending_block, source->pending_serial);
+    uint64_t serial = mt_block_add(whole ? MT_BLOCKS_WHOLE : MT_BLOCKS_SAMPLED, block);
+    followed->alive = offered->weight == 1 ? object->held.bytes / offered->size : 0;
+    followed->frees = object->usage.frees;
+    mt_unlock(&mt_objects_lock);
+    source->pending_block = block.low;
+    source->pending_serial = source->choice.haste_shift ? serial : 0;
 }
 
-static void charge(uint64_t began_ns)
-{
-    uint64_t now = mt_clock_ns(), paid = paid_until_ns;
-    uint64_t price = MT_MIN(now - began_ns, (uint64_t)LARGEST_COST_NS) * CHARGE_PER_NS;
-    while (!atomic_compare_exchange_weak(&paid_until_ns, &paid, MT_MAX(paid, now) + price))
-        ;
-}
-
-/* This unwinder takes no lock and loads nothing, so it is safe wherever malloc is called: within
- * dlopen, say, or before any constructor. */
-static size_t unwind_from_here(struct mt_thread *thread, struct mt_unwound *frames, size_t most)
-{
-    ucontext_t here;
-    enum mt_path_end end;
-    if (getcontext(&here) != 0)
-        return 0;
-    struct mt_unwinder *unwinder = mt_thread_slot(thread, MT_SLOT_HEAP, sizeof *unwinder);
-    return unwinder ? mt_unwind(unwinder, thread->tid, &here, frames, most, &end) : 0;
-}
-
-/* The return addresses beyond `caller`. */
-static void find_callers(struct mt_thread *thread, uintptr_t caller, mt_place *places, size_t most)
-{
-    struct mt_unwound frames[MOST_OWN_FRAMES + MT_OBJECT_FRAMES];
-    size_t count = unwind_from_here(thread, frames, MT_LENGTH(frames)), at = 0;
-    while (at < count && frames[at].address != caller - 1)
-        at++;
-    while (++at < count && frames[at].place && most--)
-        *places++ = frames[at].place + 1;
-}
-
-static __attribute__((noinline)) void follow(uintptr_t block, size_t size, uintptr_t caller,
-                                             bool charged)
+/* Removing the block will cost no more than adding it, so the time is charged twice. */
+static __attribute__((noinline)) void follow(struct mt_thread *thread, struct heap_thread *state,
+                                             struct heap_source *source,
+                                             const struct offered_block *block)
 {
     int saved = errno;
-    busy = true;
-    struct mt_thread *thread = mt_thread_self();
-    if (thread) {
-        mt_thread_enter(thread);
-        uint64_t began_ns = mt_clock_ns();
-        struct mt_object owner = {.kind = MT_OBJECT_HEAP, .places = {mt_loadmap_place(caller)}};
-        find_callers(thread, caller, owner.places + 1, MT_OBJECT_FRAMES - 1);
-        mt_block_add(block, size, &owner);
-        if (charged)
-            charge(began_ns);
-        mt_thread_leave(thread);
+    unsigned traits = block->traits | (thread->depth ? MT_HEAP_IN_MPI : 0);
+    uintptr_t caller = mt_origin_is_start_up(thread) ? 0 : block->caller;
+    mt_thread_enter(thread);
+    uint64_t began_ns = mt_clock_ns();
+    struct mt_object *object = mt_origin(thread, caller, traits);
+    if (object) {
+        struct mt_followed followed = {.size = block->size};
+        keep(source, block, object, &followed);
+        followed.now_ns = mt_clock_ns();
+        followed.cost_ns = 2 * MT_MIN(followed.now_ns - began_ns, (uint64_t)LARGEST_COST_NS);
+        mt_source_adapt(&source->choice, &state->allowance, &followed);
+        if (mt_session.collecting)
+            mt_thread_charge(thread, followed.cost_ns + (uint64_t)state->uncharged_ns);
+        state->uncharged_ns = 0;
     }
-    busy = false;
+    mt_thread_leave(thread);
     errno = saved;
 }
 
-/* Within MPI calls only MPI_Alloc_mem and its kin matter, and those come after MPI_Init. */
-static bool is_starting_mpi(void)
+static struct heap_thread *state_of(struct mt_thread *thread)
 {
-    const struct mt_thread *thread = mt_thread_current;
-    return thread && thread->depth && !(mt_session.running && mt_session.identity.uses_mpi);
+    struct heap_thread *state = thread->slots[MT_SLOT_HEAP];
+    if (MT_UNLIKELY(!state) && (state = mt_thread_slot(thread, MT_SLOT_HEAP, sizeof *state)))
+        state->sources = (struct mt_table)MT_TABLE_OF(struct heap_source, choice, MOST_SOURCES);
+    return state;
+}
+
+static void offer(const struct offered_block *block)
+{
+    busy = true;
+    struct mt_thread *thread = mt_thread_self();
+    struct heap_thread *state = thread ? state_of(thread) : NULL;
+    if (state) {
+        struct heap_source *source = source_of(thread, state, block);
+        if (source->choice.haste_shift)
+            mt_source_relax(&source->choice, &state->allowance,
+                            mt_clock_read_ns(CLOCK_MONOTONIC_COARSE));
+        state->uncharged_ns += TURNED_DOWN_NS + PASSED_OVER_NS * block->weight;
+        if (mt_source_chooses(&source->choice, (uintptr_t)source))
+            follow(thread, state, source, block);
+    }
+    busy = false;
+}
+
+/* How many blocks of its size a small one stands for. */
+static double draw_small(size_t size)
+{
+    if (!mt_heap_bytes.random)
+        mt_heap_bytes.random = mt_hash((uintptr_t)&mt_heap_bytes + mt_clock_ns());
+    uint64_t bytes = mt_byte_sampler_draw(&mt_heap_bytes, mt_usage_bytes());
+    return size ? (double)bytes / (double)size : 0;
 }
 
 void *mt_heap_add(void *block, size_t size, uintptr_t caller)
 {
     was_offered = true;
-    if (!block || busy || (!configured && mt_flavour != MT_FLAVOUR_memtrace) || is_starting_mpi())
+    if (!block)
+        mt_heap_bytes.countdown = MT_MAX(mt_heap_bytes.countdown, 0);
+    else if (!is_active())
+        mt_heap_bytes.countdown = IDLE_COUNTDOWN;
+    if (!block || !is_active())
         return block;
-    bool churning = is_churning(source_of(caller, size));
-    if (!churning || within_allowance())
-        follow((uintptr_t)block, size, caller, churning);
+    double weight = size < mt_heap_large_size ? draw_small(size) : 1;
+    if (weight > 0 && !busy)
+        offer(&(struct offered_block){(uintptr_t)block, caller, size, weight, 0});
     return block;
+}
+
+void mt_heap_add_mapping(void *low, size_t size, uintptr_t caller, unsigned traits)
+{
+    if (is_active() && !busy)
+        offer(&(struct offered_block){(uintptr_t)low, caller, size, 1, traits | MT_HEAP_MAPPED});
 }
 
 bool mt_heap_sees_malloc(void)
 {
     was_offered = false;
     busy = true;
-    void *volatile probe = malloc(mt_heap_least_size);
+    void *volatile probe = malloc(mt_heap_large_size);
     busy = false;
     free(probe);
     return was_offered;
 }
 
+struct mt_range mt_heap_find(const void *block)
+{
+    for (enum mt_block_set set = 0; set < MT_BLOCK_SETS; set++) {
+        struct mt_range found = mt_block_find(set, (uintptr_t)block);
+        if (found.value && found.low == (uintptr_t)block)
+            return found;
+    }
+    return (struct mt_range){0};
+}
+
 /* Entering pauses the thread's window, so that its accesses so far still find their objects. */
-static void remove_followed(uintptr_t low, size_t size)
+void mt_heap_forget(uintptr_t low, uintptr_t high, uint64_t newest)
 {
     int saved = errno;
     struct mt_thread *thread = mt_thread_current;
     if (thread)
         mt_thread_enter(thread);
-    mt_block_remove(low, size);
+    mt_blocks_remove(low, high, newest);
     if (thread)
         mt_thread_leave(thread);
     errno = saved;
@@ -183,23 +242,7 @@ static void remove_followed(uintptr_t low, size_t size)
 
 void mt_heap_remove(const void *block)
 {
-    struct mt_range found = mt_block_find((uintptr_t)block);
-    if (found.value && found.low == (uintptr_t)block)
-        remove_followed(found.low, found.high - found.low);
+    struct mt_range found = mt_heap_find(block);
+    if (found.value)
+        mt_heap_forget(found.low, found.high, UINT64_MAX);
 }
-
-void mt_heap_remove_range(const void *low, size_t size)
-{
-    struct mt_range found = mt_block_find((uintptr_t)low);
-    if (found.value || found.high - (uintptr_t)low < size)
-        remove_followed((uintptr_t)low, size);
-}
-
-static void collect(struct mt_profile *profile)
-{
-    mt_note_add(profile, skipped,
-                "Some heap blocks were allocated and freed too often to follow them all within "
-                "the overhead budget; accesses to those left out have no object.");
-}
-
-MT_MODULE(heap) = {.collect = collect};

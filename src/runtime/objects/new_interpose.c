@@ -1,8 +1,12 @@
 /* C++'s operators new and delete. Those of a C++ runtime call malloc, which follows the block, but
- * jemalloc and its like have their own, which do not. Exceptions pass through these functions, so
- * none holds anything across a call. */
+ * jemalloc and its like have their own, which do not. So only in front of such an allocator are
+ * ours of use. Anywhere else they withdraw when the library is loaded, and whatever is loaded later
+ * finds the operators that it would find without us, such as a plug-in's own.
+ *
+ * Exceptions pass through these functions, so none holds anything across a call. */
 #include "runtime/objects/allocator.h"
 #include "runtime/objects/heap.h"
+#include "runtime/objects/withdraw.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -24,13 +28,12 @@
     F(prefix##PvmSt11align_val_t, (, size_t size, size_t alignment), (, size, alignment))          \
     F(prefix##PvSt11align_val_tRKSt9nothrow_t, (, size_t alignment, const void *tag),              \
       (, alignment, tag))
-#define LIST(...) __VA_ARGS__
 
 enum route {
     UNKNOWN,
     RUNTIME,   /* the next definition calls malloc or free */
     ALLOCATOR, /* it does not */
-    OURS,      /* there is none, as when Python loads the C++ runtime privately */
+    OURS,      /* there is none, and yet a library was bound to ours before they could withdraw */
 };
 
 struct definition {
@@ -82,37 +85,38 @@ static void *runtime_operator(const char *name, uintptr_t caller)
     static struct definition next##name;                                                           \
     __attribute__((constructor(102))) static void find##name(void)                                 \
     {                                                                                              \
-        (void)ROUTE(name);                                                                         \
+        if (ROUTE(name) != ALLOCATOR)                                                              \
+            mt_withdraw_export(#name);                                                             \
     }
 
 #define DEFINE_NEW(name, parameters, arguments, alignment)                                         \
     DEFINITION(name)                                                                               \
-    MT_REPLACEABLE void *name(size_t size LIST parameters)                                         \
+    MT_REPLACEABLE void *name(size_t size MT_LIST_OF parameters)                                   \
     {                                                                                              \
         enum route route = ROUTE(name);                                                            \
         __typeof__(name) *next = (__typeof__(name) *)next##name.function;                          \
-        if (route == ALLOCATOR)                                                                    \
-            return MT_HEAP_ALLOCATE(size, next(size LIST arguments));                              \
+        if (route == ALLOCATOR && !mt_heap_passes_over(size))                                      \
+            return mt_heap_add(next(size MT_LIST_OF arguments), size, MT_CALLER);                  \
         if (route == OURS) {                                                                       \
             void *block = allocate(size, alignment);                                               \
             if (block)                                                                             \
                 return block;                                                                      \
             next = (__typeof__(name) *)runtime_operator(#name, MT_CALLER);                         \
         }                                                                                          \
-        return next(size LIST arguments);                                                          \
+        return next(size MT_LIST_OF arguments);                                                    \
     }
 
 #define DEFINE_DELETE(name, parameters, arguments)                                                 \
     DEFINITION(name)                                                                               \
-    MT_REPLACEABLE void name(void *block LIST parameters)                                          \
+    MT_REPLACEABLE void name(void *block MT_LIST_OF parameters)                                    \
     {                                                                                              \
         enum route route = ROUTE(name);                                                            \
-        if (route == ALLOCATOR)                                                                    \
-            mt_heap_release(block);                                                                \
+        if (route == ALLOCATOR && mt_heap_may_follow(block))                                       \
+            mt_heap_remove(block);                                                                 \
         if (route == OURS)                                                                         \
             free(block);                                                                           \
         else                                                                                       \
-            ((__typeof__(name) *)next##name.function)(block LIST arguments);                       \
+            ((__typeof__(name) *)next##name.function)(block MT_LIST_OF arguments);                 \
     }
 
 NEW_OPERATORS(DEFINE_NEW, _Znw)

@@ -1,9 +1,8 @@
-/* The lookup across named arrays, blocks and static variables. */
+/* Makes stacks and static variables known as a session meets them. */
 #include "runtime/objects/objects.h"
 
 #include "runtime/objects/blocks.h"
 #include "runtime/objects/heap.h"
-#include "runtime/objects/label.h"
 #include "runtime/objects/statics.h"
 #include "runtime/session/module.h"
 #include "runtime/session/notes.h"
@@ -13,29 +12,6 @@
 
 /* Under `ulimit -s unlimited` the main thread's stack is said to reach down to the heap. */
 #define LARGEST_STACK (UINT64_C(64) << 30)
-
-static struct mt_range within(struct mt_range range, struct mt_range gap)
-{
-    return (struct mt_range){MT_MAX(range.low, gap.low), MT_MIN(range.high, gap.high), range.value};
-}
-
-struct mt_label mt_label_find(uintptr_t address, struct mt_object_span *span)
-{
-    struct mt_range found = mt_array_find(address);
-    const struct mt_array *array = found.value;
-    if (array)
-        found.value = array->object;
-    if (!found.value)
-        found = within(mt_block_find(address), found);
-    if (!found.value)
-        found = within(mt_static_find(address), found);
-    uint32_t object = mt_object_number(found.value);
-    if (span)
-        *span = (struct mt_object_span){found.low, found.high, object,
-                                        object ? ((const struct mt_object *)found.value)->most_bytes
-                                               : 0};
-    return (struct mt_label){array, object};
-}
 
 struct mt_object_span mt_object_find(struct mt_thread *thread, uintptr_t address)
 {
@@ -69,8 +45,12 @@ static void thread_start(struct mt_thread *thread)
     if (pthread_attr_getstack(&attributes, &low, &size) == 0) {
         stack->high = (uintptr_t)low + size;
         stack->low = stack->high - MT_MIN(size, LARGEST_STACK);
-        mt_block_add(stack->low, stack->high - stack->low,
-                     &(struct mt_object){.kind = MT_OBJECT_STACK, .name = "stack"});
+        mt_lock(&mt_objects_lock);
+        stack->value =
+            mt_object_intern(&(struct mt_object){.kind = MT_OBJECT_STACK, .name = "stack"});
+        stack->weight = stack->counted = 1;
+        mt_block_add(MT_BLOCKS_WHOLE, *stack);
+        mt_unlock(&mt_objects_lock);
     }
     pthread_attr_destroy(&attributes);
 }
@@ -80,7 +60,7 @@ static void thread_stop(struct mt_thread *thread)
     struct mt_range *stack = thread->slots[MT_SLOT_OBJECTS];
     if (!stack)
         return;
-    mt_block_remove(stack->low, stack->high - stack->low);
+    mt_blocks_remove(stack->low, stack->high, UINT64_MAX);
     *stack = (struct mt_range){0};
 }
 

@@ -14,15 +14,14 @@ enum { MOST_IMAGES = 2048 };
 
 /* By module number. */
 static struct image {
-    _Atomic unsigned placed_in; /* the load map's generation + 1 when `bias` was last set */
+    _Atomic unsigned placed_in; /* 1 more than the load map's generation when `bias` was set */
     bool read;
     uintptr_t bias;
     struct mt_elf_symbols symbols;
     struct mt_object *_Atomic *objects; /* for each symbol, once it has been asked for */
 } images[MOST_IMAGES];
 
-static struct mt_range storage[MOST_IMAGES];
-static struct mt_ranges extents = {storage, MOST_IMAGES, .count = 0};
+static struct mt_ranges extents = {.capacity = MOST_IMAGES};
 static unsigned extents_made_in;
 
 /* A program that is rebuilt while it runs leaves another file, with other symbols, at its path. */
@@ -63,8 +62,9 @@ static void place_image(uintptr_t pc, mt_place place, unsigned generation)
     if (image->symbols.count) {
         const struct mt_elf_symbol *first = image->symbols.items;
         const struct mt_elf_symbol *last = first + image->symbols.count - 1;
-        mt_ranges_set(&extents, (struct mt_range){image->bias + first->offset,
-                                                  image->bias + last->offset + last->size, image});
+        mt_ranges_set(&extents, (struct mt_range){.low = image->bias + first->offset,
+                                                  .high = image->bias + last->offset + last->size,
+                                                  .value = image});
     }
     image->placed_in = generation;
 }
@@ -83,7 +83,7 @@ void mt_statics_notice(uintptr_t pc, mt_place place)
     mt_lock(&mt_objects_lock);
     images[module].read |= module == ours && module != mt_place_module(executable);
     if (extents_made_in != generation)
-        mt_ranges_set(&extents, (struct mt_range){0, UINTPTR_MAX, NULL});
+        mt_ranges_cut(&extents, 0, UINTPTR_MAX, UINT64_MAX);
     extents_made_in = generation;
     place_image(entry, executable, generation);
     place_image(pc, place, generation);
@@ -102,7 +102,7 @@ static struct mt_object *object_of(struct image *image, size_t index)
     mt_lock(&mt_objects_lock);
     struct mt_object *object = mt_object_intern(&wanted);
     image->objects[index] = object;
-    if (object && !object->bytes)
+    if (object && !object->held.bytes)
         mt_object_resize(object, (int64_t)symbol->size);
     mt_unlock(&mt_objects_lock);
     return object;
@@ -120,6 +120,7 @@ struct mt_range mt_static_find(uintptr_t address)
     uintptr_t low = bias + symbol->offset, high = low + symbol->size;
     uintptr_t next = rank < image->symbols.count ? bias + symbol[1].offset : extent.high;
     if (address >= high)
-        return (struct mt_range){high, next, NULL};
-    return (struct mt_range){low, MT_MIN(high, next), object_of(image, rank - 1)};
+        return (struct mt_range){.low = high, .high = next};
+    return (struct mt_range){
+        .low = low, .high = MT_MIN(high, next), .value = object_of(image, rank - 1)};
 }

@@ -1,135 +1,107 @@
 #include "tools/view/objects.h"
 
+#include "base/random.h"
+#include "base/sort.h"
 #include "tools/cli/cli.h"
+#include "tools/view/allocations.h"
 
-#include <fnmatch.h>
-#include <inttypes.h>
 #include <stdlib.h>
 
-/* One step of an allocation path; an inlined call is a step too. */
-struct step {
-    const char *function, *file, *module;
-    unsigned line;
-    uint64_t offset;
+/* A row of the object table that is a heap object with a path. */
+struct heap_object {
+    const struct mt_object_row *row;
+    const struct mt_allocation *allocation;
+    struct mt_entry *label;
+    const void *caller; /* the id of the call that tells it from others of its line, or NULL */
 };
 
-struct path {
-    struct step steps[MT_OBJECT_FRAMES * MT_MOST_FRAMES];
-    size_t count;
+/* Objects whose return addresses agree up to some frame, and what they held together. */
+struct shared_prefix {
+    uint64_t hash, bytes;
 };
 
-/* Over all objects: who calls a step, or how many steps a function has. */
-struct callers {
-    uint64_t step;
-    uint64_t caller, several, steps;
-};
-
-/* A wrapper may allocate a header and its data. A function with more steps has arrays of its own.
- */
-enum { MOST_WRAPPER_STEPS = 2 };
-
-static bool matches(const char *text, const char *const *patterns)
+/* The most that the objects held at a time, as far as it is known. The run measured that for each
+ * prefix of a path, and the call at `depth` makes the prefix that matters. */
+static uint64_t bytes_of(const struct heap_object *objects, size_t count, size_t depth)
 {
-    for (; text && *patterns; patterns++)
-        if (fnmatch(*patterns, text, FNM_CASEFOLD) == 0)
-            return true;
-    return false;
-}
-
-/* Language and MPI run-time code, and functions that exist only to stand in for malloc. */
-static bool is_allocator(const struct step *step)
-{
-    static const char *const modules[] = {
-        "libc.so*",        "libstdc++*", "libc++*",     "libgfortran*", "libgomp*", "libmpi.so*",
-        "libmpi_*",        "libmpich*",  "libmpifort*", "libopen-pal*", "mca_*",    "libmca_*",
-        "libmemtrace.so*", NULL};
-    static const char *const files[] = {"/usr/include/*", "*/include/c++/*", NULL};
-    static const char *const functions[] = {
-        "operator new*", "std::*",          "__gnu_cxx::*",       "*alloc",      "*malloc*",
-        "*calloc*",      "*realloc*",       "*memalign*",         "*allocator*", "*Memory::*",
-        "*alloc_align*", "*MPI_Alloc_mem*", "*MPI_Win_allocate*", NULL};
-    return matches(mt_base_name(step->module), modules) || matches(step->file, files) ||
-           matches(step->function, functions);
-}
-
-/* A function like new_matrix is a wrapper if it serves several callers; otherwise its line says
- * more than its caller's. */
-static bool may_be_wrapper(const struct step *step)
-{
-    static const char *const functions[] = {"*alloc*", "*new*",    "*create*", "*make*",
-                                            "*grow*",  "*resize*", "*zeros*",  NULL};
-    return matches(step->function, functions);
-}
-
-static uint64_t identity(struct mt_view *view, const struct step *step)
-{
-    return (uintptr_t)(step->file ? mt_view_name(view, "%s:%u", step->file, step->line)
-                                  : mt_view_name(view, "%s+%" PRIx64, step->module, step->offset));
-}
-
-static struct callers *function_of(struct mt_view *view, const struct step *step,
-                                   struct mt_table *callers)
-{
-    uint64_t key = (uintptr_t)mt_view_name(view, "%s()", step->function ? step->function : "");
-    return mt_checked(mt_table_get(callers, &key));
-}
-
-static void resolve_path(struct mt_view *view, const struct mt_object_row *row, struct path *path)
-{
-    path->count = 0;
-    for (size_t i = 0; i < MT_OBJECT_FRAMES && row->offsets[i]; i++) {
-        struct mt_location location;
-        mt_binary_locate(mt_view_binary(view, row->modules[i]), row->offsets[i] - 1, &location);
-        for (size_t f = 0; f < location.frame_count; f++) {
-            const struct mt_frame *frame = &location.frames[f];
-            path->steps[path->count++] =
-                (struct step){.function = frame->function ? frame->function : location.function,
-                              .file = frame->line ? frame->file : NULL,
-                              .module = mt_profile_string(view->profile, row->modules[i]),
-                              .line = frame->line,
-                              .offset = row->offsets[i]};
+    struct mt_table prefixes = MT_TABLE_OF(struct shared_prefix, bytes, 0);
+    uint64_t sum = 0;
+    for (const struct heap_object *object = objects; object < objects + count; object++) {
+        const struct mt_object_row *row = object->row;
+        size_t frame =
+            object->allocation->calls[MT_MIN(depth, object->allocation->count - 1)].frame;
+        if (!row->prefix_bytes[frame] || depth >= object->allocation->count) {
+            sum += row->bytes;
+            continue;
         }
+        uint64_t hash = 0;
+        for (size_t i = 0; i <= frame; i++)
+            hash = mt_hash(mt_hash(hash + row->modules[i]) + row->offsets[i]);
+        struct shared_prefix *prefix = mt_checked(mt_table_get(&prefixes, &hash));
+        sum += MT_MAX(prefix->bytes, row->prefix_bytes[frame]) - prefix->bytes;
+        prefix->bytes = MT_MAX(prefix->bytes, row->prefix_bytes[frame]);
+    }
+    mt_table_free(&prefixes);
+    return sum;
+}
+
+static void label_alike(struct mt_view *view, const struct heap_object *objects, size_t count,
+                        size_t depth)
+{
+    const struct mt_allocation *allocation = objects->allocation;
+    const struct mt_allocating_call *call = allocation->calls;
+    struct mt_entry label = {.name = call->name,
+                             .module = call->module,
+                             .file = call->spot.file,
+                             .line = (unsigned)call->spot.line,
+                             .bytes = bytes_of(objects, count, depth)};
+    if (depth && objects->caller)
+        label.name = mt_view_name(view, "%s from %s", call->name, allocation->calls[depth].name);
+    for (size_t i = 0; i < count; i++) {
+        *objects[i].label = label;
+        objects[i].label->estimated = objects[i].row->estimated;
     }
 }
 
-static void note_callers(struct mt_view *view, const struct path *path, struct mt_table *callers)
+static int by_line_and_caller(const void *left, const void *right)
 {
-    for (size_t i = 0; i + 1 < path->count; i++) {
-        uint64_t step = identity(view, &path->steps[i]);
-        uint64_t caller = identity(view, &path->steps[i + 1]);
-        if (!mt_table_find(callers, &step))
-            function_of(view, &path->steps[i], callers)->steps++;
-        struct callers *known = mt_checked(mt_table_get(callers, &step));
-        known->several |= known->caller && known->caller != caller;
-        known->caller = caller;
-    }
+    const struct heap_object *a = left, *b = right;
+    int order =
+        MT_COMPARE((uintptr_t)a->allocation->calls->id, (uintptr_t)b->allocation->calls->id);
+    return order ? order : MT_COMPARE((uintptr_t)a->caller, (uintptr_t)b->caller);
 }
 
-static const struct step *own_step(struct mt_view *view, const struct path *path,
-                                   struct mt_table *callers)
+/* How many objects from the first on compare equal to it. */
+static size_t run_length(const struct heap_object *objects, size_t count)
 {
-    const struct step *step = path->steps;
-    for (; step + 1 < path->steps + path->count; step++) {
-        const struct callers *known = mt_table_find(callers, &(uint64_t){identity(view, step)});
-        bool wraps = may_be_wrapper(step) && known && known->several &&
-                     function_of(view, step, callers)->steps <= MOST_WRAPPER_STEPS;
-        if (!is_allocator(step) && !wraps)
-            break;
-    }
-    return step;
+    size_t length = 1;
+    while (length < count && by_line_and_caller(objects, objects + length) == 0)
+        length++;
+    return length;
 }
 
-static void label_heap(struct mt_view *view, const struct step *step, struct mt_entry *label)
+/* Blocks that one line allocates for different callers are different objects if they were alive
+ * together, like the vectors of a solver. If they were not, they are one temporary array. Data
+ * files from before prefixes were measured cannot tell. */
+static void label_line(struct mt_view *view, struct heap_object *objects, size_t count)
 {
-    label->module = step->module;
-    label->file = step->file;
-    label->line = step->file ? step->line : 0;
-    if (step->file)
-        label->name = mt_view_name(view, "%s:%u", mt_base_name(step->file), step->line);
-    else
-        label->name = mt_view_name(view, "%s@0x%" PRIx64,
-                                   step->function ? step->function : mt_base_name(step->module),
-                                   step->offset);
+    const struct mt_allocation **allocations = mt_allocate(count, sizeof(void *));
+    for (size_t i = 0; i < count; i++)
+        allocations[i] = objects[i].allocation;
+    size_t depth = objects->row->prefix_bytes[0] ? mt_allocations_fork(allocations, count) : 0;
+    for (size_t i = 0; depth && i < count; i++)
+        objects[i].caller = depth < allocations[i]->count ? allocations[i]->calls[depth].id : NULL;
+    free(allocations);
+    qsort(objects, count, sizeof *objects, by_line_and_caller);
+
+    uint64_t largest = 0;
+    for (size_t at = 0, length; depth && at < count; at += length) {
+        length = run_length(objects + at, count - at);
+        label_alike(view, objects + at, length, depth);
+        largest = MT_MAX(largest, objects[at].label->bytes);
+    }
+    if (!depth || bytes_of(objects, count, 0) <= largest)
+        label_alike(view, objects, count, 0);
 }
 
 static void label_named(struct mt_view *view, const struct mt_object_row *row,
@@ -137,7 +109,7 @@ static void label_named(struct mt_view *view, const struct mt_object_row *row,
 {
     const char *name = mt_profile_string(view->profile, row->name);
     if (row->kind == MT_OBJECT_STATIC) {
-        name = mt_symbols_demangle(view->symbols, name);
+        name = mt_binary_demangle(mt_view_binary(view, row->modules[0]), name);
         label->module = row->modules[0] ? mt_profile_string(view->profile, row->modules[0]) : NULL;
     }
     const char *fallback = row->kind == MT_OBJECT_STACK ? "(stack)" : "(unnamed)";
@@ -146,21 +118,21 @@ static void label_named(struct mt_view *view, const struct mt_object_row *row,
 
 void mt_label_objects(struct mt_view *view, struct mt_entry *labels)
 {
-    struct mt_table callers = MT_TABLE_OF(struct callers, caller, 0);
-    struct path path;
-    MT_EACH_ROW(row, view->profile, object)
-        if (row->kind == MT_OBJECT_HEAP) {
-            resolve_path(view, row, &path);
-            note_callers(view, &path, &callers);
-        }
-    MT_EACH_ROW(row, view->profile, object) {
-        path.count = 0;
-        if (row->kind == MT_OBJECT_HEAP)
-            resolve_path(view, row, &path);
-        if (path.count)
-            label_heap(view, own_step(view, &path, &callers), labels++);
+    size_t rows = MT_ROW_COUNT(view->profile, object), count = 0;
+    struct mt_allocation *allocations = mt_object_allocations(view);
+    struct heap_object *objects = mt_allocate(rows, sizeof *objects);
+    for (size_t i = 0; i < rows; i++) {
+        const struct mt_object_row *row = &MT_ROWS(view->profile, object)[i];
+        if (allocations[i].count)
+            objects[count++] = (struct heap_object){row, &allocations[i], &labels[i], NULL};
         else
-            label_named(view, row, labels++);
+            label_named(view, row, &labels[i]);
     }
-    mt_table_free(&callers);
+    qsort(objects, count, sizeof *objects, by_line_and_caller);
+    for (size_t at = 0, length; at < count; at += length) {
+        length = run_length(objects + at, count - at);
+        label_line(view, objects + at, length);
+    }
+    free(objects);
+    free(allocations);
 }

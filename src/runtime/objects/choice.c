@@ -1,0 +1,92 @@
+#include "runtime/objects/choice.h"
+
+#include "base/random.h"
+
+enum {
+    /* A stratum is at least as long as the largest small block. It grows with what the thread has
+     * allocated, up to a length at which a loop of malloc and free hardly notices the draws. */
+    SHORTEST_STRATUM = 4096,
+    STRATA_PER_TOTAL = 1024,
+    CHURNING_STRATUM = 128 << 10,
+    /* It also grows with the heap. The estimate of the heap then has a standard error of at most
+     * 1/sqrt(4096), 1.6%, and the followed blocks grow only with the logarithm of its size. */
+    STRATA_PER_HEAP = 4096,
+
+    /* Beyond this many live blocks of an object, each doubling halves the chance. The larger the
+     * blocks, the more are all followed: one for each 4 bytes of their size, so 262,144 of 1 MiB.
+     */
+    CROWD_BLOCKS = 1024,
+    BYTES_PER_CROWD_BLOCK = 4,
+
+    /* A source that keeps freeing its blocks could cost without limit. It is thinned out while the
+     * thread has spent over 1/250 of its time on following blocks, beyond a first 4 ms. */
+    TIME_PER_COST = 250,
+    FREE_COST_NS = 4000000,
+    CHURNING_FREES = 16,
+    PERIOD_NS = 8000000,   /* two steps of the kernel's coarse clock at its usual 250 Hz */
+    CHOSEN_PER_PERIOD = 4, /* a source with fewer is not what spent the time */
+    DEEP_DEBT_PERIOD_NS = 16 * PERIOD_NS,
+    LARGEST_SHIFT = 24,
+};
+
+uint64_t mt_byte_sampler_draw(struct mt_byte_sampler *sampler, uint64_t heap_bytes)
+{
+    uint64_t bytes = 0;
+    while (sampler->countdown <= 0) {
+        bytes += sampler->stratum;
+        sampler->passed_bytes += sampler->stratum;
+        uint64_t length = MT_MIN(sampler->passed_bytes / STRATA_PER_TOTAL, CHURNING_STRATUM + 0UL);
+        length = MT_MAX(MT_MAX(length, SHORTEST_STRATUM + 0UL), heap_bytes / STRATA_PER_HEAP);
+        uint64_t point = 1 + (uint64_t)(mt_random_unit(&sampler->random) * (double)length);
+        sampler->countdown += (int64_t)(sampler->after_point + point);
+        sampler->stratum = length;
+        sampler->after_point = length - point;
+    }
+    return bytes;
+}
+
+/* How many times the thread has overspent its first, free allowance. */
+static uint64_t debt(const struct mt_heap_allowance *allowance, uint64_t now_ns)
+{
+    return (MT_MAX(allowance->paid_until_ns, now_ns) - now_ns) /
+           ((uint64_t)FREE_COST_NS * TIME_PER_COST);
+}
+
+void mt_source_relax(struct mt_block_source *source, const struct mt_heap_allowance *allowance,
+                     uint64_t now_ns)
+{
+    /* Deep in debt, there may be hundreds of sources that each need thinning out. */
+    uint64_t period_ns = debt(allowance, now_ns) < 2 ? PERIOD_NS : DEEP_DEBT_PERIOD_NS;
+    if (now_ns < source->period_ns + period_ns)
+        return;
+    uint64_t periods = (now_ns - source->period_ns) / period_ns;
+    source->haste_shift -= (uint8_t)MT_MIN(periods, source->haste_shift);
+    source->period_ns = now_ns;
+    source->chosen_in_period = 0;
+}
+
+/* Each group of 2^shift consecutive blocks has one chosen at random. */
+bool mt_source_chooses(struct mt_block_source *source, uint64_t salt)
+{
+    unsigned shift = source->crowd_shift + source->haste_shift;
+    uint64_t offer = source->offers++, mask = (UINT64_C(1) << shift) - 1;
+    return ((mt_hash((offer | mask) + salt + ((uint64_t)shift << 56)) ^ offer) & mask) == 0;
+}
+
+void mt_source_adapt(struct mt_block_source *source, struct mt_heap_allowance *allowance,
+                     const struct mt_followed *followed)
+{
+    uint64_t now_ns = followed->now_ns;
+    uint64_t crowd = MT_MAX(followed->size / BYTES_PER_CROWD_BLOCK, CROWD_BLOCKS + 0UL);
+    unsigned crowd_shift = mt_bit_length(followed->alive / crowd);
+    source->crowd_shift = (uint8_t)MT_MIN(crowd_shift, LARGEST_SHIFT + 0U);
+
+    if (followed->frees < CHURNING_FREES)
+        return;
+    allowance->paid_until_ns =
+        MT_MAX(allowance->paid_until_ns, now_ns) + followed->cost_ns * TIME_PER_COST;
+    mt_source_relax(source, allowance, now_ns);
+    bool is_frequent = ++source->chosen_in_period >= CHOSEN_PER_PERIOD;
+    if (debt(allowance, now_ns) >= (is_frequent ? 1 : 2) && source->haste_shift < LARGEST_SHIFT)
+        source->haste_shift++;
+}
