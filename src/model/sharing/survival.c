@@ -1,5 +1,7 @@
 #include "model/sharing/survival.h"
 
+#include "model/kaplan_meier.h"
+
 /* Beyond this, a few samples would decide the whole tail. */
 static const double LARGEST_FACTOR = 32;
 
@@ -10,21 +12,22 @@ unsigned mt_survival_bin(uint64_t value)
     return MT_MIN(length * MT_SURVIVAL_STEPS + step, MT_SURVIVAL_BINS - 1U);
 }
 
-/* Each sample that is given up hands its weight to those that are still followed. */
+/* A sample that is given up in a bin is not at risk there. */
 void mt_survival_solve(const struct mt_survival *samples, struct mt_survival_estimate *estimate)
 {
-    double followed[MT_SURVIVAL_BINS + 1] = {0}, factor = 1;
-    for (unsigned bin = MT_SURVIVAL_BINS; bin--;)
-        followed[bin] = followed[bin + 1] + samples->ended[bin] + samples->given_up[bin];
+    double at_risk[MT_SURVIVAL_BINS], reaching[MT_SURVIVAL_BINS + 1], total = 0;
+    for (unsigned bin = MT_SURVIVAL_BINS; bin--;) {
+        at_risk[bin] = total + samples->ended[bin];
+        total = at_risk[bin] + samples->given_up[bin];
+    }
+    mt_kaplan_meier(MT_SURVIVAL_BINS, at_risk, samples->ended, reaching);
     *estimate = (struct mt_survival_estimate){0};
-    for (unsigned bin = 0; bin < MT_SURVIVAL_BINS && followed[bin] > 0; bin++) {
-        double heirs = followed[bin + 1] + samples->ended[bin];
-        if (factor * followed[bin] > LARGEST_FACTOR * heirs) {
+    for (unsigned bin = 0; bin < MT_SURVIVAL_BINS && total * reaching[bin] > 0; bin++) {
+        if (total * reaching[bin] > LARGEST_FACTOR * at_risk[bin]) {
             estimate->reach = bin;
-            estimate->rest = factor * followed[bin];
+            estimate->rest = total * reaching[bin];
             return;
         }
-        factor *= followed[bin] / heirs;
-        estimate->factors[bin] = factor;
+        estimate->factors[bin] = total * reaching[bin] / at_risk[bin];
     }
 }
