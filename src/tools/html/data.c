@@ -125,6 +125,7 @@ json_t *mt_page_data(const struct mt_summary *summary)
     json_t *data = mt_overview_json(summary, &rows.findings);
     add_sections(data, &rows);
     mt_rows_close(&rows);
+    json_object_del(json_object_get(data, "heap"), "ranks"); /* It grows with the job. */
     mt_add_top_lines(data, summary);
     return MT_JSON_ADD(
         data, "slice_functions", MT_JSON_OBJECT("names", json_array(), "slices", json_array()),

@@ -2,6 +2,7 @@
 
 #include "output/text/locality_text.h"
 #include "tools/findings/verdict.h"
+#include "tools/heap/heap_json.h"
 #include "tools/loops/loops_json.h"
 #include "tools/report/sections.h"
 #include "tools/report/shared_caches_json.h"
@@ -107,6 +108,7 @@ json_t *mt_overview_json(const struct mt_summary *summary, const struct mt_findi
         "ceilings", mt_ceilings_json(summary),
         "work", mt_work_json(summary),
         "balance", balance_json(summary),
+        "heap", mt_heap_json(summary->heap),
         "memory", mt_json_locality(&summary->view->total.memory, &summary->caches));
     // clang-format on
 }

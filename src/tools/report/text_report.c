@@ -1,6 +1,7 @@
 /* The sections of the text report, in their order. */
 #include "base/words.h"
 #include "tools/cli/cli.h"
+#include "tools/heap/heap_text.h"
 #include "tools/loops/loops_text.h"
 #include "tools/report/text.h"
 
@@ -24,6 +25,7 @@ static const struct {
     {"regions", mt_print_regions},
     {"memory", mt_print_memory},
     {"objects", mt_print_objects},
+    {"heap", mt_print_heap},
     {"reuse", mt_print_pairs},
     {"sharing", mt_print_sharing},
     {"latency", mt_print_latency},

@@ -2,6 +2,7 @@
 #include "tools/summary/summary.h"
 
 #include "tools/cli/cli.h"
+#include "tools/heap/heap.h"
 #include "tools/loops/sum_loops.h"
 
 #include <stdlib.h>
@@ -85,6 +86,7 @@ struct mt_summary *mt_summary_open(struct mt_view *view)
     mt_sum_memory(summary);
     mt_sum_counters(summary);
     mt_sum_loops(summary);
+    summary->heap = mt_heap_summary_open(view);
     find_gaps(summary);
     /* Parts that were saved at different times would make equal ranks look unequal. */
     summary->has_balance =
@@ -107,6 +109,7 @@ void mt_summary_close(struct mt_summary *summary)
     for (size_t i = 0; i < MT_LENGTH(lists); i++)
         free(lists[i]);
     mt_loop_summary_free(summary->loops);
+    mt_heap_summary_close(summary->heap);
     mt_ranks_close(&summary->ranks);
     free(summary);
 }
