@@ -3,6 +3,6 @@
 #define MT_ARCH_ENTRY_H
 
 /* The distance from one stub to the next. */
-#define MT_STUB_BYTES 16
+#define MT_STUB_BYTES 32
 
 #endif

@@ -1,15 +1,15 @@
 /* Assembler macros for exported functions that choose, as the program runs, where a call goes. They
  * jump there with the caller's arguments and return address untouched, so they suit a function of
- * any signature, and the function that they reach sees the real caller.
+ * any signature, and the function that they reach sees the real caller. Each CPU defines three:
  *
- * Each CPU's header defines these, none of which defines a label:
- *
- *   jump_through TARGETS NUMBER  jumps to TARGETS[NUMBER], and leaves NUMBER in a scratch register
- *                                for the two macros below. It takes at most MT_STUB_BYTES.
- *   jump_noting VARIABLE TARGETS stores that number in the thread-local unsigned VARIABLE, and
- * jumps to TARGETS[NUMBER]. jump_asking FUNCTION         jumps to the address that this C function
- * returns: void *FUNCTION(unsigned number, const void *return_address, void *const
- * first_arguments[2]) */
+ * jump_through TARGETS, NUMBER, OTHERWISE
+ *     Jumps to TARGETS[NUMBER] or, while that is null, to OTHERWISE. It leaves NUMBER in a scratch
+ *     register for the other two macros, and takes at most MT_STUB_BYTES.
+ * jump_noting VARIABLE, TARGETS
+ *     Stores that number in VARIABLE, a thread-local unsigned, and jumps to TARGETS[number].
+ * jump_asking FUNCTION
+ *     Jumps to the address that this C function returns:
+ *     void *FUNCTION(unsigned number, const void *return_address, void *const arguments[2]) */
 #ifndef MT_ARCH_ENTRY_STUBS_H
 #define MT_ARCH_ENTRY_STUBS_H
 
@@ -22,5 +22,21 @@
 #else
 #error "memtrace has no entry stubs for this CPU"
 #endif
+
+/* clang-format off */
+.macro begin_function name
+    .text
+    .balign 16
+    .type \name, %function
+\name:
+    .cfi_startproc
+.endm
+
+.macro end_function name
+    .cfi_endproc
+    .size \name, . - \name
+.endm
+
+    .section .note.GNU-stack, "", %progbits
 
 #endif

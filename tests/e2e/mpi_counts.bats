@@ -2,20 +2,25 @@
 # Calls and bytes, through C and each Fortran binding.
 load mpi
 
+# check-conda names fewer for an MPI that lacks some.
+BINDINGS=${FORTRAN_BINDINGS-MPIF_H USE_MPI USE_MPI_F08}
+
 @test "every function that MPI exports has a wrapper" {
     local compiler=$MPICC source=mpi/threads.c
-    if grep -q 'define HAVE_FORTRAN 1' "$BUILD/config.h"; then
+    if [[ $BINDINGS ]] && grep -q 'define HAVE_FORTRAN 1' "$BUILD/config.h"; then
         compiler=$MPIFC source=mpi/bindings.F90
     fi
-    $compiler -DUSE_MPI -Wl,--no-as-needed "$SRCDIR/tests/programs/$source" -o probe
+    $compiler -w -DMPIF_H -Wl,--no-as-needed "$SRCDIR/tests/programs/$source" -o probe
     functions() {
         xargs nm -D --defined-only | awk '$2 ~ /[TW]/ && tolower($3) ~ /^mpix?_/ { print $3 }' |
             sed 's/@.*//' | sort -u
     }
     # MPI knows its predefined callbacks by their addresses, so those must stay its own.
-    # MPICH 4.0 has misnamed its Fortran forms of MPIX_Delete_error_class and the like.
+    # MPICH 4.0 has misnamed its Fortran forms of MPIX_Delete_error_class and the like. Intel's
+    # library has the internals of its modules, and MPIX_ routines for which we have no header.
     ldd probe | awk '/=> \// { print $3 }' | functions |
-        grep -viE '_fn(_null)?(_c)?(_f|_f08)?_*$|^mpi_delete_error_.*_f08_$' >theirs
+        grep -viE '_fn(_null)?(_c)?(_f|_f08)?_*$|^mpi_delete_error_.*_f08_$' |
+        grep -viE '_mp_|[.]_$|^mpix_.*_notify' >theirs
     functions <<<"$BUILD/lib/libmemtrace.so" >ours
     (($(wc -l <theirs) > 400))
     comm -23 theirs ours >unwrapped
@@ -53,7 +58,8 @@ load mpi
 
 @test "each Fortran binding counts every call once" {
     needs FORTRAN
-    for binding in MPIF_H USE_MPI USE_MPI_F08; do
+    [[ $BINDINGS ]] || skip 'this MPI has no Fortran bindings'
+    for binding in $BINDINGS; do
         enter "$binding"
         profile 2 "$(build mpi/bindings.F90 -w -D$binding)"
         matches_expectations
@@ -63,6 +69,7 @@ load mpi
 
 @test "a linked Fortran program uses our module, even if the linker drops MPI's library" {
     needs FORTRAN
+    [[ $BINDINGS == *USE_MPI* ]] || skip "this MPI has no modules for gfortran"
     for binding in USE_MPI USE_MPI_F08; do
         enter "$binding"
         launch 2 "$(build_linked mpi/bindings.F90 -w -D$binding -DANNOTATED -Wl,--as-needed)"

@@ -2,10 +2,11 @@
  * which branch target identification accepts at the start of a function. */
 /* clang-format off */
 
-.macro jump_through targets, number
+.macro jump_through targets, number, otherwise
     mov w17, #\number
     adrp x16, \targets + 8 * \number
     ldr x16, [x16, #:lo12:\targets + 8 * \number]
+    cbz x16, \otherwise
     br x16
 .endm
 

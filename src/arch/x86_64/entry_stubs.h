@@ -1,9 +1,13 @@
 /* The macros of arch/entry_stubs.h for x86-64. The number travels in r11. */
 /* clang-format off */
 
-.macro jump_through targets, number
+.macro jump_through targets, number, otherwise
+    movq \targets + 8 * \number(%rip), %r10
     movl $\number, %r11d
-    jmp *\targets + 8 * \number(%rip)
+    testq %r10, %r10
+    .byte 0x0f, 0x84 /* jz in its long form, so that the assembler need not try 5,000 short ones */
+    .long \otherwise - . - 4
+    jmp *%r10
 .endm
 
 .macro jump_noting variable, targets

@@ -184,18 +184,23 @@ void *mt_loaded_first(const char *name, struct mt_loaded *found)
                                                           : NULL;
 }
 
+static bool is_import_that(const struct mt_loaded *object, size_t index, mt_import_test *test,
+                           const void *argument)
+{
+    const ElfW(Sym) *symbol = &object->symbols[index];
+    return symbol->st_shndx == SHN_UNDEF &&
+           test(name_at(object, index), ELF64_ST_BIND(symbol->st_info) == STB_WEAK, argument);
+}
+
 bool mt_loaded_any_import(const struct mt_loaded *object, mt_import_test *test,
                           const void *argument)
 {
     /* A library's imports precede its hashed symbols. An executable's may be among them. */
     size_t count =
         object->gnu_hash && object->order ? gnu_table_of(object).first : symbol_count(object);
-    for (size_t i = 1; i < count; i++) {
-        const ElfW(Sym) *symbol = &object->symbols[i];
-        if (symbol->st_shndx == SHN_UNDEF &&
-            test(name_at(object, i), ELF64_ST_BIND(symbol->st_info) == STB_WEAK, argument))
+    for (size_t i = 1; i < count; i++)
+        if (is_import_that(object, i, test, argument))
             return true;
-    }
     return false;
 }
 
@@ -219,26 +224,45 @@ bool mt_loaded_mentions_pmpi(const struct mt_loaded *object)
     return false;
 }
 
-bool mt_loaded_rebind(const struct mt_loaded *object, const ElfW(Rela) * relocation, void *value)
+static void rebind(const struct mt_loaded *object, uintptr_t at, const char *name,
+                   mt_import_choice *choose)
 {
-    uintptr_t at = object->base + relocation->r_offset, size = (uintptr_t)getpagesize();
-    uintptr_t page = at / size * size;
+    uintptr_t size = (uintptr_t)getpagesize(), page = at / size * size;
     bool writable = false, sealed = false;
     for (size_t i = 0; i < object->segment_count; i++) {
         const ElfW(Phdr) *segment = &object->segments[i];
         uintptr_t start = object->base + segment->p_vaddr, end = start + segment->p_memsz;
-        if (segment->p_type == PT_LOAD && at >= start && at + sizeof value <= end)
+        if (segment->p_type == PT_LOAD && at >= start && at + sizeof(void *) <= end)
             writable = segment->p_flags & PF_W;
         /* The loader made this segment read-only, up to the last page that it fills. */
         if (segment->p_type == PT_GNU_RELRO)
             sealed = page >= start / size * size && page < end / size * size;
     }
+    if (!writable || at % sizeof(void *))
+        return;
+    void *volatile *word = (void *volatile *)at;
+    void *address = choose(name, *word);
     /* The system call itself, since our own mprotect would take this for a change of code. */
-    if (!writable || at % sizeof value ||
+    if (address == *word ||
         (sealed && syscall(SYS_mprotect, page, size, PROT_READ | PROT_WRITE) != 0))
-        return false;
-    *(void *volatile *)at = value;
+        return;
+    *word = address;
     if (sealed)
         syscall(SYS_mprotect, page, size, PROT_READ);
-    return true;
+}
+
+void mt_loaded_rebind(const struct mt_loaded *object, mt_import_test *test, const void *argument,
+                      mt_import_choice *choose)
+{
+    /* The imports are far fewer than the relocations, and most objects have none that matter. */
+    if (!mt_loaded_any_import(object, test, argument))
+        return;
+    for (size_t table = 0; table < MT_LENGTH(object->relocations); table++) {
+        for (size_t i = 0; i < object->relocation_count[table]; i++) {
+            const ElfW(Rela) *relocation = &object->relocations[table][i];
+            size_t index = ELF64_R_SYM(relocation->r_info);
+            if (index && !relocation->r_addend && is_import_that(object, index, test, argument))
+                rebind(object, object->base + relocation->r_offset, name_at(object, index), choose);
+        }
+    }
 }

@@ -48,7 +48,10 @@ bool mt_loaded_imports(const struct mt_loaded *object, const char *name);
 /* Whether the object defines or uses a name of MPI's profiling interface, in C or Fortran. */
 bool mt_loaded_mentions_pmpi(const struct mt_loaded *object);
 
-/* Overwrites a word that the loader filled in for a relocation. False if it cannot be written. */
-bool mt_loaded_rebind(const struct mt_loaded *object, const ElfW(Rela) * relocation, void *value);
+/* Binds each import for which `test` is true to what `choose` returns, given its present address.
+ * Two threads must not do this to one object at once. */
+typedef void *mt_import_choice(const char *name, void *bound);
+void mt_loaded_rebind(const struct mt_loaded *object, mt_import_test *test, const void *argument,
+                      mt_import_choice *choose);
 
 #endif

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+void *_Atomic mt_mpi_targets[MT_MPI_ENTRY_COUNT];
 void *_Atomic mt_mpi_next[MT_MPI_ENTRY_COUNT];
 MT_THREAD_LOCAL unsigned mt_mpi_entered;
 void *_Atomic mt_mpi_entered_wrappers[MT_MPI_ENTRY_COUNT];

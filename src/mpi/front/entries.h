@@ -19,7 +19,7 @@ struct mt_mpi_entry {
 extern const struct mt_mpi_entry mt_mpi_entries[MT_MPI_ENTRY_COUNT];
 extern const char mt_mpi_entry_names[];
 
-/* These are in stubs_interpose.S: the stubs, and where each one jumps. */
+/* The stubs of stubs_interpose.S, and where each one jumps once that is settled for all callers. */
 extern const char mt_mpi_stubs[];
 extern void *_Atomic mt_mpi_targets[MT_MPI_ENTRY_COUNT];
 

@@ -10,7 +10,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-/* Another copy of the library, under any of its names, is known by this symbol. */
+/* Each copy of the library exports this, for the others to know it by. */
 MT_EXPORT const char memtrace_mpi_entry_points = 1;
 
 mt_dlsym *mt_next_dlsym(void)
@@ -29,6 +29,13 @@ struct mt_loaded mt_mpi_own_object(void)
     struct mt_loaded own = {0};
     mt_loaded_at((const void *)mt_mpi_own_object, &own);
     return own;
+}
+
+bool mt_mpi_is_memtrace(const struct mt_loaded *object)
+{
+    uintptr_t own = (uintptr_t)mt_mpi_is_memtrace; /* an executable does not export the symbol */
+    return (own >= object->low && own < object->high) ||
+           mt_loaded_definition(object, "memtrace_mpi_entry_points");
 }
 
 /* How many objects were loaded when our constructors ran. Until then, all are of the program. */
@@ -56,7 +63,7 @@ static bool consider(const struct mt_loaded *object, void *state)
 {
     struct candidates *candidates = state;
     void *address = mt_loaded_definition(object, candidates->name);
-    if (!address || mt_loaded_definition(object, "memtrace_mpi_entry_points") ||
+    if (!address || mt_mpi_is_memtrace(object) ||
         (object->order <= candidates->own_order && !mt_mpi_owns(object)))
         return false;
     if (!candidates->count++)
@@ -66,12 +73,14 @@ static bool consider(const struct mt_loaded *object, void *state)
 }
 
 /* The loader looks first in the libraries that were global when it loaded the caller, and then in
- * the caller's own dependencies. */
+ * the caller's own dependencies. That an MPI is global now says nothing of then, since Open MPI
+ * makes itself so in MPI_Init. */
 static void *as_loader_would(const char *name, const struct mt_loaded *caller)
 {
     struct mt_loaded object;
     void *global = mt_next_dlsym()(RTLD_NEXT, name), *local = NULL;
-    if (global && mt_loaded_at(global, &object) && object.order <= caller->order)
+    if (global && mt_loaded_at(global, &object) && object.order <= caller->order &&
+        !mt_mpi_owns(&object))
         return global;
     void *handle = dlopen(caller->path, RTLD_LAZY | RTLD_NOLOAD);
     if (handle) {
@@ -79,8 +88,7 @@ static void *as_loader_would(const char *name, const struct mt_loaded *caller)
         dlclose(handle);
     }
     dlerror(); /* a failure here is not the application's to find */
-    bool usable = local && mt_loaded_at(local, &object) &&
-                  !mt_loaded_definition(&object, "memtrace_mpi_entry_points");
+    bool usable = local && mt_loaded_at(local, &object) && !mt_mpi_is_memtrace(&object);
     return usable ? local : global;
 }
 

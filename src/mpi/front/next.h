@@ -24,6 +24,9 @@ void mt_mpi_load_dropped(void);
 /* The object that holds this copy of the library. */
 struct mt_loaded mt_mpi_own_object(void);
 
+/* Whether the object holds this copy or another, under any of the library's names. */
+bool mt_mpi_is_memtrace(const struct mt_loaded *object);
+
 /* The dlsym that ours stands in front of. */
 typedef void *mt_dlsym(void *handle, const char *name);
 mt_dlsym *mt_next_dlsym(void);

@@ -5,8 +5,8 @@
 #include "mpi/abi/fortran.h"
 #include "mpi/abi/library.h"
 #include "mpi/front/entries.h"
-#include "mpi/front/rebind.h"
 #include "mpi/front/uncounted.h"
+#include "mpi/front/weak.h"
 #include "mpi/front/wrappers.h"
 #include "mpi/tally/open_call.h"
 #include "runtime/session/copies.h"
@@ -125,7 +125,7 @@ static void *decide(unsigned entry, const void *return_address)
         next = find_next(entry, caller);
     }
     if (caller)
-        mt_mpi_rebind_once(caller);
+        mt_mpi_clear_weak_references(caller);
     if (!next.address)
         return without_mpi(entry);
     void *target = mt_mpi_target(entry, &next, caller);

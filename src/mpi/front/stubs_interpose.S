@@ -1,18 +1,13 @@
-/* The exported MPI names, and dlsym. Each is a stub of arch/entry_stubs.h. */
+/* The exported MPI names. Each is a stub that jumps to its entry's target, or asks route.c. */
 #include "arch/entry_stubs.h"
-#include "generated/routine_list.h"
-
-.macro begin_function name
-    .type \name, %function
-\name:
-.endm
 
 /* The symbols are weak, so that a program linked with libmemtrace.a may define some itself. */
 .macro stub number, name
     .org mt_mpi_stubs + \number * MT_STUB_BYTES
     .weak \name
-    begin_function \name
-    jump_through mt_mpi_targets, \number
+    .type \name, %function
+\name:
+    jump_through mt_mpi_targets, \number, enter_unrouted
     .size \name, . - \name
 .endm
 
@@ -25,20 +20,10 @@
     .symver mt_\name, \name@GLIBC_2.2.5
 .endm
 
-.macro begin_hidden name
-    .balign 16
-    .globl \name
-    .hidden \name
-    begin_function \name
-    .cfi_startproc
-.endm
+begin_function enter_unrouted
+    jump_asking mt_mpi_route
+end_function enter_unrouted
 
-.macro end_function name
-    .cfi_endproc
-    .size \name, . - \name
-.endm
-
-    .text
     .balign 64
     .globl mt_mpi_stubs
     .hidden mt_mpi_stubs
@@ -46,29 +31,3 @@ mt_mpi_stubs:
     .cfi_startproc
 #include "generated/stub_list.h"
     .cfi_endproc
-
-    begin_hidden mt_mpi_enter_unrouted
-    jump_asking mt_mpi_route
-    end_function mt_mpi_enter_unrouted
-
-    begin_hidden mt_mpi_enter_fortran
-    jump_noting mt_mpi_entered, mt_mpi_entered_wrappers
-    end_function mt_mpi_enter_fortran
-
-    .balign 16
-    .weak dlsym
-    begin_function dlsym
-    .cfi_startproc
-    jump_asking mt_mpi_route_dlsym
-    end_function dlsym
-
-    .data
-    .balign 64
-    .globl mt_mpi_targets
-    .hidden mt_mpi_targets
-mt_mpi_targets:
-    .rept MT_MPI_ENTRY_COUNT
-    .quad mt_mpi_enter_unrouted
-    .endr
-
-    .section .note.GNU-stack, "", %progbits
