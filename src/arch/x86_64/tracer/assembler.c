@@ -125,6 +125,11 @@ void mt_emit_add(struct mt_assembler *code, unsigned to, int32_t amount)
     emit_number(code, (uint64_t)amount, 4);
 }
 
+void mt_emit_add16(struct mt_assembler *code, unsigned to, int8_t amount)
+{
+    MT_EMIT(code, WORD_PREFIX, REX | high_bit(to), 0x83, MOD_REGISTER | (to & 7), (uint8_t)amount);
+}
+
 void mt_emit_compare(struct mt_assembler *code, unsigned left, struct mt_address right)
 {
     emit_with_memory(code, REX_W, 0x3b, left, right, 0);

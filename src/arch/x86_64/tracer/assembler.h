@@ -40,6 +40,7 @@ void mt_emit_address(struct mt_assembler *code, unsigned to, struct mt_address a
 void mt_emit_address32(struct mt_assembler *code, unsigned to, struct mt_address address);
 void mt_emit_push(struct mt_assembler *code, unsigned from);
 void mt_emit_add(struct mt_assembler *code, unsigned to, int32_t amount);
+void mt_emit_add16(struct mt_assembler *code, unsigned to, int8_t amount); /* to the low 16 bits */
 void mt_emit_compare(struct mt_assembler *code, unsigned left, struct mt_address right);
 void mt_emit_ptwrite(struct mt_assembler *code, unsigned from);
 void mt_emit_padding(struct mt_assembler *code, size_t bytes);

@@ -29,14 +29,6 @@ uint64_t *mt_block_counter(struct mt_block_counts *counts, mt_place place, uint6
     return &counts->counters[row ? mt_table_index(&counts->blocks, row) + 1 : 0];
 }
 
-uint64_t mt_block_counts_pending(const struct mt_block_counts *counts)
-{
-    uint64_t sum = 0;
-    for (size_t i = 0, last = counts->blocks.count; i <= last; i++)
-        sum += counts->counters[i];
-    return sum;
-}
-
 void mt_block_counts_weigh(struct mt_block_counts *counts, double weight, unsigned group)
 {
     uint64_t *counters = counts->counters + 1;

@@ -1,19 +1,24 @@
 /* How often each basic block of the application ran. Translated code counts the blocks that it runs
  * during a window, and those counts, each times a weight, add up to an estimate for the whole run.
- * The report works out the loops' trips, operations and bytes from it. Signal-safe.
- *
- * Each block is counted in one mode only. Most are counted while accesses are recorded, since a
- * counter would slow the counting code, whose speed is being measured. But recording says little
- * about a "register loop", one that makes no access, because a window's length and weight are
- * numbers of accesses. So the blocks of register loops are counted by the counting code,
- * except in the exact mode, which has none and needs no weights. */
+ * The report works out the loops' trips, operations and bytes from it. Signal-safe. */
 #ifndef MT_ARCH_X86_64_TRACER_BLOCKS_H
 #define MT_ARCH_X86_64_TRACER_BLOCKS_H
 
 #include "base/table.h"
 #include "runtime/session/loadmap.h"
 
-/* The blocks that one mode counts. */
+/* Most blocks are counted while accesses are recorded, since a counter would slow the counting
+ * code, whose speed is being measured. But recording is no fair sample of a "register loop", one
+ * that makes no access, because a window's length and weight are numbers of accesses. So the
+ * estimate of those loops comes from the counting code. */
+enum mt_block_set {
+    MT_RECORDED_BLOCKS,
+    MT_COUNTED_REGISTER_LOOPS,
+    MT_RECORDED_REGISTER_LOOPS, /* never weighed: each pass stands only for itself */
+    MT_BLOCK_SETS
+};
+
+/* The blocks of one set. */
 struct mt_block_counts {
     struct mt_table blocks; /* it outlives the translations, which are flushed from time to time */
     /* The passes through each block that have not been weighed yet. Translated code adds to them.
@@ -28,9 +33,6 @@ void mt_block_counts_close(struct mt_block_counts *counts);
 
 /* The counter for the `bytes` bytes of code at `place`. */
 uint64_t *mt_block_counter(struct mt_block_counts *counts, mt_place place, uint64_t bytes);
-
-/* The sum of the counters. */
-uint64_t mt_block_counts_pending(const struct mt_block_counts *counts);
 
 /* Moves the counters into the estimate, with each pass standing for `weight` of the run's. `group`
  * is the window's, below MT_REPLICATES; the differences between groups give the intervals. */

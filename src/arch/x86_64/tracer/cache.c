@@ -32,10 +32,17 @@ static size_t most_sites(const struct mt_cache *cache)
     return MT_MIN(cache->code_size / CODE_PER_SITE, MT_MOST_SITES);
 }
 
+static uint32_t most_blocks(const struct mt_cache *cache, enum mt_block_set set)
+{
+    return cache->code_size /
+           (set == MT_RECORDED_BLOCKS ? CODE_PER_BLOCK : CODE_PER_REGISTER_LOOP_BLOCK);
+}
+
 static size_t data_size(const struct mt_cache *cache)
 {
-    size_t counters =
-        cache->code_size / CODE_PER_BLOCK + 1 + cache->code_size / CODE_PER_REGISTER_LOOP_BLOCK + 1;
+    size_t counters = 0;
+    for (enum mt_block_set set = 0; set < MT_BLOCK_SETS; set++)
+        counters += most_blocks(cache, set) + 1;
     return MT_ROUND_UP(sizeof *cache->data + counters * sizeof(uint64_t), PAGE_BYTES);
 }
 
@@ -79,11 +86,11 @@ int mt_cache_open(struct mt_cache *cache, uint32_t code_size)
     }
     cache->sites = (struct mt_site *)(cache->marks + code_size / CODE_PER_MARK);
     cache->lanes = (struct mt_lanes *)(cache->sites + most_sites(cache));
-    uint32_t most_blocks = code_size / CODE_PER_BLOCK;
     uint64_t *counters = cache->data->block_counters;
-    mt_block_counts_open(&cache->blocks, counters, most_blocks);
-    mt_block_counts_open(&cache->register_loop_blocks, counters + most_blocks + 1,
-                         code_size / CODE_PER_REGISTER_LOOP_BLOCK);
+    for (enum mt_block_set set = 0; set < MT_BLOCK_SETS; set++) {
+        mt_block_counts_open(&cache->blocks[set], counters, most_blocks(cache, set));
+        counters += most_blocks(cache, set) + 1;
+    }
     return 0;
 }
 
@@ -94,8 +101,8 @@ void mt_cache_close(struct mt_cache *cache)
     mt_pages_put(cache->marks, tables_size(cache));
     mt_table_free(&cache->fragments);
     mt_table_free(&cache->site_numbers);
-    mt_block_counts_close(&cache->blocks);
-    mt_block_counts_close(&cache->register_loop_blocks);
+    for (size_t set = 0; set < MT_BLOCK_SETS; set++)
+        mt_block_counts_close(&cache->blocks[set]);
     *cache = (struct mt_cache){0};
 }
 

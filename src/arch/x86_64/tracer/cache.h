@@ -16,7 +16,6 @@ enum {
     MT_LOOKUP_SLOTS = 1 << 16,
     MT_XSAVE_BYTES = 2688, /* up to and including AVX-512 */
     MT_COUNT_SHIFT = 22,   /* a counting cursor has accesses from this bit up, and detours below */
-    MT_PASS_SHIFT = 14,    /* a pass through a register loop's block adds 1 at this bit of it */
     MT_LANE_WORDS = 10,    /* a gather is recorded as its base, its mask and its indices */
 };
 
@@ -83,9 +82,8 @@ struct mt_cache {
     struct mt_table fragments, site_numbers;
     struct mt_site *sites;
     struct mt_lanes *lanes; /* of each site */
-    struct mt_block_counts blocks, register_loop_blocks;
-    bool counts_register_loops; /* counting code has run; otherwise recording counts them too */
-    uint32_t gate, resume;      /* see gate.h */
+    struct mt_block_counts blocks[MT_BLOCK_SETS];
+    uint32_t gate, resume;             /* see gate.h */
     uint32_t first_offset, first_mark; /* the first that are not the gate's, which a flush keeps */
     unsigned flushes;
 };

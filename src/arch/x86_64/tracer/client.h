@@ -38,9 +38,8 @@ struct mt_trace_meter {
 /* What the next stretch should do. */
 struct mt_trace_order {
     enum mt_trace_mode mode;
-    /* The quota: the stretch ends after about this many accesses, or sooner. While counting, 256
-     * passes through a block of a loop without accesses use up as much quota as one access, so that
-     * such a loop ends the stretch too. A quota of 0 ends the window. */
+    /* The quota: the stretch ends after about this many accesses, or sooner. A loop that makes no
+     * access ends it every 65,536 trips. A quota of 0 ends the window. */
     uint64_t accesses;
 };
 

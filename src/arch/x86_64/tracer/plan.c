@@ -49,16 +49,22 @@ static void find_targets(struct mt_fragment_plan *plan)
     }
 }
 
+bool mt_plan_makes_no_access(const struct mt_fragment_plan *plan, unsigned first, unsigned last)
+{
+    for (unsigned i = first; i <= last; i++)
+        if (plan->instructions[i].operand_count)
+            return false;
+    return true;
+}
+
 static void find_register_loops(struct mt_fragment_plan *plan)
 {
-    int last_access = -1;
-    for (int i = 0; i < (int)plan->count; i++) {
+    for (unsigned i = 0; i < plan->count; i++) {
+        unsigned head = (unsigned)plan->targets[i];
         plan->in_register_loop[i] = false;
-        if (plan->instructions[i].operand_count)
-            last_access = i;
-        if (plan->targets[i] > last_access)
-            for (int member = plan->targets[i]; member <= i; member++)
-                plan->in_register_loop[member] = true;
+        if (head <= i && mt_plan_makes_no_access(plan, head, i))
+            while (head <= i)
+                plan->in_register_loop[head++] = true;
     }
 }
 

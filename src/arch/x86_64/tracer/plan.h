@@ -24,6 +24,8 @@ void mt_plan_make(struct mt_fragment_plan *plan, uintptr_t pc, uintptr_t end, bo
 /* The index after the basic block that starts at instruction `first`; 0 if none starts there. */
 unsigned mt_plan_block_end(const struct mt_fragment_plan *plan, unsigned first);
 
+bool mt_plan_makes_no_access(const struct mt_fragment_plan *plan, unsigned first, unsigned last);
+
 /* Whether the flags are certain to be overwritten from that instruction on before any is read. */
 bool mt_plan_flags_dead(const struct mt_fragment_plan *plan, unsigned from);
 

@@ -39,7 +39,6 @@ struct mt_tracer {
     enum mt_trace_mode mode;
     enum mt_kind kind; /* of its first fragment */
     uint64_t first_cursor, syscall;
-    uint64_t register_loop_passes; /* the sum of those counters at its start */
     struct mt_repeat repeat;
 
     struct mt_trace_meter meter;
@@ -100,19 +99,6 @@ static uint32_t site_at(struct mt_thread *thread, uintptr_t ip)
     return mt_translated_site(&current->cache, ip);
 }
 
-/* Takes apart what a stretch added to the counting cursor. */
-static void collect_count(struct mt_tracer *tracer, uint64_t moved)
-{
-    uint64_t passes = mt_block_counts_pending(&tracer->cache.register_loop_blocks);
-    moved -= (passes - tracer->register_loop_passes) << MT_PASS_SHIFT;
-    tracer->register_loop_passes = passes;
-    /* A signal may have come after a pass was counted and before the cursor got it. */
-    uint64_t accesses = (moved + (1 << MT_PASS_SHIFT)) >> MT_COUNT_SHIFT;
-    int64_t detours = (int64_t)(moved - (accesses << MT_COUNT_SHIFT));
-    tracer->meter.counted += accesses;
-    tracer->meter.detours += (uint64_t)MT_MAX(detours, 0);
-}
-
 /* Accounts for the stretch that has just ended. */
 static void collect(struct mt_tracer *tracer, struct position *position)
 {
@@ -129,7 +115,8 @@ static void collect(struct mt_tracer *tracer, struct position *position)
                                              counting ? NULL : &tracer->delivery);
         meter->counted += counting ? accesses : 0;
     } else if (counting) {
-        collect_count(tracer, moved);
+        meter->counted += moved >> MT_COUNT_SHIFT;
+        meter->detours += moved % (1 << MT_COUNT_SHIFT);
     } else if (tracer->mode == MT_TRACE_RECORD) {
         mt_delivery_buffer(&tracer->delivery, (const mt_entry *)tracer->first_cursor);
     } else {
@@ -193,9 +180,7 @@ static uint32_t prepare(struct mt_tracer *tracer, struct position *position,
     struct mt_cache *cache = &tracer->cache;
     struct mt_code_range range;
     unsigned generation = mt_loadmap_generation;
-    bool first_count = order.mode == MT_TRACE_COUNT && !cache->counts_register_loops;
-    cache->counts_register_loops |= first_count;
-    bool flush = generation != tracer->generation || !mt_cache_has_room(cache) || first_count;
+    bool flush = generation != tracer->generation || !mt_cache_has_room(cache);
     if (flush)
         mt_cache_flush(cache);
     if (flush || order.mode != tracer->mode)
@@ -389,25 +374,20 @@ uint64_t mt_tracer_own(const struct mt_tracer *tracer)
 void mt_tracer_weigh_blocks(struct mt_tracer *tracer, enum mt_trace_mode mode, double weight,
                             unsigned group)
 {
-    if (mode != MT_TRACE_COUNT) {
-        mt_block_counts_weigh(&tracer->cache.blocks, weight, group);
-        return;
-    }
-    mt_block_counts_weigh(&tracer->cache.register_loop_blocks, weight, group);
-    tracer->register_loop_passes = mt_block_counts_pending(&tracer->cache.register_loop_blocks);
+    enum mt_block_set set = mode == MT_TRACE_COUNT ? MT_COUNTED_REGISTER_LOOPS : MT_RECORDED_BLOCKS;
+    mt_block_counts_weigh(&tracer->cache.blocks[set], weight, group);
 }
 
 void mt_tracer_forget_blocks(struct mt_tracer *tracer)
 {
-    mt_block_counts_clear(&tracer->cache.blocks);
-    mt_block_counts_clear(&tracer->cache.register_loop_blocks);
-    tracer->register_loop_passes = mt_block_counts_pending(&tracer->cache.register_loop_blocks);
+    for (size_t set = 0; set < MT_BLOCK_SETS; set++)
+        mt_block_counts_clear(&tracer->cache.blocks[set]);
 }
 
 void mt_tracer_export_blocks(const struct mt_tracer *tracer, struct mt_profile *profile)
 {
-    mt_block_counts_export(&tracer->cache.blocks, profile);
-    mt_block_counts_export(&tracer->cache.register_loop_blocks, profile);
+    for (size_t set = 0; set < MT_BLOCK_SETS; set++)
+        mt_block_counts_export(&tracer->cache.blocks[set], profile);
     MT_PROFILE_ADD(profile, processor, .name = mt_profile_text(profile, tracer->processor.name),
                    .vector_bits = tracer->processor.vector_bits, .threads = 1);
 }

@@ -42,8 +42,9 @@ struct writer {
     bool records, failed;
     uintptr_t pc; /* the application's, at this point; 0 if it is in `target` */
     unsigned pending;
-    /* Where a forward branch, and where a backward one, enters each instruction. */
-    uint32_t starts[MT_LONGEST_FRAGMENT], loop_starts[MT_LONGEST_FRAGMENT];
+    uint32_t starts[MT_LONGEST_FRAGMENT];
+    uint64_t *counters[MT_LONGEST_FRAGMENT]; /* of the block that starts there, or NULL */
+    uint32_t kept_loop; /* where the loop being written starts, if `scratch` holds its counter */
     struct loose_end ends[MT_LONGEST_FRAGMENT + 1];
     unsigned end_count;
 };
@@ -167,13 +168,39 @@ static uint32_t check_without_flags(struct writer *writer)
     return jump_end;
 }
 
-/* The quota is checked here and in write_entry, so no loop in the cache can run without a check. */
-static void write_back_edge(struct writer *writer, unsigned target)
+/* A register loop never uses up the quota. In its place, this ends the stretch whenever the low 16
+ * bits of the loop's counter come round to 0. It overwrites the flags. */
+static void write_register_back_edge(struct writer *writer, unsigned target)
 {
-    arrive(writer, writer->plan->instructions[target].pc);
-    uint32_t jump_end = mt_plan_flags_dead(writer->plan, target) ? check_with_flags(writer)
-                                                                 : check_without_flags(writer);
-    mt_emit_retarget(writer->code, jump_end, writer->loop_starts[target]);
+    struct mt_assembler *code = writer->code;
+    struct mt_address counter = mt_at_pointer(writer->counters[target]);
+    unsigned scratch = writer->plan->scratch;
+    if (writer->kept_loop) {
+        mt_emit_add16(code, scratch, 1);
+        mt_emit_branch(code, MT_IF_BELOW ^ 1, writer->kept_loop);
+        /* This adds the carry, less the trip that will be counted when the loop is entered again.
+         */
+        mt_emit_address(code, scratch, mt_at_register(scratch, UINT16_MAX));
+        mt_emit_store(code, counter, scratch);
+    } else {
+        mt_emit_load(code, scratch, counter, 2);
+        mt_emit_add(code, scratch, -1);
+        mt_emit_branch(code, MT_IF_BELOW, writer->starts[target]);
+    }
+}
+
+/* The quota is checked here and in write_entry, so no loop in the cache can run without a check. */
+static void write_back_edge(struct writer *writer, unsigned source, unsigned target)
+{
+    const struct mt_fragment_plan *plan = writer->plan;
+    bool flags_dead = mt_plan_flags_dead(plan, target);
+    arrive(writer, plan->instructions[target].pc);
+    if (flags_dead && writer->counters[target] && mt_plan_makes_no_access(plan, target, source))
+        write_register_back_edge(writer, target);
+    else
+        mt_emit_retarget(writer->code,
+                         flags_dead ? check_with_flags(writer) : check_without_flags(writer),
+                         writer->starts[target]);
     write_exit(writer, false);
 }
 
@@ -275,9 +302,14 @@ static void write_branch(struct writer *writer, const struct mt_decoded *instruc
     }
     unsigned pending = writer->pending;
     uint32_t past = mt_emit_branch(writer->code, instruction->condition ^ 1U, 0);
-    write_back_edge(writer, (unsigned)target);
+    write_back_edge(writer, index, (unsigned)target);
     mt_emit_retarget(writer->code, past, writer->code->offset);
     writer->pending = pending;
+    if (writer->kept_loop) {
+        arrive(writer, mt_instruction_end(instruction));
+        mt_emit_store(writer->code, mt_at_pointer(writer->counters[target]), writer->plan->scratch);
+        writer->kept_loop = 0;
+    }
 }
 
 static void write_counted_branch(struct writer *writer, const struct mt_decoded *instruction)
@@ -323,7 +355,7 @@ static void write_transfer(struct writer *writer, const struct mt_decoded *instr
     } else if (target == MT_OUTSIDE) {
         write_exit(writer, true);
     } else if (target <= (int)index) {
-        write_back_edge(writer, (unsigned)target);
+        write_back_edge(writer, index, (unsigned)target);
     } else {
         advance_cursor(writer, 0);
         leave_loose(writer, mt_emit_jump(writer->code, 0), target, instruction->target);
@@ -351,20 +383,21 @@ static void align_loop(struct writer *writer, unsigned head)
 static uint64_t *counter_at(struct writer *writer, unsigned index)
 {
     const struct mt_fragment_plan *plan = writer->plan;
-    bool counting = writer->mode == MT_TRACE_COUNT;
+    bool counting = writer->mode == MT_TRACE_COUNT, register_loop = plan->in_register_loop[index];
     unsigned end = mt_plan_block_end(plan, index);
-    bool register_loop = plan->in_register_loop[index] && writer->cache->counts_register_loops;
-    if (!end || !writer->records || counting != register_loop)
+    if (!end || !writer->records || (counting && !register_loop))
         return NULL;
+    enum mt_block_set set = counting        ? MT_COUNTED_REGISTER_LOOPS
+                            : register_loop ? MT_RECORDED_REGISTER_LOOPS
+                                            : MT_RECORDED_BLOCKS;
     uintptr_t pc = plan->instructions[index].pc;
-    return mt_block_counter(
-        counting ? &writer->cache->register_loop_blocks : &writer->cache->blocks,
-        mt_place_in(writer->range, pc), mt_instruction_end(&plan->instructions[end - 1]) - pc);
+    return mt_block_counter(&writer->cache->blocks[set], mt_place_in(writer->range, pc),
+                            mt_instruction_end(&plan->instructions[end - 1]) - pc);
 }
 
-/* Whether the block is a whole loop that leaves the scratch register alone. Its counter can then
- * stay in that register. Loading it on each trip would wait for the last trip's store, which takes
- * longer than a short loop does. */
+/* Whether the block is a whole register loop that leaves the scratch register alone. Its counter
+ * then stays in that register, and the copy runs as fast as the original. A counter in memory makes
+ * each trip wait for the last one's store, which takes longer than a short loop does. */
 static bool can_keep_counter(const struct mt_fragment_plan *plan, unsigned first)
 {
     unsigned end = mt_plan_block_end(plan, first);
@@ -372,7 +405,8 @@ static bool can_keep_counter(const struct mt_fragment_plan *plan, unsigned first
         if (i < end ? plan->instructions[i].relative || plan->instructions[i].operand_count
                     : plan->targets[i] == (int)first)
             return false;
-    return plan->targets[end - 1] == (int)first;
+    return plan->targets[end - 1] == (int)first &&
+           plan->instructions[end - 1].kind == MT_KIND_BRANCH && mt_plan_flags_dead(plan, first);
 }
 
 /* Writes what comes before an instruction: the places where branches join, and its block's count.
@@ -380,26 +414,22 @@ static bool can_keep_counter(const struct mt_fragment_plan *plan, unsigned first
 static void write_start(struct writer *writer, unsigned index)
 {
     struct mt_assembler *code = writer->code;
-    unsigned scratch = writer->plan->scratch, cursor = writer->plan->cursor;
-    uint64_t *counter = counter_at(writer, index);
+    unsigned scratch = writer->plan->scratch;
+    uint64_t *counter = writer->counters[index] = counter_at(writer, index);
     bool kept = counter && can_keep_counter(writer->plan, index);
-    if (kept) {
-        writer->starts[index] = code->offset;
-        mt_emit_load(code, scratch, mt_at_pointer(counter), 8);
-    }
-    if (writer->plan->loops[index])
+    if (writer->plan->loops[index] && !kept)
         align_loop(writer, index);
-    writer->loop_starts[index] = code->offset;
-    if (!kept)
-        writer->starts[index] = code->offset;
+    writer->starts[index] = code->offset;
     if (!counter)
         return;
-    if (!kept)
-        mt_emit_load(code, scratch, mt_at_pointer(counter), 8);
+    mt_emit_load(code, scratch, mt_at_pointer(counter), 8);
     mt_emit_address(code, scratch, mt_at_register(scratch, 1));
-    mt_emit_store(code, mt_at_pointer(counter), scratch);
-    if (writer->mode == MT_TRACE_COUNT)
-        mt_emit_address(code, cursor, mt_at_register(cursor, 1 << MT_PASS_SHIFT));
+    if (kept) {
+        align_loop(writer, index);
+        writer->kept_loop = code->offset;
+    } else {
+        mt_emit_store(code, mt_at_pointer(counter), scratch);
+    }
 }
 
 /* Returns whether the code after it can be reached from it. */
