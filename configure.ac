@@ -80,8 +80,6 @@ MT_FEATURE([fortran], [FORTRAN], [Fortran wrappers and module], [gfortran and MP
 MT_FEATURE([zydis], [ZYDIS], [memory tracer], [an x86-64 CPU and libzydis-dev 4], [
   AC_CHECK_DECL([__x86_64__],
                 [MT_LIBRARY([ZYDIS], [Zydis/Zydis.h], [Zydis], [ZydisDecoderDecodeFull])])])
-MT_FEATURE([libunwind], [LIBUNWIND], [call paths], [libunwind-dev],
-           [AC_CHECK_HEADER([libunwind.h], [mt_found=yes])])
 MT_FEATURE([papi], [PAPI], [PAPI counters], [libpapi-dev],
            [AC_CHECK_HEADER([papi.h], [mt_found=yes])])
 MT_FEATURE([libipt], [LIBIPT], [Intel PT source], [libipt-dev],
@@ -98,11 +96,11 @@ dnl A static libbfd does not record what it needs, and that differs from release
 MT_FEATURE([binutils], [BINUTILS], [source lines and disassembly], [binutils-dev and libdw-dev], [
   AC_MSG_CHECKING([how to link libbfd and libdw])
   mt_libs=$LIBS
-  for mt_more in '' ' -liberty -lz -ldl' ' -lsframe -liberty -lz -ldl' \
-      ' -lsframe -liberty -lz -lzstd -ldl'; do
-    LIBS="-lopcodes -lbfd$mt_more -ldw -lelf"
+  for mt_more in '' ' -liberty -ldl' ' -lsframe -liberty -ldl' ' -lsframe -liberty -lzstd -ldl'; do
+    LIBS="-lopcodes -lbfd$mt_more -ldw -lelf -lz"
     AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <dis-asm.h>
-                                      #include <elfutils/libdwfl.h>]],
+                                      #include <elfutils/libdwfl.h>
+                                      #include <zlib.h>]],
                                     [[return !disassembler(0, 0, 0, bfd_openr("", 0)) || !dwfl_begin(0);]])],
                    [mt_found=yes BINUTILS_LIBS=$LIBS; break])
   done
@@ -120,6 +118,7 @@ mt_row "memtrace, bfdprof and annotate_objdump" "$mt_state"
 
 dnl mpitrace's flags for parts that are always built here.
 AC_ARG_WITH([locks], [AS_HELP_STRING([--with-locks], [accepted: memtrace is always thread-safe])])
+AC_ARG_WITH([libunwind], [AS_HELP_STRING([--with-libunwind], [accepted: call paths need no library])])
 AC_ARG_WITH([vprof], [AS_HELP_STRING([--with-vprof], [accepted: vprof is always built])])
 AC_ARG_WITH([hpm], [AS_HELP_STRING([--with-hpm=core|uncore], [insist on PAPI; both kinds are built])],
             [AS_IF([test "$withval" != no && test $HAVE_PAPI = no],

@@ -64,13 +64,60 @@ static int position_in(const char *choices, const char *word, size_t length)
     return -1;
 }
 
+/* What may follow a number, and what it is multiplied by. Each list ends with a zeroed row. */
+struct unit {
+    const char *spellings;
+    double factor;
+};
+static const struct unit percent_units[] = {{"%", 1}, {0}};
+static const struct unit count_units[] = {{"k", 1e3}, {"m", 1e6}, {"g", 1e9}, {0}};
+static const struct unit byte_units[] = {
+    {"b|bytes", 1}, {"k|kb|kib", 0x1p10}, {"m|mb|mib", 0x1p20}, {"g|gb|gib", 0x1p30}, {0}};
+static const struct unit mib_units[] = {
+    {"k|kb|kib", 0x1p-10}, {"m|mb|mib", 1}, {"g|gb|gib", 0x1p10}, {"t|tb|tib", 0x1p20}, {0}};
+static const struct unit second_units[] = {{"us", 1e-6},         {"ms", 1e-3},
+                                           {"s|sec|seconds", 1}, {"m|min|minutes", 60},
+                                           {"h|hours", 3600},    {0}};
+
+static const struct quantity {
+    const char *name_ends, *noun;
+    const struct unit *units;
+} quantities[] = {
+    {"_OVERHEAD", "percentage", percent_units},       {"_SIZE", "number of bytes", byte_units},
+    {"_LIMIT", "number of MiB", mib_units},           {"_TIME", "number of seconds", second_units},
+    {"_INTERVAL", "number of seconds", second_units}, {"", "number", count_units},
+};
+
+static const struct quantity *quantity_of(const char *name)
+{
+    const struct quantity *quantity = quantities;
+    const char *last_word = strrchr(name, '_');
+    while (*quantity->name_ends && !(last_word && strcmp(last_word, quantity->name_ends) == 0))
+        quantity++;
+    return quantity;
+}
+
 static bool parse_number(const struct mt_setting *row, const char *text, size_t length,
                          double *number)
 {
     char *end;
     /* glibc returns a static object for the C locale. */
     *number = strtod_l(text, &end, newlocale(LC_ALL_MASK, "C", (locale_t)0));
-    return length && end == text + length && *number >= row->low && *number <= row->high &&
+    if (end == text)
+        return false;
+    if (end < text + length) {
+        const char *suffix = end;
+        size_t suffix_length = trim(&suffix);
+        const struct unit *unit = quantity_of(row->name)->units;
+        while (unit->spellings && position_in(unit->spellings, suffix, suffix_length) < 0)
+            unit++;
+        if (!unit->spellings)
+            return false;
+        *number *= unit->factor;
+        if (row->type == MT_SETTING_INTEGER) /* 1.3k is not a whole number of bytes */
+            *number = round(*number);
+    }
+    return *number >= row->low && *number <= row->high &&
            (row->type == MT_SETTING_REAL || *number == floor(*number));
 }
 
@@ -118,8 +165,9 @@ bool mt_settings_parse(struct mt_settings *settings, const char *name, const cha
         if (number < 0)
             return false;
     } else {
-        mt_format(expected, size, "a %snumber from %ld to %ld",
-                  row->type == MT_SETTING_INTEGER ? "whole " : "", (long)row->low, (long)row->high);
+        mt_format(expected, size, "a %s%s from %ld to %ld",
+                  row->type == MT_SETTING_INTEGER ? "whole " : "", quantity_of(name)->noun,
+                  (long)row->low, (long)row->high);
         if (!parse_number(row, value, length, &number))
             return false;
     }

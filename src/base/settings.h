@@ -7,7 +7,9 @@
  *   CHOICE(field, "NAME", default, "a|b|c", help)    int: the position in the list; -1 = unset
  *   TEXT(field, "NAME", help)                        const char *, trimmed; NULL = unset
  *
- * Values are read without regard to letter case, surrounding white space or locale. */
+ * Values are read without regard to letter case, surrounding white space or locale. A number may be
+ * followed by a unit. The end of the variable's name says which: _OVERHEAD is in percent, _SIZE in
+ * bytes, _LIMIT in MiB, and _TIME and _INTERVAL in seconds. Anything else is a count. */
 #ifndef MT_BASE_SETTINGS_H
 #define MT_BASE_SETTINGS_H
 

@@ -5,6 +5,7 @@
 #include "output/text/figures.h"
 #include "output/text/locality_text.h"
 #include "output/text/shared_caches_text.h"
+#include "profile/title.h"
 
 enum { ROWS_SHOWN = 25 };
 
@@ -123,7 +124,7 @@ void mt_print_reuse_profile(FILE *stream, const struct mt_profile *profile,
         mt_locality_add(&total.memory, &row->locality);
 
     fprintf(stream, "Memory locality of job %s, on %s: %s\n", id, mt_plural(job->size, "rank").text,
-            MT_PRINTABLE(mt_profile_string(profile, job->command)));
+            MT_PRINTABLE(mt_profile_title(profile, (char[MT_TITLE_SIZE]){0})));
     mt_print_sampling(stream, profile);
     mt_print_notes(stream, profile);
     if (total.memory.accesses > 0)

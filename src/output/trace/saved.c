@@ -1,10 +1,11 @@
-/* A sample is the start of a window, as much of it as MEMTRACE_BUFFER_SIZE holds. A window that is
- * longer than MEMTRACE_PERIOD gives one in each period. */
-/* MEMTRACE_SAVE_TRACE: each rank's file of sampled accesses. */
+/* MEMTRACE_SAVE_TRACE: each rank's file of sampled accesses. A sample is the start of a window, as
+ * much of it as MEMTRACE_BUFFER_SIZE holds. A window that is longer than MEMTRACE_PERIOD gives one
+ * in each period. */
 #include "base/format.h"
 #include "base/log.h"
 #include "base/settings.h"
 #include "output/trace/recorder.h"
+#include "runtime/session/family.h"
 #include "runtime/session/output.h"
 #include "runtime/session/session.h"
 
@@ -22,8 +23,8 @@ static void start(void)
     if (!mt_settings.save_trace)
         return;
     char path[PATH_MAX];
-    mt_output_path(path, "unfinished.%lx.%d.trace", mt_session.identity.token,
-                   mt_session.identity.rank);
+    mt_output_path(path, "unfinished.%lx.%d.%d.trace", mt_session.identity.token,
+                   mt_session.identity.rank, getpid());
     mt_recorder_start(&recorder, path);
 }
 
@@ -35,12 +36,27 @@ static void reset(void)
     start();
 }
 
+/* A process of a family learns its rank only after the trace has begun. */
+static void correct_rank(void)
+{
+    uint64_t rank = (uint64_t)mt_session.identity.rank;
+    int fd = (int)syscall(SYS_openat, AT_FDCWD, recorder.path, O_WRONLY | O_CLOEXEC);
+    syscall(SYS_pwrite64, fd, &rank, sizeof rank, offsetof(struct mt_trace_header, rank));
+    syscall(SYS_close, fd);
+}
+
 static void finish(void)
 {
+    if (recorder.state != MT_RECORDER_STOPPED && !mt_family_admits(MT_ENDING_NORMAL))
+        mt_recorder_discard(&recorder);
     if (!mt_recorder_finish(&recorder))
         return;
     char path[PATH_MAX];
     mt_output_path(path, "memtrace.%s.%d.trace", mt_session.identity.job, mt_session.identity.rank);
+    if (!mt_session.identity.uses_mpi)
+        correct_rank();
+    if (access(path, F_OK) == 0)
+        mt_output_avoid(path);
     if (syscall(SYS_renameat, AT_FDCWD, recorder.path, AT_FDCWD, path) != 0)
         mt_log("cannot rename %s to %s: %s", recorder.path, path, mt_error_text(errno));
 }

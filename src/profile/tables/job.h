@@ -7,7 +7,8 @@
 #define MT_PROFILE_TABLES_JOB_H
 
 // clang-format off
-#define MT_JOB_TABLES(T) T(job) T(rank) T(note) T(module) T(cache) T(region) T(context) T(pc)
+#define MT_JOB_TABLES(T) T(job) T(rank) T(note) T(module) T(cache) T(region) T(context) T(pc) \
+    T(program)
 
 /* Exactly one row. */
 #define MT_COLUMNS_job(C, A, B)                                                                    \
@@ -35,7 +36,15 @@
     C(MAX, system_s)                                                                               \
     C(HIGHEST, max_rss_kib)                                                                        \
     C(HIGHEST, switches)     /* involuntary context switches */                                    \
-    C(MAX, upkeep_s)         /* what its threads spent on our records, apart from sampling */
+    C(MAX, upkeep_s)         /* what its threads spent on our records, apart from sampling */  \
+    C(MAX, children_s)       /* CPU time of its child processes that is not in the profile */
+
+/* The command lines that the ranks ran. There are several if the job joins several programs. */
+#define MT_COLUMNS_program(C, A, B)                                                                \
+    C(KEY_TEXT, command)                                                                           \
+    C(TEXT, executable)                                                                            \
+    C(COUNT, ranks)                                                                                \
+    C(LOWEST, first_rank)
 
 /* What was lost or fell back, in words for the user. */
 #define MT_COLUMNS_note(C, A, B)                                                                   \

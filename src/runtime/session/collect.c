@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/format.h"
+#include "runtime/session/family.h"
 #include "runtime/session/module.h"
 #include "runtime/session/notes.h"
 #include "runtime/session/process.h"
@@ -36,6 +37,24 @@ static void note_unreadable_map(struct mt_profile *profile)
     mt_note_add(profile, mt_loadmap_error != 0, text);
 }
 
+void mt_collect_note_children(struct mt_profile *profile, double missed_s, double profiled_s)
+{
+    /* Less than this is within what a script's small commands and our own start take. */
+    static const double least_s = 0.1, least_share = 0.05;
+    mt_note_add(
+        profile, missed_s >= least_s && missed_s >= least_share * profiled_s,
+        "child processes used CPU time that is not in this profile; those of an MPI program, "
+        "very short ones and statically linked ones are not followed");
+}
+
+static void account_for_children(struct mt_profile *profile, struct mt_rank_row *rank,
+                                 double children_s)
+{
+    double covered_s = mt_family_covered_s(children_s);
+    rank->children_s = MT_MAX(children_s - covered_s, 0);
+    mt_collect_note_children(profile, rank->children_s, rank->user_s + rank->system_s + covered_s);
+}
+
 void mt_session_collect(struct mt_profile *profile, enum mt_ending ending)
 {
     const struct mt_identity *identity = &mt_session.identity;
@@ -58,6 +77,7 @@ void mt_session_collect(struct mt_profile *profile, enum mt_ending ending)
         .upkeep_s = 1e-9 * (double)(upkeep_ns() - upkeep_at_reset),
         .max_rss_kib = usage.max_rss_kib,
         .switches = usage.switches - usage_at_reset.switches};
+    account_for_children(profile, &rank, usage.children_s - usage_at_reset.children_s);
     mt_process_collect(profile, &job, &rank);
     mt_profile_add(profile, MT_TABLE_job, &job);
     mt_profile_add(profile, MT_TABLE_rank, &rank);

@@ -20,6 +20,26 @@ static uint64_t unix_ns(void)
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
+uint64_t mt_flux_id(const char *text)
+{
+    /* Flux's RFC 19: the letter f, with or without a hook, and then the number in base 58. */
+    static const char digits[] = "123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz";
+    static const char hooked[] = "\xc6\x92";
+    size_t prefix = *text == 'f'                                 ? 1
+                    : strncmp(text, hooked, strlen(hooked)) == 0 ? strlen(hooked)
+                                                                 : 0;
+    if (!prefix)
+        return strtoull(text, NULL, 10);
+    uint64_t id = 0;
+    for (text += prefix; *text; text++) {
+        const char *digit = strchr(digits, *text);
+        if (!digit)
+            return 0;
+        id = id * strlen(digits) + (uint64_t)(digit - digits);
+    }
+    return id;
+}
+
 static uint64_t batch_job_id(uint64_t otherwise)
 {
     static const char *const names[] = {"SLURM_JOBID", "PBS_JOBID", "LSB_JOBID", "COBALT_JOBID",
@@ -30,7 +50,9 @@ static uint64_t batch_job_id(uint64_t otherwise)
         if (value && end != value)
             return id;
     }
-    return otherwise;
+    const char *flux = getenv("FLUX_JOB_ID");
+    uint64_t id = flux ? mt_flux_id(flux) : 0;
+    return id ? id : otherwise;
 }
 
 /* Whether `name` is one of ours with this J: KIND.J, KIND.J.anything, or J.trc. */
@@ -89,6 +111,7 @@ static uint64_t launch_token(void)
         "PALS_APID",
         "SLURM_STEP_ID",
         "I_MPI_HYDRA_UUID",
+        "FLUX_JOB_ID",
     };
     uint64_t token = 0;
     for (size_t i = 0; i < MT_LENGTH(names); i++) {

@@ -21,4 +21,7 @@ struct mt_identity mt_identity_lead(int size, bool uses_mpi);
  */
 struct mt_identity mt_identity_alone(int rank, int size);
 
+/* The number that a job id of Flux stands for, as `flux job id` prints it; 0 if it is not one. */
+uint64_t mt_flux_id(const char *text);
+
 #endif

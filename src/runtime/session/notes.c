@@ -48,7 +48,7 @@ static void record(bool loud, const char *format, va_list arguments)
     }
 DEFINE_RECORDER(mt_note, false)
 DEFINE_RECORDER(mt_warn, true)
-DEFINE_RECORDER(mt_warn_job, mt_session.identity.rank == 0)
+DEFINE_RECORDER(mt_warn_job, mt_session.identity.rank == 0 && !mt_session.is_child)
 
 void mt_note_add(struct mt_profile *profile, uint64_t times, const char *text)
 {

@@ -5,16 +5,17 @@
 #include "base/log.h"
 #include "profile/codec.h"
 #include "runtime/session/collect.h"
+#include "runtime/session/family.h"
 #include "runtime/session/module.h"
 #include "runtime/session/output.h"
 #include "runtime/session/state.h"
 #include "runtime/signals/stacks.h"
 
 #include <errno.h>
+#include <string.h>
 #include <unistd.h>
 
 static struct mt_lock lock;
-static struct mt_draft draft;
 static char saved_path[PATH_MAX]; /* empty until one is saved */
 static enum mt_ending saved_ending = MT_ENDING_RUNNING;
 static bool warned;
@@ -28,13 +29,16 @@ static int write_part(enum mt_ending ending)
     mt_session_collect(&profile, ending);
     mt_profile_encode(&profile, &bytes);
     mt_profile_free(&profile);
-    mt_output_path(path, "memtrace.%s.%d.part", mt_session.identity.job, mt_session.identity.rank);
-    int error = ENOMEM;
-    if (!bytes.failed) {
-        mt_draft_open(&draft, path);
-        mt_draft_write(&draft, bytes.bytes, bytes.size);
-        error = mt_draft_publish(&draft, *saved_path ? MT_REPLACE_EXISTING : MT_KEEP_EXISTING);
-    }
+    if (*saved_path)
+        memcpy(path, saved_path, sizeof path);
+    else if (mt_session.is_child)
+        mt_family_part_path(path, mt_session.identity.rank);
+    else
+        mt_output_path(path, "memtrace.%s.%d.part", mt_session.identity.job,
+                       mt_session.identity.rank);
+    int error = bytes.failed  ? ENOMEM
+                : *saved_path ? mt_file_save(path, bytes.bytes, bytes.size, MT_REPLACE_EXISTING)
+                              : mt_output_save(path, bytes.bytes, bytes.size);
     mt_buffer_free(&bytes);
     if (!error)
         mt_format(saved_path, sizeof saved_path, "%s", path);
@@ -50,7 +54,8 @@ static void save(void *argument)
     mt_lock(&lock);
     /* The first cause is the one to report: MPI_Abort, say, goes on to exit. */
     if (saved_ending == MT_ENDING_RUNNING) {
-        write_part(ending);
+        if (mt_family_admits(ending))
+            write_part(ending);
         saved_ending = ending;
         if (ending != MT_ENDING_RUNNING && ending != MT_ENDING_NORMAL)
             MT_NOTIFY(cut_short, ());

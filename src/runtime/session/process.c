@@ -23,9 +23,11 @@ static double seconds(struct timeval time)
 
 struct mt_usage mt_process_usage(void)
 {
-    struct rusage usage = {0};
+    struct rusage usage = {0}, children = {0};
+    getrusage(RUSAGE_CHILDREN, &children);
     getrusage(RUSAGE_SELF, &usage);
     return (struct mt_usage){seconds(usage.ru_utime), seconds(usage.ru_stime),
+                             seconds(children.ru_utime) + seconds(children.ru_stime),
                              (uint64_t)usage.ru_maxrss, (uint64_t)usage.ru_nivcsw};
 }
 
@@ -84,6 +86,8 @@ void mt_process_collect(struct mt_profile *profile, struct mt_job_row *job,
     job->started = started;
     job->executable = mt_profile_text(profile, executable);
     job->command = mt_profile_text(profile, command);
+    MT_PROFILE_ADD(profile, program, .command = job->command, .executable = job->executable,
+                   .ranks = 1, .first_rank = rank->rank);
     rank->host = mt_profile_text(profile, host.nodename);
     rank->pid = (uint64_t)getpid();
     rank->cpu = cpu;

@@ -1,8 +1,10 @@
-/* The calls that take code away, and those that end the process without its exit handlers. */
+/* The calls that take code away, that copy the process, and that end it without its exit handlers.
+ */
 #include "base/clock.h"
 #include "runtime/session/loadmap.h"
 #include "runtime/session/next.h"
 #include "runtime/session/parts.h"
+#include "runtime/session/serial.h"
 #include "runtime/session/session.h"
 
 #include <stdlib.h>
@@ -10,23 +12,33 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-MT_EXPORT int dlclose(void *handle)
+static uint64_t begin_upkeep(struct mt_thread *thread)
 {
-    struct mt_thread *thread = mt_session.running ? mt_thread_self() : NULL;
-    if (!mt_session.running)
-        return MT_NEXT(dlclose)(handle);
-    uint64_t began_ns = mt_clock_ns();
-    struct mt_unloading before = mt_loadmap_unloading_begins();
-    uint64_t spent_ns = mt_clock_ns() - began_ns;
-    int result = MT_NEXT(dlclose)(handle);
     if (thread)
         mt_thread_enter(thread);
-    began_ns = mt_clock_ns();
-    mt_loadmap_unloading_ends(before);
+    return mt_clock_ns();
+}
+
+static void end_upkeep(struct mt_thread *thread, uint64_t began_ns)
+{
     if (thread) {
-        mt_thread_charge(thread, spent_ns + mt_clock_ns() - began_ns);
+        mt_thread_charge(thread, mt_clock_ns() - began_ns);
         mt_thread_leave(thread);
     }
+}
+
+MT_EXPORT int dlclose(void *handle)
+{
+    if (!mt_session.running)
+        return MT_NEXT(dlclose)(handle);
+    struct mt_thread *thread = mt_thread_self();
+    uint64_t began_ns = begin_upkeep(thread);
+    struct mt_unloading before = mt_loadmap_unloading_begins();
+    end_upkeep(thread, began_ns);
+    int result = MT_NEXT(dlclose)(handle);
+    began_ns = begin_upkeep(thread);
+    mt_loadmap_unloading_ends(before);
+    end_upkeep(thread, began_ns);
     return result;
 }
 
@@ -49,6 +61,17 @@ MT_EXPORT int pkey_mprotect(void *address, size_t size, int protection, int key)
         return mprotect(address, size, protection);
     return after_protecting(syscall(SYS_pkey_mprotect, address, size, protection, key), address,
                             size);
+}
+
+/* A pthread_atfork handler would not do: those that run after it may still hold the allocator's
+ * locks. */
+MT_EXPORT pid_t fork(void)
+{
+    bool profiled = mt_session.running;
+    pid_t child = MT_NEXT(fork)();
+    if (child == 0 && profiled)
+        mt_serial_follow_fork();
+    return child;
 }
 
 static void save_before_exit(void)

@@ -130,15 +130,35 @@ static struct thread_regions *state_of(struct mt_thread *thread)
     return state;
 }
 
+static bool continues_character(char byte)
+{
+    return (byte & 0xc0) == 0x80; /* in UTF-8 */
+}
+
+/* A name that is too long loses its middle. Its hash keeps it apart from others that differ there.
+ */
+static void store_name(struct region *region, const char *name, size_t length)
+{
+    enum { HEAD = 128, TAIL = 96 };
+    if (length <= MT_LONGEST_NAME) {
+        memcpy(region->name, name, length);
+        return;
+    }
+    int head = HEAD, tail = TAIL;
+    while (head && continues_character(name[head]))
+        head--;
+    while (tail && continues_character(name[length - tail]))
+        tail--;
+    mt_format(region->name, sizeof region->name, "%.*s...%.*s #%08x", head, name, tail,
+              name + length - tail, (uint32_t)region->hash);
+}
+
 static struct use *use_of(struct thread_regions *state, const char *name)
 {
     name += strspn(name, " \t\r\n");
     size_t length = strlen(name);
     while (length && strchr(" \t\r\n", name[length - 1]))
         length--;
-    if (length > MT_LONGEST_NAME) /* cut it between two UTF-8 characters */
-        for (length = MT_LONGEST_NAME; length && (name[length] & 0xc0) == 0x80;)
-            length--;
     if (!length)
         length = strlen(name = "(unnamed)");
     uint64_t hash = mt_hash_bytes(name, length);
@@ -148,8 +168,8 @@ static struct use *use_of(struct thread_regions *state, const char *name)
 
     mt_lock(&lock);
     struct region *region = mt_table_get(&regions, &hash);
-    if (region)
-        memcpy(region->name, name, length);
+    if (region && !*region->name)
+        store_name(region, name, length);
     mt_unlock(&lock);
     use = region ? mt_table_get(&state->uses, &hash) : NULL;
     if (use)

@@ -9,6 +9,7 @@
 #include "runtime/session/parts.h"
 #include "runtime/session/session.h"
 #include "runtime/session/tasks.h"
+#include "runtime/signals/go.h"
 
 #include <semaphore.h>
 #include <time.h>
@@ -108,8 +109,11 @@ static void thread_stop(struct mt_thread *thread)
 static void tick(struct mt_thread *thread, uintptr_t pc, uint64_t cpu_ns)
 {
     (void)thread, (void)pc, (void)cpu_ns;
-    if (!mt_session.identity.uses_mpi)
-        save_if_due();
+    if (mt_session.identity.uses_mpi)
+        return;
+    if (mt_go_seen) /* such a program ends by a system call of its own, which we do not see */
+        mt_saver_hurry();
+    save_if_due();
 }
 
 MT_MODULE(saver) = {.start = start, .stop = stop, .thread_stop = thread_stop, .pc_sample = tick};

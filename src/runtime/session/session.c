@@ -5,8 +5,11 @@
 #include "base/log.h"
 #include "base/settings.h"
 #include "profile/codec.h"
+#include "runtime/session/family.h"
+#include "runtime/session/notes.h"
 #include "runtime/session/output.h"
 #include "runtime/session/process.h"
+#include "runtime/session/sanitizers.h"
 #include "runtime/signals/signals.h"
 
 #include <pthread.h>
@@ -38,11 +41,31 @@ static void code_changed(void)
 
 static const struct mt_thread_hooks thread_hooks = {thread_ending, mt_signals_thread_stop};
 
-void mt_session_prepare(bool warn)
+void mt_session_load_settings(bool warn)
 {
     mt_clock_init();
     mt_settings_load(warn);
+    mt_session.sanitizer = mt_sanitizer_restrict();
+}
+
+void mt_session_prepare(bool warn)
+{
+    mt_session_load_settings(warn);
     mt_output_prepare();
+    if (warn)
+        mt_output_warn();
+}
+
+static void take_signals(struct mt_thread *thread)
+{
+    if (mt_session.sanitizer) {
+        mt_warn_job("the program was built with %s, so it is not sampled, and is profiled only if "
+                    "it ends without a signal",
+                    mt_session.sanitizer);
+        return;
+    }
+    mt_signals_start();
+    mt_signals_thread_start(thread, mt_signals_believed_blocked(thread));
 }
 
 void mt_session_begin(const struct mt_identity *identity)
@@ -59,7 +82,10 @@ void mt_session_begin(const struct mt_identity *identity)
     if (again && mt_session.process != getpid())
         mt_threads_forget_parent();
     mt_session.process = getpid();
+    if (identity->uses_mpi)
+        mt_family_leave();
     mt_session.identity = *identity;
+    mt_output_set_token(identity->token);
     mt_session.main_thread = thread;
     mt_session.starts = 0;
     mt_session.began_units = mt_clock_now();
@@ -69,8 +95,7 @@ void mt_session_begin(const struct mt_identity *identity)
     mt_thread_hooks = &thread_hooks;
     mt_loadmap_on_change = code_changed;
     mt_process_describe();
-    mt_signals_start();
-    mt_signals_thread_start(thread, mt_signals_believed_blocked(thread));
+    take_signals(thread);
     mt_session.running = true;
     mt_session_switch(true);
     MT_NOTIFY(start, ());

@@ -11,7 +11,10 @@
 #include "runtime/session/module.h"
 #include "runtime/session/state.h"
 
-/* Loads the settings, warning about bad ones if `warn`, and fixes the output folder. */
+/* Loads the settings, warning about bad ones if `warn`. */
+void mt_session_load_settings(bool warn);
+
+/* The same, and it fixes the output folder. */
 void mt_session_prepare(bool warn);
 
 void mt_session_begin(const struct mt_identity *identity);

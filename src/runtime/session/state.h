@@ -1,4 +1,4 @@
-/* Where the session stands. Anybody may read this; only session.c changes it. */
+/* Where the session stands. Anybody may read this; only the files of this folder change it. */
 #ifndef MT_RUNTIME_SESSION_STATE_H
 #define MT_RUNTIME_SESSION_STATE_H
 
@@ -12,6 +12,8 @@ struct mt_session {
     unsigned starts;             /* how often MPI_Pcontrol(1) was called */
     bool off_at_end;             /* collection was off when the session ended */
     bool restarting;             /* it is ending only to begin again, now with MPI */
+    const char *sanitizer;       /* if set, its name: we then leave signals and threads alone */
+    bool is_child;               /* of the process that `memtrace run` started; see family.h */
     struct mt_identity identity;
     struct mt_thread *main_thread; /* the one that began the session */
     uint64_t began_units;          /* mt_clock_now at that moment */

@@ -33,7 +33,8 @@ static void *start_thread(void *page)
 MT_EXPORT int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
                              void *(*routine)(void *), void *argument)
 {
-    struct mt_thread *thread = mt_session.running ? mt_thread_self() : NULL;
+    struct mt_thread *thread =
+        mt_session.running && !mt_session.sanitizer ? mt_thread_self() : NULL;
     struct launch *launch = thread ? mt_pages_get(sizeof *launch) : NULL;
     if (!launch)
         return MT_NEXT(pthread_create)(handle, attributes, routine, argument);

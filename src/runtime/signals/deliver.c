@@ -6,6 +6,7 @@
 #include "runtime/session/parts.h"
 #include "runtime/session/state.h"
 #include "runtime/signals/actions.h"
+#include "runtime/signals/go.h"
 #include "runtime/signals/sharing.h"
 #include "runtime/signals/stacks.h"
 
@@ -110,6 +111,9 @@ static void plan_handler(struct delivery *delivery, const struct mt_action *acti
     /* A batch system sends SIGKILL soon after, whatever the handler does. */
     if (signal == SIGTERM && mt_session.running)
         mt_part_save(MT_ENDING_RUNNING);
+    if (action->flags & SA_ONSTACK && has_our_stack(delivery) &&
+        !delivery->thread->own_stack.ss_size && mt_go_owns((uintptr_t)action->handler))
+        delivery->thread->own_stack = mt_stacks_ours(delivery->thread);
     if (mt_frames_movable())
         place_frame(delivery, registered, action->flags & SA_ONSTACK);
     if (has_our_stack(delivery))

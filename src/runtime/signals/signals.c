@@ -20,6 +20,8 @@ void mt_signals_thread_start(struct mt_thread *thread, bool blocks_signal)
 
 void mt_signals_thread_stop(struct mt_thread *thread)
 {
+    if (thread->own_stack.ss_sp == thread->signal_stack) /* lent to Go; the next thread gets it */
+        thread->own_stack = (stack_t){.ss_flags = SS_DISABLE};
     if (thread->signal_stack_set)
         mt_stacks_register(&thread->own_stack);
     thread->own_stack = (stack_t){.ss_flags = SS_DISABLE};

@@ -1,5 +1,7 @@
 /* `memtrace run`: turns options into settings, sets the preload up, and becomes the program. */
 #include "base/file.h"
+#include "base/folder.h"
+#include "base/programs.h"
 #include "base/settings.h"
 #include "tools/cli/cli.h"
 
@@ -50,14 +52,14 @@ static void set_checked(const char *option, const char *name, const char *value)
     set(name, value);
 }
 
-static void set_folder(const char *path)
+static void set_folder(const char *typed)
 {
-    int error = mt_make_folder(path);
-    char *absolute = error ? NULL : realpath(path, NULL);
-    if (!absolute || access(absolute, W_OK | X_OK) != 0)
-        mt_fail("cannot use %s for the output: %s", path, strerror(error ? error : errno));
-    set("TRACE_DIR", absolute);
-    free(absolute);
+    char path[PATH_MAX];
+    int error = mt_folder_resolve(typed, path);
+    error = error ? error : mt_folder_make(path);
+    if (error)
+        mt_fail("cannot use %s for the output: %s", typed, strerror(error));
+    set("TRACE_DIR", path);
 }
 
 /* Load sampling has a period and a buffer of its own, in Mitos' units. */
@@ -159,20 +161,13 @@ static void preload(char *path)
     }
 }
 
-static bool is_launcher(const char *program)
-{
-    const char *name = mt_base_name(program);
-    return strncmp(name, "mpirun", 6) == 0 || strncmp(name, "mpiexec", 7) == 0 ||
-           strcmp(name, "srun") == 0;
-}
-
 static int run(int argc, char **argv)
 {
     const char *folder = apply_options(argc, argv);
     char **program = argv + optind;
     if (!*program)
         mt_fail_usage("give a program to run");
-    if (is_launcher(*program))
+    if (mt_program_is_launcher(mt_base_name(*program)))
         mt_fail_usage("put the launcher first: %s [ITS OPTIONS] memtrace run PROGRAM", *program);
     if (folder)
         set_folder(folder);
