@@ -84,6 +84,7 @@ survives() {
     [[ ${PIPESTATUS[0]} == 0 && -z $(ls -A) ]]
     grep -q 'cannot write .*memtrace.*data' "$BATS_FILE_TMPDIR/log"
     grep -q MPI_Barrier "$BATS_FILE_TMPDIR/log"
+    grep -q 'Memory locality of job' "$BATS_FILE_TMPDIR/log"
 }
 
 @test "a second run with the same job id keeps the first one's files" {
@@ -95,7 +96,10 @@ survives() {
 }
 
 @test "preloaded into a shell or the launcher, the library does nothing" {
-    local look='grep -E "^(Threads|Sig(Blk|Ign|Cgt)):" /proc/$$/status; ls /proc/$$/fd; exit'
+    # The shell reads its own status, since it blocks signals while it starts a child.
+    # shellcheck disable=SC2016
+    local look='while read -r line; do case $line in Threads* | SigBlk* | SigIgn* | SigCgt*)
+        echo "$line" ;; esac; done </proc/$$/status; ls /proc/$$/fd; exit'
     run -0 alone sh -c "$look"
     local native=$output
     run -0 alone "$PRELOAD" sh -c "$look"

@@ -15,12 +15,6 @@ load common
                   (.memory | .accesses > 0 and ((.reuse | add) + .beyond - 1 | fabs) < 1e-6))'
 }
 
-@test "reuse_profile goes to standard error if the folder cannot be written" {
-    run --separate-stderr -0 profile 1 TRACE_DIR=absent "$(build reports/solver.cpp)"
-    # shellcheck disable=SC2154 # run sets it
-    [[ $stderr == *"cannot write"*"Memory locality of job"*"Grid::smooth"* && $output == 0x* ]]
-}
-
 @test "regions nest and merge by name, and one left open only gives a warning" {
     run -0 launch 2 "$(build_linked reports/regions.c)"
     [[ $output == *"left open"* ]]

@@ -67,7 +67,8 @@ MT_EXPORT int pkey_mprotect(void *address, size_t size, int protection, int key)
  * locks. */
 MT_EXPORT pid_t fork(void)
 {
-    bool profiled = mt_session.running;
+    /* Beginning a session is not safe in a signal handler. */
+    bool profiled = mt_session.running && !(mt_thread_current && mt_thread_current->in_handler);
     pid_t child = MT_NEXT(fork)();
     if (child == 0 && profiled)
         mt_serial_follow_fork();

@@ -61,11 +61,11 @@ static void begin_descendant(void)
 {
     struct mt_identity identity;
     const char *name = program_invocation_short_name;
-    if (mt_program_is_launcher(name) || mt_program_is_launch_daemon(name) ||
-        !mt_family_join(&identity))
+    if (mt_program_is_launcher(name) || mt_program_is_launch_daemon(name))
         return;
     mt_session_load_settings(false);
-    mt_session_begin(&identity);
+    if (mt_settings.children && mt_family_join(&identity))
+        mt_session_begin(&identity);
 }
 
 /* `memtrace run` names the process that it became. */

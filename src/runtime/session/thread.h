@@ -56,6 +56,7 @@ struct mt_thread {
     stack_t own_stack;        /* what the application believes its alternate stack to be */
     bool signal_stack_set;    /* the kernel has ours */
     bool blocks_signal[2];    /* the application believes that it has MT_SIGNAL blocked */
+    bool in_handler;          /* one of the application's is running, or was left by longjmp */
     bool guards_stack;        /* MT_SIGNAL is blocked only to keep ticks off `own_stack` */
     _Atomic bool owed_signal; /* the application sent this thread MT_SIGNAL */
 };

@@ -205,12 +205,16 @@ static void finish(void *argument)
 /* On the application's stack, and returning straight to the C library's sigreturn. */
 static void run_handler(siginfo_t *info, ucontext_t *context, mt_handler *handler, uint64_t mask)
 {
+    bool nested = mt_thread_current && mt_thread_current->in_handler;
+    if (mt_thread_current)
+        mt_thread_current->in_handler = true;
     mt_signal_mask(SIG_SETMASK, mask);
     handler(info->si_signo, info, context);
     struct delivery delivery = {.thread = mt_thread_current, .context = context};
     if (!delivery.thread)
         return;
     int saved = errno;
+    delivery.thread->in_handler = nested;
     mt_signal_mask(SIG_SETMASK, UINT64_MAX);
     mt_stacks_call(delivery.thread, finish, &delivery);
     errno = saved;

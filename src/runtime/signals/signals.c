@@ -25,7 +25,7 @@ void mt_signals_thread_stop(struct mt_thread *thread)
     if (thread->signal_stack_set)
         mt_stacks_register(&thread->own_stack);
     thread->own_stack = (stack_t){.ss_flags = SS_DISABLE};
-    thread->signal_stack_set = thread->guards_stack = false;
+    thread->signal_stack_set = thread->guards_stack = thread->in_handler = false;
     thread->owed_signal = false;
     thread->blocks_signal[0] = thread->blocks_signal[1] = false;
 }

@@ -92,7 +92,10 @@ static void after_init(const char *hardship)
 {
     if (IS("no-descriptors")) {
         limit(RLIMIT_NOFILE, 0);
-        dlclose(dlopen(NULL, RTLD_NOW)); /* makes the library read its map again */
+        /* This changes nothing, but makes the library ask about the program's code again. */
+        uintptr_t page = (uintptr_t)getpagesize();
+        CHECK(mprotect((void *)((uintptr_t)after_init / page * page), page,
+                       PROT_READ | PROT_EXEC) == 0);
     }
     if (IS("descriptors-closed"))
         close_high_descriptors();

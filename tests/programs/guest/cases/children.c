@@ -1,4 +1,4 @@
-/* Child processes. None may be disturbed, and none may write a profile. */
+/* Child processes. None may be disturbed, and none may leave a file of its own. */
 #include "cases.h"
 
 #include <dlfcn.h>
@@ -132,7 +132,7 @@ CASE(vfork_spawn_and_system_leave_the_parent_as_it_was)
 CASE(a_program_inherits_no_descriptor)
 {
     compute_ms(20);
-    CHECK(system("ls /proc/self/fd") == 0);
+    CHECK(system("env -u LD_PRELOAD ls /proc/self/fd") == 0);
 }
 
 CASE(the_lowest_descriptors_stay_free)
