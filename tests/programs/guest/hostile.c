@@ -11,6 +11,7 @@
 #include <linux/seccomp.h>
 #include <mpi.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
