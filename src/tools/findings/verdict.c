@@ -148,13 +148,33 @@ struct mt_run_verdict mt_judge_run(const struct mt_summary *summary,
     return verdict;
 }
 
+static const char *unprofiled_children(const struct mt_summary *summary)
+{
+    /* Programs often run a short command or two, which is worth no warning. */
+    static const double NOTABLE_SHARE = 0.05;
+    double children_s = 0, own_s = 0;
+    MT_EACH_ROW(row, summary->profile, rank) {
+        children_s += row->children_s;
+        own_s += row->user_s + row->system_s;
+    }
+    if (!(children_s > NOTABLE_SHARE * (children_s + own_s)))
+        return NULL;
+    return mt_view_name(summary->view,
+                        "Child processes used %s of CPU time, %.0f%% of the job's, which is not in "
+                        "this profile. Start the program that does the work with 'memtrace run'.",
+                        mt_seconds(children_s).text, 100 * children_s / (children_s + own_s));
+}
+
 struct mt_sentences mt_report_warnings(const struct mt_summary *summary)
 {
-    enum { MOST_OTHERS = 2 };
+    enum { MOST_OTHERS = 3 };
     struct mt_sentences warnings = {
         mt_allocate(summary->binary_problems.count + MOST_OTHERS, sizeof(char *)), 0};
     if (summary->time && summary->time->missed)
         warnings.items[warnings.count++] = summary->time->missed;
+    const char *children = unprofiled_children(summary);
+    if (children)
+        warnings.items[warnings.count++] = children;
     if (is_too_short(summary))
         warnings.items[warnings.count++] =
             "The run was too short to judge its use of memory. Run longer, or raise the budget, "

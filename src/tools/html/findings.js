@@ -6,14 +6,16 @@ function header() {
   const started = new Date(1000 * job.started).toISOString().slice(0, 16).replace("T", " ");
   const size = job.uses_mpi
     ? `${plural(job.size, "rank")} on ${plural(job.hosts, "host")}`
-    : "one process";
+    : job.size > 1
+      ? `${job.size} processes`
+      : "one process";
   const alarm = (lead, text) => html("p", { class: "alarm" }, html("b", {}, lead), text);
   const meanTime = sum(ranks.map((rank) => rank.work + rank.communication)) / ranks.length;
   return html(
     "header",
     {},
     hint(`Job ${job.id}, started ${started} UTC: ${size}, ${seconds(job.elapsed_s)}`),
-    html("h1", {}, job.command),
+    html("h1", {}, job.title),
     !data.complete && alarm("This record is incomplete. ", data.gaps.join(" ")),
     data.warnings.map((warning) => alarm("Warning. ", warning)),
     html(

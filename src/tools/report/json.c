@@ -1,6 +1,7 @@
 #include "tools/report/json.h"
 
 #include "output/text/locality_text.h"
+#include "profile/title.h"
 #include "tools/findings/verdict.h"
 #include "tools/heap/heap_json.h"
 #include "tools/loops/loops_json.h"
@@ -20,6 +21,7 @@ static json_t *job_json(const struct mt_summary *summary)
     return MT_JSON_OBJECT(
         "id", mt_json_text(mt_profile_string(profile, job->id)),
         "command", mt_json_text(mt_profile_string(profile, job->command)),
+        "title", mt_json_text(mt_profile_title(profile, (char[MT_TITLE_SIZE]){0})),
         "executable", mt_json_text(mt_profile_string(profile, job->executable)),
         "version", mt_json_text(mt_profile_string(profile, job->version)),
         "started", mt_json_count(job->started / 1000000000),

@@ -1,5 +1,6 @@
 /* What the text report says of the run itself: which job it was, and how it was measured. */
 #include "output/text/locality_text.h"
+#include "profile/title.h"
 #include "tools/findings/verdict.h"
 #include "tools/report/text.h"
 
@@ -12,9 +13,11 @@ void mt_print_job(const struct mt_page *page, const char *label, const struct mt
     mt_page_text(page, MT_BOLD,
                  mt_view_name(summary->view, "%s %s: %s", label,
                               mt_profile_string(profile, job->id),
-                              mt_profile_string(profile, job->command)));
+                              mt_profile_title(profile, (char[MT_TITLE_SIZE]){0})));
     fprintf(page->stream, "\n  %s on %s, %s.\n",
-            job->uses_mpi ? mt_plural(job->size, "rank").text : "One process",
+            job->uses_mpi   ? mt_plural(job->size, "rank").text
+            : job->size > 1 ? mt_view_name(summary->view, "%lu processes", job->size)
+                            : "One process",
             mt_plural(summary->ranks.hosts, "host").text,
             mt_seconds(summary->ranks.elapsed_s).text);
     if (!mt_profile_complete(profile)) {
