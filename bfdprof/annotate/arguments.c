@@ -1,5 +1,7 @@
 #include "bfdprof/annotate/arguments.h"
 
+#include "tools/cli/bundle.h"
+
 #include <errno.h>
 #include <stdlib.h>
 
@@ -26,6 +28,8 @@ void mt_input_open_operands(struct mt_input *input, int argc, char **argv,
         mt_fail_usage("give an executable and one file of samples, as in: %s ./app "
                       "memtrace.4711.data",
                       program_invocation_short_name);
-    mt_input_init(input, argv[optind], argv[optind + 1], options);
+    struct mt_symbols_options all = *options;
+    all.bundle = mt_bundle_root(mt_unbundled(argv[optind + 1]));
+    mt_input_init(input, argv[optind], argv[optind + 1], &all);
     mt_input_read(input, options->search_path);
 }

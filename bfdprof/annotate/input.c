@@ -5,6 +5,7 @@
 #include "bfdprof/symbols/binary.h"
 #include "model/cache/caches.h"
 #include "profile/identity.h"
+#include "tools/cli/bundle.h"
 #include "tools/cli/cli.h"
 #include "tools/cli/load.h"
 
@@ -72,14 +73,15 @@ static mt_text open_program(struct mt_input *input, const char *search_path)
 {
     const struct mt_profile *profile = &input->profile;
     const char *path = input->program_path;
-    mt_symbols_set_run(input->symbols, mt_profile_job(profile)->started, NULL);
+    mt_symbols_set_run_start(input->symbols, mt_profile_job(profile)->started);
     bool rebuilt;
     bfd *image =
         mt_image_open(&(struct mt_search_path){.folders = search_path}, path, "", &rebuilt);
     mt_text module = module_for(profile, image, path);
     if (image)
         bfd_close(image);
-    else if (module && access(path, F_OK) != 0) /* a bare name, as of a program on PATH */
+    /* A bare name may be that of a program on PATH. A bundle has its own copy of the program. */
+    if (module && (mt_bundle_root(input->samples_path) || (!image && access(path, F_OK) != 0)))
         path = mt_profile_string(profile, module);
     bool known = module != 0;
     if (!known)
@@ -168,7 +170,7 @@ void mt_input_init(struct mt_input *input, const char *program_path, const char 
 
 void mt_input_read(struct mt_input *input, const char *search_path)
 {
-    input->is_histogram = read_histogram(&input->histogram, input->samples_path);
+    input->is_histogram = read_histogram(&input->histogram, mt_unbundled(input->samples_path));
     if (input->is_histogram) {
         read_data_file_beside(input);
         open_program(input, search_path);

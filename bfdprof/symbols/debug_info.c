@@ -106,11 +106,9 @@ static void open_shared(struct mt_debug_info *info, const struct mt_search_path 
     name = size > 0 ? name : read_standard_link(info->own.dwarf, search.identity);
     if (!name || !*name)
         return;
-    info->shared_name = name;
+    info->shared_identity = mt_names_store(names, search.identity);
     char *real = realpath(info->own.path, NULL);
-    char *path = *name == '/' || !real
-                     ? mt_sprintf("%s", name)
-                     : mt_sprintf("%.*s%s", (int)(mt_base_name(real) - real), real, name);
+    char *path = *name == '/' || !real ? mt_sprintf("%s", name) : mt_beside(real, name);
     if (mt_search(where, path, accept_shared, &search) ||
         mt_search_debug_file(where, search.identity, accept_shared, &search))
         dwarf_setalt(info->own.dwarf, info->shared.dwarf);

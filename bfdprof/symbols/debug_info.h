@@ -16,7 +16,7 @@ struct mt_dwarf_file {
 struct mt_debug_info {
     struct mt_dwarf_file own;
     struct mt_dwarf_file shared; /* what dwz moved out of several binaries */
-    const char *shared_name;     /* of that file, as the binary has it; or NULL */
+    const char *shared_identity; /* its build id */
     const char *missing;         /* the first .dwo or shared file that was not found; or NULL */
     struct mt_buffer units, ranges;
 };

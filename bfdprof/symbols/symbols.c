@@ -40,13 +40,13 @@ struct mt_symbols *mt_symbols_open(const struct mt_symbols_options *options)
     *symbols = (struct mt_symbols){.files = MT_TABLE_OF(struct known_file, binary, 0)};
     mt_names_open(&symbols->names, options->demangling);
     symbols->where.folders = mt_symbols_store(symbols, options->search_path);
+    symbols->where.bundle = mt_symbols_store(symbols, options->bundle);
     return symbols;
 }
 
-void mt_symbols_set_run(struct mt_symbols *symbols, uint64_t started, const char *bundle)
+void mt_symbols_set_run_start(struct mt_symbols *symbols, uint64_t started)
 {
     symbols->run_started = started;
-    symbols->where.bundle = mt_symbols_store(symbols, bundle);
 }
 
 void mt_symbols_close(struct mt_symbols *symbols)
@@ -183,6 +183,17 @@ const char *const *mt_symbols_source(struct mt_symbols *symbols, const char *fil
 bool mt_symbols_source_is_edited(struct mt_symbols *symbols, const char *file)
 {
     return source_at(symbols, file)->is_edited;
+}
+
+void mt_symbols_each_source(struct mt_symbols *symbols,
+                            void (*visit)(const char *file, const char *binary, void *context),
+                            void *context)
+{
+    for (size_t i = 0; i < symbols->files.count; i++) {
+        const struct known_file *file = mt_table_at(&symbols->files, i);
+        if (file->compiled_into)
+            visit(file->path, file->compiled_into->path, context);
+    }
 }
 
 const char *mt_symbols_source_path(struct mt_symbols *symbols, const char *file)

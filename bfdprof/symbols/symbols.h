@@ -12,14 +12,15 @@ struct mt_binary;
 struct mt_symbols_options {
     const char *search_path; /* folders of moved binaries and sources, joined by colons; or NULL */
     enum mt_demangling demangling;
+    const char *bundle; /* from mt_bundle_root; or NULL */
 };
 
 struct mt_symbols *mt_symbols_open(const struct mt_symbols_options *options);
 void mt_symbols_close(struct mt_symbols *symbols);
 
-/* Says which run the binaries belong to, before any is opened: when it started, as Unix time in
- * nanoseconds, and the folder that its bundle was unpacked in, or NULL. */
-void mt_symbols_set_run(struct mt_symbols *symbols, uint64_t started, const char *bundle);
+/* Says when the run started, as Unix time in nanoseconds. It helps to tell an edited source file
+ * from a copied one. */
+void mt_symbols_set_run_start(struct mt_symbols *symbols, uint64_t started);
 
 /* The binary recorded under `path`, with its separate debug file if it has one. `identity` is from
  * mt_module_identity, or empty to accept any build. Never NULL, and the same for the same path. */
@@ -58,6 +59,11 @@ const char *const *mt_symbols_source(struct mt_symbols *symbols, const char *fil
 
 /* Whether the file was written after the binary was built, so that its lines may have moved. */
 bool mt_symbols_source_is_edited(struct mt_symbols *symbols, const char *file);
+
+/* Visits each source file that some located instruction came from, with its binary's path. */
+void mt_symbols_each_source(struct mt_symbols *symbols,
+                            void (*visit)(const char *file, const char *binary, void *context),
+                            void *context);
 
 /* The path at which that source file was found, or NULL. */
 const char *mt_symbols_source_path(struct mt_symbols *symbols, const char *file);

@@ -152,19 +152,38 @@ static struct scope *innermost_scope(const struct mt_unit *unit, uint64_t offset
     return scope;
 }
 
+/* An attribute of `die`, or of the declaration or abstract function that it refers to. libdw has
+ * dwarf_attr_integrate for this, but up to release 0.188 at least it looks for the target of
+ * DW_FORM_ref_sup4 in the wrong file. GNU's older form has the same bytes and the same meaning. */
+static Dwarf_Attribute *find_attribute(const Dwarf_Die *die, unsigned name, Dwarf_Attribute *found)
+{
+    enum { LONGEST_CHAIN = 16 };
+    Dwarf_Die at = *die;
+    for (int i = 0; i < LONGEST_CHAIN; i++) {
+        if (dwarf_attr(&at, name, found))
+            return found;
+        if (!dwarf_attr(&at, DW_AT_abstract_origin, found) &&
+            !dwarf_attr(&at, DW_AT_specification, found))
+            break;
+        found->form = found->form == DW_FORM_ref_sup4 ? DW_FORM_GNU_ref_alt : found->form;
+        if (!dwarf_formref_die(found, &at))
+            break;
+    }
+    return NULL;
+}
+
 static const char *text_of(Dwarf_Die *die, unsigned name)
 {
     Dwarf_Attribute attribute;
-    return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+    return dwarf_formstring(find_attribute(die, name, &attribute));
 }
 
 static unsigned number_of(Dwarf_Die *die, unsigned name)
 {
     Dwarf_Attribute attribute;
     Dwarf_Word number;
-    return dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &number) == 0
-               ? (unsigned)number
-               : 0;
+    return dwarf_formudata(find_attribute(die, name, &attribute), &number) == 0 ? (unsigned)number
+                                                                                : 0;
 }
 
 static const char *path_of(struct mt_unit *unit, Dwarf_Die *root, const char *given)
@@ -189,7 +208,7 @@ static const char *file_of(struct mt_unit *unit, Dwarf_Die *die, unsigned name)
     Dwarf_Half version;
     Dwarf_Files *files;
     size_t count;
-    if (dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &index) != 0 ||
+    if (dwarf_formudata(find_attribute(die, name, &attribute), &index) != 0 ||
         !dwarf_cu_die(attribute.cu, &root, &version, NULL, NULL, NULL, NULL, NULL))
         return NULL;
     root = attribute.cu == unit->body.cu ? unit->root : root;
@@ -259,7 +278,7 @@ static bool is_fortran(Dwarf_Die *die)
     /* With link-time optimisation, only the abstract origin is in a unit of its own language. */
     Dwarf_Attribute name;
     Dwarf_Die root;
-    if (!dwarf_attr_integrate(die, DW_AT_name, &name) ||
+    if (!find_attribute(die, DW_AT_name, &name) ||
         !dwarf_cu_die(name.cu, &root, NULL, NULL, NULL, NULL, NULL, NULL))
         return false;
     enum { FORTRAN_2018 = 0x2d }; /* newer than some releases of dwarf.h */
@@ -289,7 +308,7 @@ static const char *name_of(struct mt_unit *unit, Dwarf_Die *die)
 static struct scope *described(struct mt_unit *unit, struct scope *scope);
 
 /* Up to release 16, clang calls every OpenMP body ".omp_outlined.". The function that it is written
- * in has the call that starts the region, which carries the line at which the body is declared. Of
+ * in has the call that starts the region, whose line is the last one up to the body's first. Of
  * several such calls, as in the instances of a template, clang puts a body after its own. */
 static const char *openmp_parent(struct mt_unit *unit, struct scope *body)
 {
@@ -299,18 +318,17 @@ static const char *openmp_parent(struct mt_unit *unit, struct scope *body)
     Dwarf_Addr start = 0;
     dwarf_entrypc(&function->die, &start);
     size_t first = rows_up_to(unit, start), count = unit->line_count;
-    for (size_t back = 1; back <= count; back++) {
+    struct mt_frame best = {0}, frame;
+    for (size_t back = 1; back <= count && best.line < body->first_line; back++) {
         size_t row = (first + count - back) % count;
-        struct mt_frame frame;
-        if (!read_row(unit, row, &frame) || frame.line != body->first_line ||
-            frame.file != body->file)
+        if (!read_row(unit, row, &frame) || frame.file != body->file ||
+            frame.line > body->first_line || frame.line <= best.line)
             continue;
         struct scope *scope = innermost_scope(unit, row_offset(unit, row));
-        const char *name = scope ? described(unit, scope)->name : NULL;
-        if (name && *name != '.')
-            return name;
+        frame.function = scope ? described(unit, scope)->name : NULL;
+        best = frame.function && *frame.function != '.' ? frame : best;
     }
-    return NULL;
+    return best.function;
 }
 
 static struct scope *described(struct mt_unit *unit, struct scope *scope)
@@ -396,4 +414,9 @@ const char *mt_unit_split_name(struct mt_unit *unit)
 const char *mt_unit_source(struct mt_unit *unit)
 {
     return path_of(unit, &unit->root, text_of(&unit->root, DW_AT_name));
+}
+
+const char *mt_unit_folder(struct mt_unit *unit)
+{
+    return text_of(&unit->root, DW_AT_comp_dir);
 }

@@ -28,6 +28,9 @@ void mt_unit_close(struct mt_unit *unit);
 /* The stored path of the file that was compiled; NULL if unknown. */
 const char *mt_unit_source(struct mt_unit *unit);
 
+/* The folder that the compiler ran in; or NULL. */
+const char *mt_unit_folder(struct mt_unit *unit);
+
 /* The name of the unit's .dwo file, or NULL if it has none. */
 const char *mt_unit_split_name(struct mt_unit *unit);
 

@@ -223,3 +223,8 @@ uint64_t mt_modified_at(const char *path)
                ? (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec
                : 0;
 }
+
+char *mt_beside(const char *path, const char *name)
+{
+    return mt_sprintf("%.*s%s", (int)(mt_base_name(path) - path), path, name);
+}

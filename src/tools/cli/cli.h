@@ -52,6 +52,9 @@ bool mt_wants_colour(FILE *stream);
 /* What follows the last slash. */
 const char *mt_base_name(const char *path);
 
+/* The path of `name` in the folder that holds `path`. The caller frees it. */
+char *mt_beside(const char *path, const char *name);
+
 /* The shortest end of `path`, in whole names, that tells it from `other`. */
 const char *mt_distinct_tail(const char *path, const char *other);
 

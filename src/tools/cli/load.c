@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/sort.h"
 #include "profile/codec.h"
+#include "tools/cli/bundle.h"
 #include "tools/cli/cli.h"
 #include "tools/cli/progress.h"
 
@@ -152,6 +153,7 @@ void mt_load(struct mt_profile *profile, const char *path)
 {
     struct stat status;
     mt_profile_init(profile);
+    path = mt_unbundled(path);
     if (stat(path, &status) != 0)
         mt_fail("cannot read %s: %s", path, strerror(errno));
     if (S_ISDIR(status.st_mode))

@@ -1,4 +1,5 @@
 /* `memtrace export`: hands a run to one of the registered exporters. */
+#include "tools/cli/bundle.h"
 #include "tools/cli/cli.h"
 #include "tools/view/view.h"
 
@@ -54,7 +55,7 @@ static int run(int argc, char **argv)
         mt_fail_usage("give a format, such as --csv");
     if (argc - optind > 1)
         mt_fail_usage("give one file or folder, and name the output with -o");
-    return exporter->run(optind < argc ? argv[optind] : ".", output, search_path);
+    return exporter->run(mt_unbundled(optind < argc ? argv[optind] : "."), output, search_path);
 }
 
 MT_COMMAND(export) = {

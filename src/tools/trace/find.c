@@ -2,6 +2,7 @@
 
 #include "base/sort.h"
 #include "output/trace/format.h"
+#include "tools/cli/bundle.h"
 #include "tools/cli/cli.h"
 #include "tools/cli/load.h"
 
@@ -18,11 +19,6 @@ char *mt_with_ending(const char *path, const char *ending)
     return mt_sprintf("%.*s%s", (int)(dot ? (size_t)(dot - path) : strlen(path)), path, ending);
 }
 
-char *mt_beside(const char *path, const char *name)
-{
-    return mt_sprintf("%.*s%s", (int)(mt_base_name(path) - path), path, name);
-}
-
 static struct mt_trace_file examine(char *path)
 {
     struct mt_trace_file found = {.path = path};
@@ -31,7 +27,7 @@ static struct mt_trace_file examine(char *path)
     FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
     if (!file)
         return found;
-    found.modified = (uint64_t)status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
+    found.modified = mt_modified_at(path);
     found.ours = fread(&header, sizeof header, 1, file) == 1 &&
                  memcmp(header.magic, MT_TRACE_MAGIC, sizeof header.magic) == 0;
     found.token = found.ours ? header.token : 0;
@@ -110,6 +106,7 @@ struct mt_trace_file *mt_find_traces(const char *path, size_t *count)
 {
     struct stat status;
     struct mt_trace_file *files;
+    path = mt_unbundled(path);
     if (stat(path, &status) != 0)
         mt_fail("cannot read %s: %s", path, strerror(errno));
     if (S_ISDIR(status.st_mode)) {

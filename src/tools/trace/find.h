@@ -18,7 +18,4 @@ void mt_free_traces(struct mt_trace_file *files, size_t count);
 /* The path with `ending` in place of the ending of its file's name. The caller frees it. */
 char *mt_with_ending(const char *path, const char *ending);
 
-/* The path of the file `name` in the same folder. The caller frees it. */
-char *mt_beside(const char *path, const char *name);
-
 #endif

@@ -1,5 +1,6 @@
 #include "tools/trace/study.h"
 
+#include "tools/cli/bundle.h"
 #include "tools/cli/cli.h"
 #include "tools/cli/progress.h"
 #include "tools/trace/binanlys.h"
@@ -128,7 +129,8 @@ void mt_study_open(struct mt_study *study, const char *path, const struct mt_stu
         mt_fail("%s", trace->problem);
     mention_gaps(trace);
     study->view = mt_view_open(&trace->catalogue,
-                               &(struct mt_symbols_options){.search_path = options->search_path});
+                               &(struct mt_symbols_options){.search_path = options->search_path,
+                                                            .bundle = mt_bundle_root(path)});
     if (!trace->ours && trace->accesses)
         describe_from_companions(study, options);
     class_sites(study);

@@ -1,5 +1,6 @@
 /* Opening a view: the profile's rows are charged to functions, lines, objects and regions. */
 #include "base/sort.h"
+#include "tools/cli/bundle.h"
 #include "tools/cli/cli.h"
 #include "tools/cli/load.h"
 #include "tools/cli/progress.h"
@@ -315,7 +316,7 @@ struct mt_view *mt_view_open(const struct mt_profile *profile,
     view->profile = profile;
     view->symbols =
         mt_checked(mt_symbols_open(options ? options : &(struct mt_symbols_options){0}));
-    mt_symbols_set_run(view->symbols, mt_profile_job(profile)->started, NULL);
+    mt_symbols_set_run_start(view->symbols, mt_profile_job(profile)->started);
     view->places = view->object_keys = view->contexts = view->names = view->binaries = empty;
     view->skids = view->owners = view->file_names = empty;
     view->shows_internals = shows_internals;
@@ -369,7 +370,8 @@ struct mt_view *mt_view_load(const char *path, const char *search_path)
 {
     struct mt_profile *profile = mt_allocate(1, sizeof *profile);
     mt_load(profile, path);
-    return mt_view_open(profile, &(struct mt_symbols_options){.search_path = search_path});
+    return mt_view_open(profile, &(struct mt_symbols_options){.search_path = search_path,
+                                                              .bundle = mt_bundle_root(path)});
 }
 
 void mt_view_unload(struct mt_view *view)
