@@ -25,7 +25,7 @@ holds() {
     }
 }
 
-@test "windows have the footprints that the definitions give" {
+@test "spans have the footprints that the definitions give" {
     write_trace
     holds '[.windows[] | [.level, .nodes, .multiplier, .strided, .indirect]] ==
         [[3, 32, 1, 4, 2], [4, 16, 1, 8, 2], [5, 8, 1, 16, 2],
@@ -142,4 +142,17 @@ holds() {
     [[ $(wc -l <ours) == 15 && $(head -n 1 ours) == "$(head -n 1 "$recorded.gold")" ]]
     paste ours "$recorded.gold" | awk 'NR > 1 && ($1 != $15 || ($5 / $19 - 1) ^ 2 > 0.05 ^ 2 ||
         ($6 / $20 - 1) ^ 2 > 0.1 ^ 2) {exit 1}'
+}
+
+@test "--affinity finds the blocks that are used together" {
+    write_trace
+    # Each of lookup's lines comes 8 times in a sample, and the next follows it at once.
+    holds '.affinity.blocks[] | select(.first == "0x10000000" and .second == "0x10000040") |
+           [.accesses, .anticipation, .gap, (.density * 29 | . * 100 | round)] == [32, 1, 0, 700]' --affinity
+    holds '.affinity.blocks[] | select(.first == "0x100000c0" and .second == "0x10000040") |
+           [.anticipation, .gap] == [7 / 8, 1]' --affinity
+    holds '[.affinity.blocks[] | [.first, .second, .anticipation]] == [["0x10000", "0x10000000", 1 / 32]]' \
+        --affinity -b 12
+    holds 'has("affinity") | not'
+    memtrace analyze --affinity | grep -E '^ +32 +100% +0 +24.1% +1.000 +0x10000000 +0x10000040'
 }

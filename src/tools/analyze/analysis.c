@@ -162,6 +162,12 @@ static void measure_all(struct mt_analysis *analysis, struct mt_selection *selec
     close_groups(&analysis->objects);
     close_groups(&analysis->cpus);
     close_ranges(analysis, &pass.shares);
+    if (analysis->options.affinity_bits >= 0) {
+        analysis->block_pairs =
+            mt_find_neighbours(selection, pass.object_names, analysis->options.affinity_bits);
+        if (objects)
+            analysis->object_pairs = mt_find_neighbours(selection, pass.object_names, -1);
+    }
     analysis->reuse_cut = pass.meter.overflowed;
     mt_meter_free(&pass.meter);
     mt_table_free(&pass.shares);
@@ -191,6 +197,8 @@ void mt_analysis_free(struct mt_analysis *analysis)
     mt_table_free(&analysis->objects.table);
     mt_table_free(&analysis->cpus.table);
     free(analysis->ranges);
+    free(analysis->object_pairs.pairs);
+    free(analysis->block_pairs.pairs);
 }
 
 double mt_analysis_multiplier(const struct mt_analysis *analysis, unsigned level)

@@ -2,19 +2,12 @@
 #ifndef MT_TOOLS_ANALYZE_ANALYSIS_H
 #define MT_TOOLS_ANALYZE_ANALYSIS_H
 
+#include "tools/analyze/neighbours.h"
 #include "tools/analyze/tree.h"
 #include "tools/analyze/zoom.h"
 #include "tools/trace/study.h"
 
 enum { MT_EXACT_GROUP_FOOTPRINT = 16384 };
-
-struct mt_analysis_options {
-    int64_t period;       /* in place of the trace's own; negative if not given */
-    mt_text function;     /* keeps, of each thread, only its first access to its last; or 0 */
-    uint64_t first, last; /* keeps only these addresses */
-    unsigned drop_bits;   /* of each address, before footprints are counted */
-    uint64_t narrowest;   /* as for mt_zoom */
-};
 
 /* The accesses of a function, an object, a CPU or a range of addresses, as they were recorded. */
 struct mt_group {
@@ -49,6 +42,7 @@ struct mt_analysis {
     struct mt_groups functions, objects, cpus;
     struct mt_range_summary *ranges;
     size_t range_count;
+    struct mt_neighbourhood object_pairs, block_pairs; /* if the options ask for them */
     bool reuse_cut; /* some sample had more than MT_METER_LINES lines */
 };
 
@@ -56,7 +50,7 @@ void mt_analyze(struct mt_analysis *analysis, struct mt_study *study,
                 const struct mt_analysis_options *options);
 void mt_analysis_free(struct mt_analysis *analysis);
 
-/* What the figures of a level of the window histogram are multiplied by. */
+/* What the figures of a level of the span histogram are multiplied by. */
 double mt_analysis_multiplier(const struct mt_analysis *analysis, unsigned level);
 
 #endif

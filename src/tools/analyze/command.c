@@ -1,28 +1,31 @@
 /* `memtrace analyze`. */
 #include "base/spelling.h"
+#include "model/entry.h"
 #include "tools/analyze/results.h"
 #include "tools/cli/cli.h"
 #include "tools/cli/quote.h"
 #include "tools/trace/find.h"
 #include "tools/trace/lines.h"
+#include "tools/view/focus.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { JSON = 256, RANGE, ZOOM_STOP, RANK, CORRECT, TOP };
+enum { JSON = 256, RANGE, ZOOM_STOP, RANK, CORRECT, TOP, AFFINITY };
 
 static const char HELP[] =
     "Usage: memtrace analyze [OPTIONS] [TRACE | FOLDER]\n"
-    "Gives the footprints of windows, functions and objects, and the hot address ranges, of a\n"
+    "Gives the footprints of spans, functions and objects, and the hot address ranges, of a\n"
     "trace from memtrace run --save-trace or from MemGaze.\n\n"
     "Options:\n"
     "      --json                 everything as JSON, with each instruction's class\n"
-    "  -o, --output FILE          also write the windows as MemGaze's memgaze-fp.txt has them\n"
+    "  -o, --output FILE          also write the spans as MemGaze's memgaze-fp.txt has them\n"
     "  -f, --function NAME        only from this function's first access to its last\n"
     "      --range FIRST-LAST     only these addresses, in hexadecimal\n"
     "  -b, --block-bits BITS      count footprints in blocks of 2^BITS bytes; 6 counts lines\n"
+    "      --affinity             also which objects and blocks are used together; -b sizes them\n"
     "      --zoom-stop BYTES      do not divide a range of this size (default: 16384)\n"
     "      --top ROWS             of each table (default: 20; 0 shows all)\n"
     "      --rank RANK            which trace of a folder (default: the lowest rank's)\n"
@@ -39,7 +42,7 @@ static const char HELP[] =
 
 struct request {
     const char *path, *output, *function;
-    bool json;
+    bool json, affinity, has_block_bits;
     int64_t rank;
     size_t top;
     struct mt_study_options study;
@@ -72,6 +75,10 @@ static void apply_option(struct request *request, int option)
         break;
     case 'b':
         request->analysis.drop_bits = (unsigned)mt_option_integer("--block-bits", optarg, 0, 40);
+        request->has_block_bits = true;
+        break;
+    case AFFINITY:
+        request->affinity = true;
         break;
     case ZOOM_STOP:
         request->analysis.narrowest = mt_option_integer("--zoom-stop", optarg, 64, INT64_MAX);
@@ -111,6 +118,8 @@ static struct request parse_request(int argc, char **argv)
         {"range", required_argument, NULL, RANGE},
         {"block-bits", required_argument, NULL, 'b'},
         {"zoom-stop", required_argument, NULL, ZOOM_STOP},
+        {"affinity", no_argument, NULL, AFFINITY},
+        {"spatial", no_argument, NULL, AFFINITY}, /* MemGaze's name */
         {"top", required_argument, NULL, TOP},
         {"rank", required_argument, NULL, RANK},
         {"search-path", required_argument, NULL, 'I'},
@@ -127,6 +136,8 @@ static struct request parse_request(int argc, char **argv)
         apply_option(&request, option);
     if (argc - optind + !!request.path > 1)
         mt_fail_usage("give one trace or folder");
+    int block_bits = request.has_block_bits ? (int)request.analysis.drop_bits : MT_LINE_BITS;
+    request.analysis.affinity_bits = request.affinity ? block_bits : -1;
     if (!request.path)
         request.path = optind < argc ? argv[optind] : ".";
     return request;
@@ -186,6 +197,17 @@ static mt_text find_function(const struct mt_trace *trace, const char *typed)
             free(names);
             return i + 1;
         }
+    }
+    size_t matches = 0, match = 0;
+    for (size_t i = 0; i < count; i++)
+        if (mt_name_matches(names[i], NULL, typed) && !matches++)
+            match = i;
+    if (matches > 1)
+        mt_fail("'%s' may mean %zu functions; give the whole name, such as '%s'", typed, matches,
+                names[match]);
+    if (matches) {
+        free(names);
+        return match + 1;
     }
     const char *closest = mt_spelling_closest(typed, names, count);
     if (closest)

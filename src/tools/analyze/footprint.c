@@ -14,12 +14,12 @@ struct mt_member {
     float accesses[MT_PARTS];
 };
 
-struct span {
+struct member_list {
     const struct mt_member *at, *end;
 };
 
-/* Makes the set the union of two sorted spans. */
-static void unite(struct mt_address_set *set, struct span a, struct span b)
+/* Makes the set the union of two sorted lists. */
+static void unite(struct mt_address_set *set, struct member_list a, struct member_list b)
 {
     size_t room = MT_MIN((size_t)(a.end - a.at) + (size_t)(b.end - b.at), set->limit), count = 0;
     struct mt_member *members = mt_reallocate(NULL, room, sizeof *members);
@@ -49,7 +49,8 @@ static void settle(struct mt_address_set *set)
         return;
     struct mt_member *first = set->members, *middle = first + set->sorted;
     qsort(middle, set->count - set->sorted, sizeof *middle, mt_compare_integers);
-    unite(set, (struct span){first, middle}, (struct span){middle, first + set->count});
+    unite(set, (struct member_list){first, middle},
+          (struct member_list){middle, first + set->count});
 }
 
 void mt_address_set_add(struct mt_address_set *set, uint64_t address, enum mt_pattern pattern)
@@ -72,8 +73,8 @@ void mt_address_set_absorb(struct mt_address_set *set, struct mt_address_set *ot
     settle(other);
     if (other->cutoff && (!set->cutoff || other->cutoff < set->cutoff))
         set->cutoff = other->cutoff;
-    unite(set, (struct span){set->members, set->members + set->count},
-          (struct span){other->members, other->members + other->count});
+    unite(set, (struct member_list){set->members, set->members + set->count},
+          (struct member_list){other->members, other->members + other->count});
     mt_address_set_free(other);
 }
 

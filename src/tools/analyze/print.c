@@ -81,7 +81,7 @@ static void put_summary(FILE *stream, const json_t *results)
         fprintf(stream, "Reuse farther than %d lines was not followed.\n", MT_METER_LINES);
 }
 
-static void put_windows(FILE *stream, const json_t *windows)
+static void put_spans(FILE *stream, const json_t *spans)
 {
     static const struct column columns[] = {
         {"level", "level", AMOUNT},
@@ -100,13 +100,13 @@ static void put_windows(FILE *stream, const json_t *windows)
     bool any_scaled = false;
     add_titles(&grid, columns);
     MT_GRID_ROW(&grid, "");
-    for (size_t i = 0; i < json_array_size(windows); i++) {
-        bool scaled = number(json_array_get(windows, i), "multiplier") != 1;
-        add_cells(&grid, columns, json_array_get(windows, i));
+    for (size_t i = 0; i < json_array_size(spans); i++) {
+        bool scaled = number(json_array_get(spans, i), "multiplier") != 1;
+        add_cells(&grid, columns, json_array_get(spans, i));
         MT_GRID_ROW(&grid, scaled ? "*" : "");
         any_scaled |= scaled;
     }
-    fputs("\nWindows, on average\n", stream);
+    fputs("\nSpans of consecutive accesses, on average\n", stream);
     mt_grid_print(&grid, stream);
     if (any_scaled)
         fputs("  * Multiplied by the sample ratio, which overstates the footprint of data that is "
@@ -174,14 +174,61 @@ static void put_ranges(FILE *stream, const json_t *ranges)
     mt_grid_print(&grid, stream);
 }
 
+static struct mt_figure piece_text(const json_t *row, const char *address_key,
+                                   const char *object_key)
+{
+    const char *address = text(row, address_key), *object = text(row, object_key);
+    return mt_figure("%s%s%s", address ? address : "", address && object ? " in " : "",
+                     object ? object : "");
+}
+
+static void put_pairs(FILE *stream, const json_t *pairs, size_t most)
+{
+    static const struct column columns[] = {
+        {"accesses", "accesses", AMOUNT}, {"followed", "anticipation", PERCENT},
+        {"gap", "gap", AMOUNT},           {"density", "density", PERCENT},
+        {"score", "score", RATIO},        {0},
+    };
+    size_t count = json_array_size(pairs);
+    struct mt_grid grid = {0};
+    add_titles(&grid, columns);
+    MT_GRID_ROW(&grid, "first", "then");
+    for (size_t i = 0; i < MT_MIN(count, most); i++) {
+        const json_t *row = json_array_get(pairs, i);
+        add_cells(&grid, columns, row);
+        MT_GRID_ROW(&grid, piece_text(row, "first", "first_object").text,
+                    piece_text(row, "second", "second_object").text);
+    }
+    mt_grid_print(&grid, stream);
+    if (!count)
+        fputs("  No two are used together within a sample.\n", stream);
+    if (count > most)
+        fprintf(stream, "  and %zu more; --top shows them\n", count - most);
+}
+
+static void put_affinity(FILE *stream, const json_t *affinity, size_t most)
+{
+    if (json_array_size(json_object_get(affinity, "objects"))) {
+        fputs("\nObjects that are used together\n", stream);
+        put_pairs(stream, json_object_get(affinity, "objects"), most);
+    }
+    fprintf(stream,
+            "\nBlocks of %s that are used together, among the busiest (%s of the accesses)\n",
+            mt_bytes(number(affinity, "block_bytes")).text,
+            mt_percent(number(affinity, "block_share")).text);
+    put_pairs(stream, json_object_get(affinity, "blocks"), most);
+}
+
 void mt_results_print(FILE *stream, const json_t *results, size_t most)
 {
     put_summary(stream, results);
-    put_windows(stream, json_object_get(results, "windows"));
+    put_spans(stream, json_object_get(results, "windows"));
     put_groups(stream, "Functions", json_object_get(results, "functions"), most);
     put_groups(stream, "Objects", json_object_get(results, "objects"), most);
     put_groups(stream, "CPUs", json_object_get(results, "cpus"), most);
     put_ranges(stream, json_object_get(results, "ranges"));
+    if (json_object_get(results, "affinity"))
+        put_affinity(stream, json_object_get(results, "affinity"), most);
 }
 
 void mt_results_print_memgaze(FILE *stream, const json_t *results)
@@ -199,16 +246,16 @@ void mt_results_print_memgaze(FILE *stream, const json_t *results)
         {"Total_Loads", "accesses"},
         {"Cont2Load_ratio", "constant_share"},
         {"NPF_Rate", "indirect_share"},
-        {"NPF_Growth_Rate", "indirect_growth"},
-        {"Growth_Rate", "growth"},
+        {"NPF_Growth_Rate", "indirect_growth_per_load"},
+        {"Growth_Rate", "growth_per_load"},
     };
-    const json_t *windows = json_object_get(results, "windows");
+    const json_t *spans = json_object_get(results, "windows");
     for (size_t c = 0; c < MT_LENGTH(columns); c++)
         fprintf(stream, "%-16s", columns[c][0]);
     putc('\n', stream);
-    for (size_t i = 0; i < json_array_size(windows); i++) {
+    for (size_t i = 0; i < json_array_size(spans); i++) {
         for (size_t c = 0; c < MT_LENGTH(columns); c++)
-            fprintf(stream, "%-16g", number(json_array_get(windows, i), columns[c][1]));
+            fprintf(stream, "%-16g", number(json_array_get(spans, i), columns[c][1]));
         putc('\n', stream);
     }
 }

@@ -54,20 +54,23 @@ static void set_footprint(json_t *row, const struct mt_footprint *footprint, dou
     set_real(row, "growth", share(footprint->all, accesses));
     set_real(row, "strided_growth", share(parts[MT_STRIDED_PART], accesses));
     set_real(row, "indirect_growth", share(parts[MT_INDIRECT_PART], accesses));
+    set_real(row, "growth_per_load", share(footprint->all, accesses + constants));
+    set_real(row, "indirect_growth_per_load", share(parts[MT_INDIRECT_PART], accesses + constants));
     set(row, "estimated", json_boolean(footprint->estimated));
 }
 
-static json_t *windows(const struct mt_analysis *analysis)
+static json_t *spans(const struct mt_analysis *analysis)
 {
     json_t *list = json_array();
     for (unsigned k = MT_FIRST_LEVEL; k < MT_TREE_LEVELS; k++) {
-        const struct mt_window_level *level = &analysis->tree.levels[k];
+        const struct mt_span_level *level = &analysis->tree.levels[k];
         if (!level->nodes)
             continue;
         double multiplier = mt_analysis_multiplier(analysis, k);
         json_t *row = add_row(list);
         set_count(row, "level", k);
         set_count(row, "nodes", level->nodes);
+        set_count(row, "whole_samples", level->whole);
         set_real(row, "multiplier", multiplier);
         set_footprint(row, &level->footprint, (double)level->accesses, (double)level->constants,
                       multiplier / (double)level->nodes);
@@ -140,6 +143,37 @@ static json_t *instructions(const struct mt_study *study)
     return list;
 }
 
+static json_t *pairs(const struct mt_neighbourhood *neighbourhood, bool are_blocks)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < neighbourhood->count; i++) {
+        const struct mt_neighbours *pair = &neighbourhood->pairs[i];
+        json_t *row = add_row(list);
+        if (are_blocks) {
+            set_address(row, "first", pair->first.address);
+            set_address(row, "second", pair->second.address);
+        }
+        set(row, "first_object", mt_json_text(pair->first.object));
+        set(row, "second_object", mt_json_text(pair->second.object));
+        set_count(row, "accesses", pair->affinity.accesses);
+        set_real(row, "anticipation", pair->affinity.anticipation);
+        set_real(row, "gap", pair->affinity.gap);
+        set_real(row, "density", pair->affinity.density);
+        set_real(row, "score", pair->score);
+    }
+    return list;
+}
+
+static json_t *affinity(const struct mt_analysis *analysis)
+{
+    json_t *row = json_object();
+    set_real(row, "block_bytes", ldexp(1, analysis->options.affinity_bits));
+    set_real(row, "block_share", analysis->block_pairs.share);
+    set(row, "objects", pairs(&analysis->object_pairs, false));
+    set(row, "blocks", pairs(&analysis->block_pairs, true));
+    return row;
+}
+
 static json_t *classes(const struct mt_study *study)
 {
     json_t *row = json_object();
@@ -165,11 +199,13 @@ json_t *mt_analysis_results(const struct mt_analysis *analysis)
     set(results, "reuse_cut", json_boolean(analysis->reuse_cut));
     set(results, "classes", classes(analysis->study));
     set(results, "all", set_group(json_object(), &analysis->total));
-    set(results, "windows", windows(analysis));
+    set(results, "windows", spans(analysis));
     set(results, "functions", groups(&analysis->functions, false));
     set(results, "objects", groups(&analysis->objects, false));
     set(results, "cpus", groups(&analysis->cpus, true));
     set(results, "ranges", ranges(analysis));
+    if (analysis->options.affinity_bits >= 0)
+        set(results, "affinity", affinity(analysis));
     set(results, "instructions", instructions(analysis->study));
     return results;
 }

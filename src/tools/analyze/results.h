@@ -12,7 +12,7 @@ json_t *mt_analysis_results(const struct mt_analysis *analysis);
 /* For a person: at most `most` rows of each table of functions, objects or CPUs. */
 void mt_results_print(FILE *stream, const json_t *results, size_t most);
 
-/* The window histogram, in the layout of MemGaze's memgaze-fp.txt. */
+/* The span histogram, in the layout of MemGaze's memgaze-fp.txt. */
 void mt_results_print_memgaze(FILE *stream, const json_t *results);
 
 #endif

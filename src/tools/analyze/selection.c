@@ -3,27 +3,28 @@
 #include "tools/cli/cli.h"
 
 /* Positions in the whole trace, from 1. */
-struct span {
+struct extent {
     uint64_t first, last;
 };
 
-/* Moves on by one access, and returns the span of its thread. */
-static struct span *advance(struct mt_selection *selection, const struct mt_access *access)
+/* Moves on by one access, and returns the extent of its thread. */
+static struct extent *advance(struct mt_selection *selection, const struct mt_access *access)
 {
     selection->position++;
     selection->thread += access->opens_thread;
-    if (selection->thread * sizeof(struct span) > selection->spans.size)
-        *(struct span *)mt_checked(mt_buffer_extend(&selection->spans, sizeof(struct span))) =
-            (struct span){0};
-    return (struct span *)selection->spans.bytes + selection->thread - 1;
+    if (selection->thread * sizeof(struct extent) > selection->extents.size)
+        *(struct extent *)mt_checked(mt_buffer_extend(&selection->extents, sizeof(struct extent))) =
+            (struct extent){0};
+    return (struct extent *)selection->extents.bytes + selection->thread - 1;
 }
 
-static void find_spans(const struct mt_access *access, void *context)
+static void find_extents(const struct mt_access *access, void *context)
 {
     struct mt_selection *selection = context;
-    struct span *span = advance(selection, access);
+    struct extent *extent = advance(selection, access);
     if (access->site->function == selection->options->function)
-        *span = (struct span){span->first ? span->first : selection->position, selection->position};
+        *extent = (struct extent){extent->first ? extent->first : selection->position,
+                                  selection->position};
 }
 
 void mt_selection_open(struct mt_selection *selection, struct mt_study *study,
@@ -31,12 +32,12 @@ void mt_selection_open(struct mt_selection *selection, struct mt_study *study,
 {
     *selection = (struct mt_selection){.study = study, .options = options};
     if (options->function)
-        mt_study_scan(study, "Finding the function", find_spans, selection);
+        mt_study_scan(study, "Finding the function", find_extents, selection);
 }
 
 void mt_selection_close(struct mt_selection *selection)
 {
-    mt_buffer_free(&selection->spans);
+    mt_buffer_free(&selection->extents);
 }
 
 static void filter(const struct mt_access *access, void *context)
@@ -45,8 +46,8 @@ static void filter(const struct mt_access *access, void *context)
     const struct mt_analysis_options *options = selection->options;
     bool wanted = access->address >= options->first && access->address <= options->last;
     if (options->function) {
-        const struct span *span = advance(selection, access);
-        wanted &= selection->position >= span->first && selection->position <= span->last;
+        const struct extent *extent = advance(selection, access);
+        wanted &= selection->position >= extent->first && selection->position <= extent->last;
     }
     selection->opens_sample |= access->opens_sample;
     selection->opens_thread |= access->opens_thread;
