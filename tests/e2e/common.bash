@@ -5,6 +5,8 @@ bats_require_minimum_version 1.5.0
 export PATH=$BUILD/bin:$PATH OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 # The first report calibrates the machine, and all later ones find the result here.
 export XDG_CACHE_HOME=$BUILD/test-cache
+unset DEBUGINFOD_URLS # No test may ask a public server for debug information.
+export CCACHE_DISABLE=1 # A cached object would name the folder of another test.
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
 export OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none
