@@ -3,6 +3,7 @@
 #include "base/sort.h"
 #include "tools/cli/cli.h"
 #include "tools/report/values.h"
+#include "tools/view/sampled.h"
 
 #include <stdlib.h>
 
@@ -55,7 +56,7 @@ static void sum_parts(struct parts *parts)
     double all_misses =
         1 + mt_locality_misses(&view->total.memory, (double)caches->levels[0].bytes);
     MT_EACH_ROW(row, view->profile, pc)
-        add(parts, mt_view_place(view, row->module, row->offset), 0, row->context,
+        add(parts, mt_sampled_place(view, row->module, row->offset), 0, row->context,
             (struct part){.samples = row->samples,
                           .weight = (double)row->samples / (double)MT_MAX(view->total.samples, 1)});
     MT_EACH_ROW(row, view->profile, memory) {

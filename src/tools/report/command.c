@@ -1,4 +1,5 @@
 /* `memtrace report`. */
+#include "tools/bundle/collect.h"
 #include "tools/calibrate/store.h"
 #include "tools/cli/cli.h"
 #include "tools/html/html.h"
@@ -7,7 +8,7 @@
 
 #include <limits.h>
 
-enum { JSON = 256, HTML, MACHINE, DEFAULT_ROWS = 10 };
+enum { JSON = 256, HTML, MACHINE, BUNDLE, INTERNALS, DEFAULT_ROWS = 10 };
 
 static const char HELP[] =
     "Usage: memtrace report [OPTIONS] [FILE | FOLDER]\n"
@@ -22,6 +23,8 @@ static const char HELP[] =
     "      --html FILE            one page that needs no network or server\n"
     "      --json                 everything, as JSON on standard output\n"
     "      --machine FILE         the compute nodes' ceilings, from 'memtrace calibrate -o FILE'\n"
+    "      --bundle FILE          the run with its binaries and sources, for another machine\n"
+    "      --internals            keep the functions of MPI, the runtimes and memtrace apart\n"
     "  -I, --search-path FOLDERS  where moved binaries and sources are, joined by colons\n\n"
     "Examples:\n"
     "  memtrace report\n"
@@ -30,7 +33,7 @@ static const char HELP[] =
     "  memtrace report --json | jq '.lines[0]'\n";
 
 struct request {
-    const char *input, *search_path, *html, *focus;
+    const char *input, *search_path, *html, *focus, *bundle;
     bool json;
     size_t rows;
     uint32_t sections;
@@ -46,6 +49,8 @@ static struct request read_request(int argc, char **argv)
         {"html", required_argument, NULL, HTML},
         {"json", no_argument, NULL, JSON},
         {"machine", required_argument, NULL, MACHINE},
+        {"bundle", required_argument, NULL, BUNDLE},
+        {"internals", no_argument, NULL, INTERNALS},
         {"search-path", required_argument, NULL, 'I'},
         {0},
     };
@@ -61,6 +66,10 @@ static struct request read_request(int argc, char **argv)
             request.focus = optarg;
         else if (option == HTML)
             request.html = optarg;
+        else if (option == BUNDLE)
+            request.bundle = optarg;
+        else if (option == INTERNALS)
+            mt_views_show_internals();
         else if (option == JSON)
             request.json = true;
         else if (option == MACHINE)
@@ -68,8 +77,8 @@ static struct request read_request(int argc, char **argv)
         else
             request.search_path = optarg;
     }
-    if (request.json + !!request.html + !!request.focus + !!request.sections > 1)
-        mt_fail_usage("give only one of --json, --html, --focus and --section");
+    if (request.json + !!request.html + !!request.focus + !!request.sections + !!request.bundle > 1)
+        mt_fail_usage("give only one of --json, --html, --focus, --section and --bundle");
     if (argc - optind > 1)
         mt_fail_usage("give one file or folder; 'memtrace diff' compares two");
     request.input = optind < argc ? argv[optind] : ".";
@@ -90,6 +99,8 @@ static int run(int argc, char **argv)
     struct mt_page page = {stdout, mt_wants_colour(stdout), request.rows};
     if (request.json)
         mt_report_json(stdout, summary);
+    else if (request.bundle)
+        mt_write_bundle(request.bundle, summary->view, request.input);
     else if (request.html)
         write_html(request.html, summary);
     else if (!request.focus)

@@ -1,6 +1,7 @@
 /* The text report's section on the whole job's accesses, and --focus. */
 #include "output/text/locality_text.h"
 #include "tools/report/text.h"
+#include "tools/view/focus.h"
 
 #include <string.h>
 
@@ -38,12 +39,13 @@ static void print_focus(const struct mt_page *page, const struct mt_summary *sum
 bool mt_report_focus(const struct mt_page *page, const struct mt_summary *summary, const char *name)
 {
     const struct mt_view *view = summary->view;
-    const struct mt_entries *lists[] = {&view->functions, &view->objects, &view->regions};
-    static const char *const kinds[] = {"Function", "Object", "Region"};
+    const struct mt_entries *lists[] = {&view->functions, &view->inlined, &view->objects,
+                                        &view->regions};
+    static const char *const kinds[] = {"Function", "Inlined function", "Object", "Region"};
     bool found = false;
     for (size_t l = 0; l < MT_LENGTH(lists); l++)
         for (size_t i = 0; i < lists[l]->count; i++) {
-            if (strcmp(lists[l]->items[i]->name, name) != 0)
+            if (!mt_entry_is_called(view, lists[l]->items[i], name))
                 continue;
             if (!found)
                 mt_print_job(page, "Job", summary);

@@ -64,7 +64,10 @@ static const struct mt_binary *faulty_binary(struct mt_view *view, mt_text modul
 static void find_binary_problems(struct mt_summary *summary)
 {
     const struct mt_profile *profile = summary->profile;
-    summary->binary_problems.items = mt_allocate(MT_ROW_COUNT(profile, module), sizeof(char *));
+    summary->binary_problems.items = mt_allocate(MT_ROW_COUNT(profile, module) + 1, sizeof(char *));
+    const char *edited = mt_edited_sources_text(summary->view);
+    if (edited)
+        summary->binary_problems.items[summary->binary_problems.count++] = mt_sprintf("%s", edited);
     MT_EACH_ROW(row, profile, module) {
         const struct mt_binary *binary = faulty_binary(summary->view, row->module);
         if (binary && (mt_binary_state(binary) != MT_BINARY_NO_LINES ||
