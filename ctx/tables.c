@@ -67,8 +67,6 @@ static void by_group(const struct mt_mpi_tally *tally, struct mt_mpi_sums *sums,
 {
     uint32_t groups[MT_MOST_GROUPS];
     (void)unused;
-    if (tally->key.routine == MT_MPI_SYNCHRONIZATION)
-        return;
     for (size_t i = groups_of(&tally->key, groups); i--;)
         mt_mpi_sums_add(sums, tally,
                         (struct mt_mpi_key){.stack = groups[i], .routine = tally->key.routine});

@@ -7,7 +7,7 @@
 uint64_t mt_mpi_size(int64_t count, MPI_Datatype type)
 {
     MPI_Count size = 0;
-    if (count > 0 && type != MPI_DATATYPE_NULL)
+    if (count > 0 && type && type != MPI_DATATYPE_NULL)
         PMPI_Type_size_x(type, &size);
     return size > 0 ? (uint64_t)count * (uint64_t)size : 0;
 }
@@ -20,6 +20,14 @@ uint64_t mt_mpi_arrived(const MPI_Status *status)
     if (few == MPI_UNDEFINED)
         PMPI_Get_elements_x(status, MPI_BYTE, &bytes);
     return bytes > 0 ? (uint64_t)bytes : 0;
+}
+
+void mt_mpi_note_communicator(struct mt_mpi_call *call, MPI_Comm comm)
+{
+    int size = 0;
+    if (mt_settings.by_communicator && mt_mpi_is_communicator(comm))
+        PMPI_Comm_size(comm, &size);
+    call->comm_size = (uint32_t)size;
 }
 
 /* Whether peers.h will count the call. */
@@ -74,11 +82,17 @@ void mt_mpi_accessed(struct mt_mpi_call *call, int64_t count, MPI_Datatype type,
         call->transfer.world_destination = mt_mpi_world_target(call->thread->core, win, target);
 }
 
-void mt_mpi_read(struct mt_mpi_call *call, int64_t count, MPI_Datatype type, const void *status)
+void mt_mpi_will_read(struct mt_mpi_call *call, int64_t count, MPI_Datatype type)
+{
+    call->transfer.capacity = mt_mpi_size(count, type);
+}
+
+void mt_mpi_read(struct mt_mpi_call *call, const void *status)
 {
     /* Some MPIs leave the status of an empty read as it was. */
     MPI_Status room;
-    uint64_t asked = mt_mpi_size(count, type);
+    uint64_t asked = call->transfer.capacity;
+    call->transfer.capacity = 0;
     uint64_t arrived = asked ? mt_mpi_arrived(mt_mpi_status_at(call, status, 0, &room)) : 0;
     mt_mpi_moved(call, MT_MIN(arrived, asked));
 }

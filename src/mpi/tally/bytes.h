@@ -1,8 +1,33 @@
-/* The bytes of point-to-point, one-sided and file calls. These are for calls that succeeded. */
+/* The bytes of point-to-point, one-sided and file calls. */
 #ifndef MT_MPI_TALLY_BYTES_H
 #define MT_MPI_TALLY_BYTES_H
 
 #include "mpi/tally/arguments.h"
+#include "mpi/tally/counts.h"
+
+/* The rules' `measure` statements read a call's datatypes and communicator. They normally run after
+ * the call has succeeded, so that it is the application's own call that reports a wrong handle. But
+ * another thread may free a handle while a call is using it, so where threads may call MPI at the
+ * same time they run ahead of the call. mt_mpi_measured then takes back the bytes of a failure. */
+static inline bool mt_mpi_measures_early(const struct mt_mpi_call *call)
+{
+    return MT_UNLIKELY(mt_mpi_concurrent) && call->followed;
+}
+
+static inline void mt_mpi_measured(struct mt_mpi_call *call, int error)
+{
+    if (MT_UNLIKELY(error != MPI_SUCCESS))
+        call->transfer = MT_MPI_NO_TRANSFER;
+}
+
+/* Notes the size of an observed call's communicator. */
+void mt_mpi_note_communicator(struct mt_mpi_call *call, MPI_Comm comm);
+
+/* Open MPI turns a wrong handle from Fortran into 0. */
+static inline bool mt_mpi_is_communicator(MPI_Comm comm)
+{
+    return comm && comm != MPI_COMM_NULL;
+}
 
 /* The size of `count` items. With none, the type is not looked at. */
 uint64_t mt_mpi_size(int64_t count, MPI_Datatype type);
@@ -36,7 +61,8 @@ void mt_mpi_posted(struct mt_mpi_call *call, int64_t count, MPI_Datatype type, i
 void mt_mpi_accessed(struct mt_mpi_call *call, int64_t count, MPI_Datatype type, int target,
                      MPI_Win win, bool writes);
 
-/* A blocking file read. */
-void mt_mpi_read(struct mt_mpi_call *call, int64_t count, MPI_Datatype type, const void *status);
+/* A blocking file read: what it asks for, and then what it got. */
+void mt_mpi_will_read(struct mt_mpi_call *call, int64_t count, MPI_Datatype type);
+void mt_mpi_read(struct mt_mpi_call *call, const void *status);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "mpi/tally/peers.h"
 #include "mpi/tally/steps.h"
+#include "mpi/tally/wait_watch.h"
 
 _Static_assert(MT_MOST_CONTEXTS <= UINT16_MAX, "a key holds the context of regions in 16 bits");
 
@@ -32,27 +33,44 @@ static __attribute__((noinline)) void enter_any(struct mt_mpi_call *call, const 
     call->followed = mt_session.running;
     if (mt_mpi_observers && call->followed) {
         call->observed = true;
-        call->comm = 0;
+        call->comm_size = 0;
         call->file_offset = -1;
         MT_MPI_TELL(begin, (call));
     }
     call->counting = mt_session.collecting && call->followed;
-    call->start = mt_clock_now();
+    mt_mpi_start_clock(call);
+    if (call->followed && call->start >= thread->waits.next_units)
+        mt_waits_entered(call);
 }
 
 /* This and mt_mpi_leave do only the usual case, and so need hardly any registers saved. */
-void mt_mpi_enter(struct mt_mpi_call *call, enum mt_mpi_routine routine,
-                  enum mt_mpi_binding binding, const void *frame, const void *caller)
+static MT_ALWAYS_INLINE void enter(struct mt_mpi_call *call, const void *caller)
 {
     struct mt_mpi_thread *thread = mt_mpi_existing_state();
-    mt_mpi_describe(call, routine, binding, frame);
     if (MT_UNLIKELY(!mt_mpi_starts_as_usual(thread))) {
         enter_any(call, caller);
         return;
     }
     mt_mpi_become_outermost(call, thread, caller);
     mt_thread_enter(thread->core);
-    call->start = mt_clock_now();
+    mt_mpi_start_clock(call);
+    if (MT_UNLIKELY(call->start >= thread->waits.next_units))
+        mt_waits_entered(call);
+}
+
+void mt_mpi_enter(struct mt_mpi_call *call, enum mt_mpi_routine routine,
+                  enum mt_mpi_binding binding, const void *frame, const void *caller)
+{
+    mt_mpi_describe(call, routine, binding, frame);
+    enter(call, caller);
+}
+
+void mt_mpi_enter_timed_poll(struct mt_mpi_call *call, enum mt_mpi_routine routine,
+                             enum mt_mpi_binding binding, const void *frame, const void *caller)
+{
+    mt_mpi_describe(call, routine, binding, frame);
+    call->is_poll = true;
+    enter(call, caller);
 }
 
 struct mt_mpi_receipt mt_mpi_count(struct mt_mpi_call *call)
@@ -65,6 +83,9 @@ struct mt_mpi_receipt mt_mpi_count(struct mt_mpi_call *call)
                                      .bytes = call->transfer.bytes,
                                      .generation = mt_session.generation,
                                      .counted = true};
+    mt_mpi_stop_clock(call->thread, receipt.units);
+    if (mt_waits_concern(call->thread, call->start, call->start + receipt.units))
+        mt_waits_left(call, call->routine, call->start + receipt.units, call->fruitless);
     if (call->observed)
         MT_MPI_TELL(count, (call, &receipt));
     mt_mpi_tally_add(call->thread, receipt.key, 1, (int64_t)receipt.units, receipt.bytes);
@@ -94,9 +115,13 @@ void mt_mpi_count_synchronization(struct mt_mpi_call *call)
     struct mt_mpi_key key = mt_mpi_key_of(call);
     uint64_t now = mt_clock_now();
     key.routine = MT_MPI_SYNCHRONIZATION;
-    if (call->counting)
+    if (call->counting) {
         mt_mpi_tally_add(call->thread, key, 1, (int64_t)(now - call->start), 0);
-    call->start = now;
+        mt_mpi_stop_clock(call->thread, now - call->start);
+        if (mt_waits_concern(call->thread, call->start, now))
+            mt_waits_left(call, MT_MPI_SYNCHRONIZATION, now, false);
+    }
+    mt_mpi_start_clock(call);
 }
 
 static __attribute__((noinline)) void leave_any(struct mt_mpi_call *call)
@@ -104,6 +129,7 @@ static __attribute__((noinline)) void leave_any(struct mt_mpi_call *call)
     mt_polling_interrupt(&call->thread->polling, call->start, false);
     if (call->counting)
         mt_mpi_count(call);
+    call->thread->start = 0;
     if (call->observed)
         MT_MPI_TELL(end, (call));
     mt_mpi_end(call->thread);
@@ -124,11 +150,13 @@ void mt_mpi_leave(struct mt_mpi_call *call)
         call->counting && !call->observed && !thread->polling.since && mt_clock_counter_reliable;
     struct mt_mpi_tally *tally =
         MT_LIKELY(usual) ? mt_mpi_tally_recent(thread, mt_mpi_key_of(call)) : NULL;
-    if (MT_UNLIKELY(!tally)) {
+    uint64_t end = mt_clock_now();
+    if (MT_UNLIKELY(!tally) || mt_waits_concern(thread, call->start, end)) {
         leave_any(call);
         return;
     }
-    tally->units += (int64_t)(mt_clock_now() - call->start);
+    mt_mpi_stop_clock(thread, end - call->start);
+    tally->units += (int64_t)(end - call->start);
     tally->calls++;
     tally->bytes += call->transfer.bytes;
     if (call->transfer.destination != MT_MPI_NOBODY)

@@ -8,6 +8,9 @@
 void mt_mpi_enter(struct mt_mpi_call *call, enum mt_mpi_routine routine,
                   enum mt_mpi_binding binding, const void *frame, const void *caller);
 
+void mt_mpi_enter_timed_poll(struct mt_mpi_call *call, enum mt_mpi_routine routine,
+                             enum mt_mpi_binding binding, const void *frame, const void *caller);
+
 /* Counts the call, unless that has been done, and ends it. A second time it does nothing. */
 void mt_mpi_leave(struct mt_mpi_call *call);
 

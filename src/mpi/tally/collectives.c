@@ -8,6 +8,8 @@ static uint64_t blocks(const struct mt_mpi_call *call, const struct mt_mpi_side 
 {
     if (!side->counts.width)
         return mt_mpi_size(side->count * count, side->type);
+    if (!side->counts.items)
+        return 0;
     int64_t items = 0;
     uint64_t bytes = 0;
     for (int i = first; i < first + count; i++) {
@@ -24,6 +26,8 @@ uint64_t mt_mpi_own_block(const struct mt_mpi_call *call, const struct mt_mpi_si
                           MPI_Comm comm)
 {
     int rank = 0;
+    if (!mt_mpi_is_communicator(comm))
+        return 0;
     PMPI_Comm_rank(comm, &rank);
     return blocks(call, side, rank, 1);
 }
@@ -32,7 +36,8 @@ uint64_t mt_mpi_all_blocks(const struct mt_mpi_call *call, const struct mt_mpi_s
                            MPI_Comm comm)
 {
     int size = 0;
-    PMPI_Comm_size(comm, &size);
+    if (mt_mpi_is_communicator(comm))
+        PMPI_Comm_size(comm, &size);
     return blocks(call, side, 0, size);
 }
 
@@ -40,6 +45,8 @@ uint64_t mt_mpi_mean_block(const struct mt_mpi_call *call, const struct mt_mpi_s
                            MPI_Comm comm)
 {
     int inter = 0, size = 0;
+    if (!mt_mpi_is_communicator(comm))
+        return 0;
     PMPI_Comm_test_inter(comm, &inter);
     if (inter)
         PMPI_Comm_remote_size(comm, &size);
@@ -72,6 +79,8 @@ uint64_t mt_mpi_mean_neighbor_block(const struct mt_mpi_call *call, const struct
                                     MPI_Comm comm)
 {
     int topology = MPI_UNDEFINED, rank = 0, sources, destinations = 0, weighted;
+    if (!mt_mpi_is_communicator(comm))
+        return 0;
     PMPI_Topo_test(comm, &topology);
     if (topology == MPI_CART)
         return mean_in_grid(call, side, comm);
@@ -89,7 +98,7 @@ void mt_mpi_rooted(struct mt_mpi_call *call, enum mt_mpi_direction direction, bo
 {
     mt_mpi_moved(call, root == MPI_PROC_NULL ? 0
                        : root == MPI_ROOT    ? mt_mpi_mean_block(call, all, comm)
-                       : in_place            ? blocks(call, all, root, 1)
+                       : in_place            ? mt_mpi_own_block(call, all, comm)
                                              : blocks(call, own, 0, 1));
     if (direction == MT_MPI_TO_ROOT)
         mt_mpi_address(call, root, comm);

@@ -1,4 +1,4 @@
-/* The bytes of collective calls that succeeded: one rank's block. No argument is looked at unless
+/* The bytes of collective calls: one rank's block. No argument is looked at unless
  * the standard makes it significant on the calling rank. */
 #ifndef MT_MPI_TALLY_COLLECTIVES_H
 #define MT_MPI_TALLY_COLLECTIVES_H

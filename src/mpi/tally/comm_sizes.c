@@ -1,15 +1,11 @@
 /* PROFILE_BY_COMMUNICATOR: calls are also told apart by the size of their communicator. */
 #include "base/settings.h"
-#include "mpi/abi/api.h"
 #include "mpi/tally/observer.h"
 #include "runtime/session/module.h"
 
 static void note_communicator(const struct mt_mpi_call *call, struct mt_mpi_receipt *receipt)
 {
-    int size = 0;
-    if (call->comm && (MPI_Comm)call->comm != MPI_COMM_NULL)
-        PMPI_Comm_size((MPI_Comm)call->comm, &size);
-    receipt->key.comm_size = (uint32_t)size;
+    receipt->key.comm_size = call->comm_size;
 }
 
 static void start(void)

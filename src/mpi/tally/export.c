@@ -13,9 +13,8 @@ static uint64_t units_when_stopped;
 static void by_site(const struct mt_mpi_tally *tally, struct mt_mpi_sums *sums, const void *unused)
 {
     (void)unused;
-    if (tally->key.routine != MT_MPI_SYNCHRONIZATION)
-        mt_mpi_sums_add(sums, tally,
-                        (struct mt_mpi_key){.caller = tally->place, .routine = tally->key.routine});
+    mt_mpi_sums_add(sums, tally,
+                    (struct mt_mpi_key){.caller = tally->place, .routine = tally->key.routine});
 }
 
 static int longest_first(const void *left, const void *right)
@@ -50,18 +49,17 @@ static void export_calls(struct mt_profile *profile, uint64_t rank, double unit_
 static void export_thread(struct mt_profile *profile, const struct mt_mpi_thread *thread,
                           uint64_t rank, double unit_s)
 {
-    int64_t communication = 0, barriers = 0;
+    int64_t communication = 0;
     struct mt_mpi_tallies each = mt_mpi_tallies_of(thread);
     for (const struct mt_mpi_tally *tally = &each.tally; mt_mpi_tallies_next(&each);) {
         communication += mt_mpi_is_io(tally->key.routine) ? 0 : tally->units;
-        barriers += tally->key.routine == MT_MPI_SYNCHRONIZATION ? tally->units : 0;
     }
     if (communication > 0)
-        MT_PROFILE_ADD(
-            profile, mpi_rank, .rank = rank, .threads = 1,
-            .busiest_s = (double)communication * unit_s, .barrier_s = (double)barriers * unit_s,
-            .untimed_polls = (uint64_t)each.polls.untimed,
-            .time_error_s = mt_poll_estimate_error(&each.polls, &thread->polling) * unit_s);
+        MT_PROFILE_ADD(profile, mpi_rank, .rank = rank, .threads = 1,
+                       .busiest_s = (double)communication * unit_s,
+                       .untimed_polls = (uint64_t)each.polls.untimed,
+                       .time_error_s =
+                           mt_poll_estimate_error(&each.polls, &thread->polling) * unit_s);
     mt_note_add(profile, each.polls.untimed > 0,
                 "polls came so fast that only a sample was timed, so their time is an estimate; "
                 "MEMTRACE_TIME_ALL_POLLS=yes times them all");

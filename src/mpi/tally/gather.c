@@ -6,6 +6,7 @@
 #include "mpi/tally/period.h"
 #include "mpi/tally/team.h"
 #include "mpi/tally/tree.h"
+#include "mpi/tally/waits.h"
 #include "mpi/tally/writers.h"
 #include "profile/codec.h"
 #include "runtime/session/output.h"
@@ -126,6 +127,8 @@ void mt_mpi_conclude(void)
     struct verdict verdict = {.merged = false};
     mt_profile_init(&own);
     mt_profile_init(&job);
+    if (mt_team.formed)
+        mt_mpi_study_waits();
     own.failed = !mt_session_is_ours();
     if (!own.failed)
         mt_session_collect(&own, MT_ENDING_NORMAL);

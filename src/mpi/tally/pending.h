@@ -7,6 +7,7 @@
 #ifndef MT_MPI_TALLY_PENDING_H
 #define MT_MPI_TALLY_PENDING_H
 
+#include "model/waits/step.h"
 #include "mpi/tally/record.h"
 
 struct mt_pending {
@@ -16,6 +17,10 @@ struct mt_pending {
     bool awaited;                    /* bytes are to be credited to `receipt` on completion */
     struct mt_mpi_transfer transfer; /* of each start, if it is persistent */
     struct mt_mpi_receipt receipt;
+    /* The step of each start, if it is persistent. Otherwise its need, which matters only while
+     * that is from MT_ANY_SENDER, in the communicator `sender_comm`. */
+    struct mt_step step;
+    uintptr_t sender_comm;
 };
 
 enum { MT_MOST_PENDING = 1 << 17, MT_MOST_REPLACED = 4096 };

@@ -7,7 +7,6 @@
 
 /* Call it once the session has begun. */
 void mt_mpi_period_start(void);
-#define mt_mpi_window_start mt_mpi_period_start
 
 /* Whether there is no period, or it is open. */
 bool mt_mpi_period_allows(void);

@@ -17,11 +17,12 @@ static MT_ALWAYS_INLINE bool mt_mpi_enter_poll(struct mt_mpi_call *call,
             ? mt_mpi_tally_recent(thread, mt_mpi_key_for(thread, routine, caller))
             : NULL;
     if (MT_UNLIKELY(!tally || !mt_polling_skips(&thread->polling, &tally->polls))) {
-        mt_mpi_enter(call, routine, binding, frame, caller);
+        mt_mpi_enter_timed_poll(call, routine, binding, frame, caller);
         return false;
     }
     tally->calls++;
     mt_mpi_describe(call, routine, binding, frame);
+    call->start = thread->polling.since; /* the nearest time that is known */
     mt_mpi_become_outermost(call, thread, caller);
     mt_thread_enter(thread->core);
     return true;

@@ -106,6 +106,19 @@ static double mean_units(const struct mt_polling *polling, const struct mt_polls
     return MT_MAX(polls->units / (double)polls->samples - (double)polling->clock_cost, 0);
 }
 
+bool mt_polling_is_rapid(const struct mt_polling *polling, uint64_t now)
+{
+    uint64_t usual_end = polling->since + (run_length(polling) + 1) * polling->period;
+    return polling->since && polling->streak == STREAK &&
+           !is_stall(polling, now - MT_MIN(now, usual_end), false);
+}
+
+uint64_t mt_polling_guess(const struct mt_polling *polling, const struct mt_polls *polls)
+{
+    double each = polls->samples ? mean_units(polling, polls) : 0;
+    return (uint64_t)((double)run_length(polling) * MT_MIN(each, (double)polling->period));
+}
+
 void mt_poll_estimate_add(struct mt_poll_estimate *estimate, const struct mt_polling *polling,
                           const struct mt_polls *polls)
 {

@@ -60,6 +60,13 @@ void mt_polling_timed(struct mt_polling *polling, struct mt_polls *polls, uint64
  * something. */
 void mt_polling_interrupt(struct mt_polling *polling, uint64_t now, bool found);
 
+/* Whether the thread has been polling rapidly, without a stall, up to `now`. */
+bool mt_polling_is_rapid(const struct mt_polling *polling, uint64_t now);
+
+/* The time of the present run, if its polls were like those of `polls`. It serves until the
+ * estimate below can be made. */
+uint64_t mt_polling_guess(const struct mt_polling *polling, const struct mt_polls *polls);
+
 /* The untimed polls of a thread. */
 struct mt_poll_estimate {
     int64_t untimed;

@@ -2,34 +2,56 @@
 
 #include "mpi/tally/bytes.h"
 #include "mpi/tally/peers.h"
+#include "mpi/tally/steps.h"
 #include "runtime/session/notes.h"
 
 #include <pthread.h>
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static bool locking = true;
 static _Atomic bool cancelling; /* the application has cancelled some request */
 static _Atomic uint64_t untracked, abandoned;
 
 void mt_mpi_requests_start(bool concurrent)
 {
-    locking = concurrent;
+    mt_mpi_concurrent = concurrent;
 }
 
 static void lock(void)
 {
-    if (locking)
+    if (mt_mpi_concurrent)
         pthread_mutex_lock(&mutex);
 }
 
 static void unlock(void)
 {
-    if (locking)
+    if (mt_mpi_concurrent)
         pthread_mutex_unlock(&mutex);
 }
 
-static void await_bytes(struct mt_mpi_call *call, uint64_t handle)
+static void keep_step(struct mt_pending *entry, const struct mt_mpi_call *call)
 {
+    entry->step = call->need_count ? call->needs[call->need_count - 1] : (struct mt_step){0};
+    entry->sender_comm = call->sender_comm;
+}
+
+static bool is_from_anybody(const struct mt_pending *entry)
+{
+    return entry->step.kind == MT_STEP_SEND && entry->step.subject == MT_ANY_SENDER;
+}
+
+/* A receive of no bytes is awaited too if only its status can say who sent it. */
+static bool is_receive(const struct mt_pending *entry)
+{
+    return entry->transfer.capacity || is_from_anybody(entry);
+}
+
+/* `blocked` is for a call that may itself have waited for other ranks. */
+static void await_bytes(struct mt_mpi_call *call, uint64_t handle, bool blocked)
+{
+    struct mt_pending awaited;
+    keep_step(&awaited, call);
+    if (!blocked)
+        mt_mpi_defer_need(call, handle);
     struct mt_mpi_receipt receipt = mt_mpi_count(call);
     lock();
     struct mt_pending *entry = mt_pending_add(handle);
@@ -37,6 +59,8 @@ static void await_bytes(struct mt_mpi_call *call, uint64_t handle)
         entry->awaited = true;
         entry->transfer.capacity = call->transfer.capacity;
         entry->receipt = receipt;
+        entry->step = awaited.step;
+        entry->sender_comm = awaited.sender_comm;
     }
     unlock();
     if (!entry)
@@ -45,10 +69,15 @@ static void await_bytes(struct mt_mpi_call *call, uint64_t handle)
 
 void mt_mpi_new_request(struct mt_mpi_call *call, const void *request)
 {
-    if (call->transfer.capacity) {
-        await_bytes(call, mt_mpi_request_at(call, request, 0));
-    } else if (mt_pending_count) {
-        uint64_t handle = mt_mpi_request_at(call, request, 0);
+    uint64_t handle = mt_mpi_request_at(call, request, 0);
+    if (call->transfer.capacity || mt_mpi_expects_anybody(call)) {
+        await_bytes(call, handle, false);
+        return;
+    }
+    if (MT_UNLIKELY(call->need_count && call->needs[0].kind == MT_STEP_JOIN))
+        mt_mpi_joins_without_blocking = true;
+    mt_mpi_defer_need(call, handle);
+    if (mt_pending_count) {
         lock();
         mt_pending_replace(handle);
         unlock();
@@ -63,11 +92,13 @@ void mt_mpi_new_persistent(struct mt_mpi_call *call, const void *request)
     if (entry) {
         entry->persistent = true;
         entry->transfer = call->transfer;
+        keep_step(entry, call);
     }
     unlock();
     if (!entry)
         untracked++;
     call->transfer = MT_MPI_NO_TRANSFER;
+    call->need_count = 0;
 }
 
 static struct mt_pending *persistent_at(const struct mt_mpi_call *call, const void *requests,
@@ -87,7 +118,9 @@ static size_t add_transfers(struct mt_mpi_call *call, int64_t count, const void 
         const struct mt_pending *entry = persistent_at(call, requests, i);
         if (!entry)
             continue;
-        receives += entry->transfer.capacity > 0;
+        receives += is_receive(entry);
+        *mt_request_need(entry->handle) =
+            (struct mt_request_need){entry->handle, mt_mpi_start_step(call, entry->step)};
         if (count == 1) {
             call->transfer = entry->transfer;
             break;
@@ -111,7 +144,7 @@ void mt_mpi_started(struct mt_mpi_call *call, int64_t count, const void *request
     lock();
     for (int64_t i = 0; i < count; i++) {
         struct mt_pending *entry = persistent_at(call, requests, i);
-        if (entry && entry->transfer.capacity) {
+        if (entry && is_receive(entry)) {
             entry->awaited = true;
             entry->receipt = receipt;
         }
@@ -119,32 +152,38 @@ void mt_mpi_started(struct mt_mpi_call *call, int64_t count, const void *request
     unlock();
 }
 
-/* Takes what a completed or freed request was waiting for; returns its capacity, or 0. */
-static uint64_t settle(uint64_t handle, uint64_t serial, bool freed, struct mt_mpi_receipt *receipt)
+/* Copies the entry of a completed or freed request. False if nothing was awaited of it. */
+static bool settle(uint64_t handle, uint64_t serial, bool freed, struct mt_pending *settled)
 {
-    uint64_t capacity = 0;
     lock();
     struct mt_pending *entry = mt_pending_find(handle, serial);
-    if (entry && entry->awaited) {
+    bool awaited = entry && entry->awaited;
+    if (awaited) {
         entry->awaited = false;
-        capacity = entry->transfer.capacity;
-        *receipt = entry->receipt;
+        *settled = *entry;
     }
     if (entry && (freed || !entry->persistent))
         mt_pending_remove(entry);
     unlock();
-    return capacity;
+    return awaited;
+}
+
+static bool was_cancelled(const MPI_Status *status)
+{
+    int cancelled = 0;
+    if (cancelling)
+        PMPI_Test_cancelled(status, &cancelled);
+    return cancelled;
 }
 
 static void credit(struct mt_mpi_call *call, const struct mt_mpi_receipt *receipt,
                    uint64_t capacity, const MPI_Status *status, bool failed)
 {
-    int cancelled = 0;
     if (!receipt->counted)
         return;
     /* In the status of a read, the flag is undefined. */
-    if (!failed && cancelling && !mt_mpi_is_io(receipt->key.routine))
-        PMPI_Test_cancelled(status, &cancelled);
+    bool cancelled =
+        !failed && cancelling && !mt_mpi_is_io(receipt->key.routine) && was_cancelled(status);
     uint64_t bytes = failed || cancelled ? 0 : mt_mpi_arrived(status);
     int source = failed || cancelled ? MT_MPI_NOBODY : mt_mpi_rank_or_nobody(status->MPI_SOURCE);
     mt_mpi_credit(call->thread, receipt, MT_MIN(bytes, capacity), source);
@@ -154,13 +193,17 @@ static void complete(struct mt_mpi_call *call, uint64_t handle, uint64_t serial,
                      const void *statuses, size_t index, int error)
 {
     MPI_Status room;
-    struct mt_mpi_receipt receipt;
+    struct mt_pending settled;
     int outcome = error == MPI_SUCCESS ? MPI_SUCCESS
                                        : mt_mpi_status_at(call, statuses, index, &room)->MPI_ERROR;
-    uint64_t capacity = outcome == MPI_ERR_PENDING ? 0 : settle(handle, serial, false, &receipt);
-    if (capacity)
-        credit(call, &receipt, capacity, mt_mpi_status_at(call, statuses, index, &room),
-               outcome != MPI_SUCCESS);
+    if (outcome == MPI_ERR_PENDING || !settle(handle, serial, false, &settled))
+        return;
+    const MPI_Status *status = mt_mpi_status_at(call, statuses, index, &room);
+    credit(call, &settled.receipt, settled.transfer.capacity, status, outcome != MPI_SUCCESS);
+    if (is_from_anybody(&settled) && outcome == MPI_SUCCESS && !was_cancelled(status))
+        *mt_request_need(handle) = (struct mt_request_need){
+            handle,
+            mt_mpi_sender_found(call, settled.step, settled.sender_comm, status->MPI_SOURCE, true)};
 }
 
 /* A file has at most one split collective in progress. No request's handle looks like this. */
@@ -172,7 +215,7 @@ static uint64_t split_read_handle(MPI_File file)
 void mt_mpi_split_read_began(struct mt_mpi_call *call, MPI_File file)
 {
     if (call->transfer.capacity)
-        await_bytes(call, split_read_handle(file));
+        await_bytes(call, split_read_handle(file), true);
 }
 
 void mt_mpi_split_read_ended(struct mt_mpi_call *call, MPI_File file, const void *status)
@@ -189,16 +232,15 @@ void mt_mpi_freeing(struct mt_mpi_call *call, const void *request)
 {
     if (!call->followed || !mt_pending_count || !request)
         return;
-    struct mt_mpi_receipt receipt;
+    struct mt_pending settled;
     uint64_t handle = mt_mpi_request_at(call, request, 0);
-    uint64_t capacity = settle(handle, mt_pending_serial, true, &receipt);
-    if (!capacity)
+    if (!settle(handle, mt_pending_serial, true, &settled))
         return;
     MPI_Status status;
     int done = 0;
     done = PMPI_Request_get_status((MPI_Request)handle, &done, &status) == MPI_SUCCESS && done;
-    credit(call, &receipt, capacity, &status, !done);
-    if (!done && receipt.counted)
+    credit(call, &settled.receipt, settled.transfer.capacity, &status, !done);
+    if (!done && settled.receipt.counted && settled.transfer.capacity)
         abandoned++;
 }
 
@@ -208,6 +250,16 @@ uint64_t *mt_mpi_watch_room(size_t count)
     if (!room)
         untracked++;
     return room;
+}
+
+void mt_mpi_retire_watch(const struct mt_mpi_call *call, uint64_t *handles)
+{
+    void *unused = handles;
+    if (mt_mpi_is_outermost(call)) {
+        unused = call->thread->spent_watch;
+        call->thread->spent_watch = handles;
+    }
+    free(unused);
 }
 
 /* Whether the call's results are defined. */

@@ -4,6 +4,7 @@
 #define MT_MPI_TALLY_REQUESTS_H
 
 #include "mpi/tally/arguments.h"
+#include "mpi/tally/partners.h"
 #include "mpi/tally/pending.h"
 
 #include <stdlib.h>
@@ -26,7 +27,8 @@ enum { MT_MPI_FEW_REQUESTS = 16 };
 
 /* The requests of a wait or a test, as they were before it. */
 struct mt_mpi_watch {
-    size_t count; /* 0 if none of them can matter */
+    size_t count; /* 0 if none of them can be in pending.h */
+    bool many;    /* `handles` is from mt_mpi_watch_room */
     uint64_t serial;
     uint64_t *handles;
     const void *statuses;
@@ -42,28 +44,37 @@ static MT_ALWAYS_INLINE void *mt_mpi_watch(struct mt_mpi_call *call, struct mt_m
                                            int64_t count, const void *requests, void *statuses)
 {
     watch->count = 0;
-    if (!call->followed || !mt_pending_count || count <= 0 || !requests)
+    watch->many = false;
+    if (!call->followed || count <= 0 || !requests)
         return statuses;
     bool few = count <= MT_MPI_FEW_REQUESTS;
     uint64_t *handles = MT_LIKELY(few) ? watch->few_handles : mt_mpi_watch_room((size_t)count);
     if (!handles)
         return statuses;
     watch->handles = handles;
-    watch->count = (size_t)count;
-    watch->serial = mt_pending_serial;
+    watch->many = !few;
     for (int64_t i = 0; i < count; i++)
         handles[i] = mt_mpi_request_at(call, requests, (size_t)i);
+    call->requests = handles;
+    call->request_count = (uint32_t)count;
+    if (!mt_pending_count)
+        return statuses;
+    watch->count = (size_t)count;
+    watch->serial = mt_pending_serial;
     if (mt_mpi_status_ignored(call, statuses))
         statuses = few ? (void *)watch->few_statuses : handles + count;
     watch->statuses = statuses;
     return statuses;
 }
 
-/* Last of all. */
-static MT_ALWAYS_INLINE void mt_mpi_unwatch(const struct mt_mpi_watch *watch)
+/* Last of all. The end of the call still reads the handles, so room for many is freed only by the
+ * thread's next such call. */
+void mt_mpi_retire_watch(const struct mt_mpi_call *call, uint64_t *handles);
+static MT_ALWAYS_INLINE void mt_mpi_unwatch(const struct mt_mpi_call *call,
+                                            const struct mt_mpi_watch *watch)
 {
-    if (MT_UNLIKELY(watch->count > MT_MPI_FEW_REQUESTS))
-        free(watch->handles);
+    if (MT_UNLIKELY(watch->many))
+        mt_mpi_retire_watch(call, watch->handles);
 }
 
 /* After a wait, or a test that failed or found something. */

@@ -9,7 +9,7 @@
 #include <strings.h>
 
 #define ROUTINE_NAME(name) #name,
-static const char *const names[] = {MT_MPI_ROUTINES(ROUTINE_NAME) "synchronization"};
+static const char *const names[] = {MT_MPI_ROUTINES(ROUTINE_NAME) MT_SYNCHRONIZATION};
 
 const char *mt_mpi_name(unsigned routine)
 {

@@ -4,7 +4,7 @@
 #include "mpi/tally/observer.h"
 #include "mpi/tally/tally.h"
 #include "runtime/session/notes.h"
-#include "runtime/unwind/callpath.h"
+#include "runtime/unwind/unwind.h"
 
 #include <pthread.h>
 
@@ -67,8 +67,8 @@ static void start(void)
         (struct mt_table){.row_size = sizeof(struct stack) + depth * sizeof(struct mt_mpi_frame),
                           .key_size = sizeof(uint64_t),
                           .limit = (uint32_t)mt_settings.most_stacks};
-    if ((depth > 1 || mt_settings.traceback_level > 1) && !mt_callpath_available())
-        mt_warn_job("libunwind.so.8 is missing, so call stacks have only their first frame");
+    if ((depth > 1 || mt_settings.traceback_level > 1) && !MT_CAN_UNWIND)
+        mt_warn_job("this kind of CPU has no unwinder, so call stacks have only their first frame");
     mt_mpi_observe(&observer);
 }
 

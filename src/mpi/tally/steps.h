@@ -2,6 +2,7 @@
 #ifndef MT_MPI_TALLY_STEPS_H
 #define MT_MPI_TALLY_STEPS_H
 
+#include "base/clock.h"
 #include "mpi/tally/observer.h"
 #include "mpi/tally/tally.h"
 #include "runtime/session/regions.h"
@@ -14,7 +15,9 @@ static MT_ALWAYS_INLINE void mt_mpi_describe(struct mt_mpi_call *call, enum mt_m
     call->routine = routine;
     call->binding = binding;
     call->followed = call->counting = true;
-    call->observed = false;
+    call->observed = call->is_poll = call->fruitless = false;
+    call->need_count = 0;
+    call->request_count = 0;
     call->transfer = MT_MPI_NO_TRANSFER;
 }
 
@@ -41,6 +44,7 @@ mt_mpi_become_outermost(struct mt_mpi_call *call, struct mt_mpi_thread *thread, 
 {
     thread->frame = call->frame;
     mt_paths_mpi_caller = thread->caller = caller;
+    thread->call = call;
     call->thread = thread;
 }
 
@@ -59,6 +63,21 @@ static MT_ALWAYS_INLINE struct mt_mpi_key mt_mpi_key_of(const struct mt_mpi_call
     struct mt_mpi_key key = mt_mpi_key_for(call->thread, call->routine, call->thread->caller);
     key.bin = call->transfer.sized ? mt_mpi_bin(call->transfer.bytes + call->transfer.capacity) : 0;
     return key;
+}
+
+static MT_ALWAYS_INLINE void mt_mpi_start_clock(struct mt_mpi_call *call)
+{
+    struct mt_mpi_thread *thread = call->thread;
+    call->start = mt_clock_now();
+    thread->start = call->counting ? call->start : 0;
+}
+
+/* Adds the time of the call in progress to the thread's total. */
+static MT_ALWAYS_INLINE void mt_mpi_stop_clock(struct mt_mpi_thread *thread, uint64_t units)
+{
+    thread->start = 0;
+    atomic_signal_fence(memory_order_release);
+    thread->units += units;
 }
 
 static MT_ALWAYS_INLINE void mt_mpi_end(struct mt_mpi_thread *thread)

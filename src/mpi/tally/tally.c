@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/settings.h"
 #include "mpi/tally/routines.h"
+#include "sampling/timer/mpi_time.h"
 
 #include <errno.h>
 
@@ -47,6 +48,7 @@ static void forget_earlier_generation(struct mt_mpi_thread *thread)
     mt_table_clear(&thread->overflow);
     memset(thread->recent, 0, sizeof thread->recent);
     thread->uncounted = 0;
+    thread->earlier_poll_units = thread->poll_units;
     thread->polling = mt_settings.time_all_polls ? (struct mt_polling){0} : start_polling();
     thread->generation = generation;
 }
@@ -103,3 +105,34 @@ bool mt_mpi_tallies_next(struct mt_mpi_tallies *tallies)
         (int64_t)mt_polls_units(&tallies->polls, &tallies->thread->polling, &tally->polls);
     return true;
 }
+
+/* Once the session has ended, the untimed polls get the same estimate as in the tallies. */
+static uint64_t units_of_untimed_polls(const struct mt_mpi_thread *state)
+{
+    if (mt_session.running || state->generation != mt_session.generation)
+        return state->poll_units;
+    struct mt_poll_estimate estimate = mt_mpi_tallies_of(state).polls;
+    return state->earlier_poll_units +
+           (uint64_t)MT_MIN(estimate.units, (double)state->polling.room);
+}
+
+static struct mt_mpi_time time_in_mpi(const struct mt_thread *thread)
+{
+    const volatile struct mt_mpi_thread *state = thread->slots[MT_SLOT_MPI];
+    if (!state)
+        return (struct mt_mpi_time){0};
+    /* A call clears `start` before it adds to `units`, so in this order none is counted twice. */
+    uint64_t units = state->units;
+    atomic_thread_fence(memory_order_acquire);
+    uint64_t start = state->start, now = mt_clock_now();
+    bool inside = state->frame != NULL;
+    units += inside && start && now > start ? now - start : 0;
+    return (struct mt_mpi_time){units + units_of_untimed_polls(thread->slots[MT_SLOT_MPI]), inside};
+}
+
+static void start(void)
+{
+    mt_time_watch_mpi(time_in_mpi);
+}
+
+MT_MODULE(mpi_tally) = {.start = start};

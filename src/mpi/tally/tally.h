@@ -4,6 +4,7 @@
 #define MT_MPI_TALLY_TALLY_H
 
 #include "base/random.h"
+#include "model/waits/step.h"
 #include "mpi/tally/polling.h"
 #include "mpi/tally/record.h"
 #include "runtime/session/loadmap.h"
@@ -23,13 +24,43 @@ struct mt_mpi_tally {
 
 enum { MT_MPI_RECENT_BITS = 9 };
 
+/* The latest poll of a loop that has found nothing so far. */
+struct mt_last_poll {
+    uint64_t since; /* about when the loop began; 0 if there is none */
+    const void *caller;
+    uint32_t routine, need_count;
+    struct mt_step needs[8];
+};
+
+/* A thread's place among the instants, for wait_watch.h. Times without _ns are in clock units. */
+struct mt_wait_thread {
+    uint64_t next_units;  /* when the next instant falls */
+    uint64_t attention;   /* calls that end at this time or later must be looked at */
+    uint64_t pause_units; /* and so must those that take this long */
+    uint32_t stamp;       /* 1 + the latest instant that has passed; 0 before the first */
+    bool progress_wanted; /* it has not communicated since that instant */
+    bool was_polling;     /* and it was polling when that instant fell */
+    bool polling;         /* its latest polls found nothing, and may be open in the log */
+    bool excludes;        /* its latest lock on an RMA window was exclusive */
+    uint64_t next_instant, instant_ns;
+    double unit_ns;
+    struct mt_last_poll last_poll;
+};
+
 struct mt_mpi_thread {
     /* The outermost call in progress: its wrapper's frame, or NULL, and its return address. */
     const void *frame, *caller;
+    const struct mt_mpi_call *call;
+    uint64_t start; /* of that call; 0 if it is not being timed */
+    uint64_t units; /* of all the calls that were timed, in any generation */
     struct mt_thread *core;
     unsigned generation;     /* of the session, when the tables were last emptied */
     volatile uint16_t label; /* set by ctx/; 0 follows mt_mpi_main_label */
+    struct mt_wait_thread waits;
     struct mt_polling polling;
+    /* A running estimate of the untimed polls' time; and its value when the generation began. */
+    uint64_t poll_units, earlier_poll_units;
+    void *spent_watch;        /* see mt_mpi_unwatch */
     uint64_t uncounted;       /* calls lost for want of memory */
     struct mt_table tallies;  /* and, once that is full: */
     struct mt_table overflow; /* by routine and bin alone */

@@ -1,2 +1,2 @@
 # The event trace numbers the routines, and their list is generated.
-obj/src/output/trace/mpi_events.o: obj/generated/routine_list.h
+obj/src/output/trace/mpi_events.o: obj/generated/mpi.stamp

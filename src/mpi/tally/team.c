@@ -39,41 +39,36 @@ static bool await(MPI_Request *request, const char *hint)
 bool mt_team_form(int rank, int size)
 {
     MPI_Request request;
-    MPI_Comm comm = MPI_COMM_NULL;
     const char *hint = rank == 0 || rank == size - 1
                            ? "still waiting for other ranks in MPI_Init; if some do not have the "
                              "library, set MEMTRACE_GATHER=no"
                            : NULL;
     mt_team.rank = rank;
     mt_team.size = size;
-    mt_team.formed =
-        PMPI_Comm_idup(MPI_COMM_WORLD, &comm, &request) == MPI_SUCCESS && await(&request, hint);
-    mt_team.comm = (uintptr_t)comm;
+    mt_team.formed = PMPI_Comm_idup(MPI_COMM_WORLD, &mt_team.comm, &request) == MPI_SUCCESS &&
+                     await(&request, hint);
     if (mt_team.formed)
-        PMPI_Comm_set_errhandler((MPI_Comm)mt_team.comm, MPI_ERRORS_RETURN);
+        PMPI_Comm_set_errhandler(mt_team.comm, MPI_ERRORS_RETURN);
     return mt_team.formed;
 }
 
 void mt_team_dissolve(void)
 {
-    MPI_Comm comm = (MPI_Comm)mt_team.comm;
-    PMPI_Comm_free(&comm);
+    PMPI_Comm_free(&mt_team.comm);
     mt_team.formed = false;
 }
 
 void mt_team_send(int to, const void *bytes, size_t size)
 {
     MPI_Request request;
-    if (PMPI_Isend(bytes, (int)size, MPI_BYTE, to, TAG, (MPI_Comm)mt_team.comm, &request) ==
-        MPI_SUCCESS)
+    if (PMPI_Isend(bytes, (int)size, MPI_BYTE, to, TAG, mt_team.comm, &request) == MPI_SUCCESS)
         await(&request, NULL);
 }
 
 void mt_team_receive(int from, void *bytes, size_t size)
 {
     MPI_Request request;
-    if (PMPI_Irecv(bytes, (int)size, MPI_BYTE, from, TAG, (MPI_Comm)mt_team.comm, &request) ==
-        MPI_SUCCESS)
+    if (PMPI_Irecv(bytes, (int)size, MPI_BYTE, from, TAG, mt_team.comm, &request) == MPI_SUCCESS)
         await(&request, NULL);
 }
 
@@ -85,17 +80,51 @@ void mt_team_broadcast(void *bytes, size_t size)
         mt_team_send(mt_tree_child(mt_team.rank, i), bytes, size);
 }
 
-bool mt_team_any(bool flag)
+void mt_team_highest(uint64_t *values, size_t count)
 {
     for (int i = 0; i < mt_tree_children(mt_team.rank, mt_team.size); i++) {
-        bool theirs = false;
-        mt_team_receive(mt_tree_child(mt_team.rank, i), &theirs, sizeof theirs);
-        flag |= theirs;
+        uint64_t theirs[MT_TEAM_MOST_VALUES] = {0};
+        mt_team_receive(mt_tree_child(mt_team.rank, i), theirs, count * sizeof *values);
+        for (size_t j = 0; j < count; j++)
+            values[j] = MT_MAX(values[j], theirs[j]);
     }
     if (mt_team.rank)
-        mt_team_send(mt_tree_parent(mt_team.rank), &flag, sizeof flag);
-    mt_team_broadcast(&flag, sizeof flag);
-    return flag;
+        mt_team_send(mt_tree_parent(mt_team.rank), values, count * sizeof *values);
+    mt_team_broadcast(values, count * sizeof *values);
+}
+
+bool mt_team_any(bool flag)
+{
+    uint64_t value = flag;
+    mt_team_highest(&value, 1);
+    return value;
+}
+
+static void swap_numbers(int to, int64_t mine, int from, int64_t *theirs)
+{
+    MPI_Request request;
+    bool sending =
+        PMPI_Isend(&mine, sizeof mine, MPI_BYTE, to, TAG, mt_team.comm, &request) == MPI_SUCCESS;
+    mt_team_receive(from, theirs, sizeof *theirs);
+    if (sending)
+        await(&request, NULL);
+}
+
+void mt_team_exchange(int to, const struct mt_buffer *out, int from, struct mt_buffer *in,
+                      size_t most)
+{
+    int64_t size = out->failed || out->size > LARGEST_MESSAGE ? 0 : (int64_t)out->size;
+    int64_t coming = 0, wanted = 0;
+    swap_numbers(to, size, from, &coming);
+    uint8_t *room = coming && !in->failed && in->size + (size_t)coming <= most
+                        ? mt_buffer_extend(in, (size_t)coming)
+                        : NULL;
+    swap_numbers(from, room != NULL, to, &wanted);
+    in->failed |= (coming && !room) || out->failed || (size_t)size != out->size;
+    in->failed |=
+        PMPI_Sendrecv(out->bytes, wanted ? (int)size : 0, MPI_BYTE, wanted ? to : MPI_PROC_NULL,
+                      TAG, room, room ? (int)coming : 0, MPI_BYTE, room ? from : MPI_PROC_NULL, TAG,
+                      mt_team.comm, MPI_STATUS_IGNORE) != MPI_SUCCESS;
 }
 
 /* The contents move by blocking calls: both sides are ready, and a nap would stall the transfer. */
@@ -107,7 +136,7 @@ void mt_team_send_buffer(int to, const struct mt_buffer *buffer)
     mt_team_receive(to, &wanted, sizeof wanted);
     for (int64_t at = 0; wanted && at < size; at += LARGEST_MESSAGE)
         PMPI_Send(buffer->bytes + at, (int)MT_MIN(size - at, LARGEST_MESSAGE), MPI_BYTE, to, TAG,
-                  (MPI_Comm)mt_team.comm);
+                  mt_team.comm);
 }
 
 void mt_team_receive_buffer(int from, struct mt_buffer *buffer)
@@ -119,9 +148,8 @@ void mt_team_receive_buffer(int from, struct mt_buffer *buffer)
     mt_team_send(from, &wanted, sizeof wanted);
     buffer->failed |= size != 0 && !wanted;
     for (int64_t at = 0; wanted && at < size; at += LARGEST_MESSAGE)
-        buffer->failed |=
-            PMPI_Recv(room + at, (int)MT_MIN(size - at, LARGEST_MESSAGE), MPI_BYTE, from, TAG,
-                      (MPI_Comm)mt_team.comm, MPI_STATUS_IGNORE) != MPI_SUCCESS;
+        buffer->failed |= PMPI_Recv(room + at, (int)MT_MIN(size - at, LARGEST_MESSAGE), MPI_BYTE,
+                                    from, TAG, mt_team.comm, MPI_STATUS_IGNORE) != MPI_SUCCESS;
 }
 
 static void pull_all(const struct mt_buffer *senders, mt_team_consumer *consume, void *argument)

@@ -6,6 +6,9 @@
  * summed under this number, as mpi_site's `rank` and mpi_peer's `peer`. */
 #define MT_OTHER_RANKS UINT64_C(0xffffffff)
 
+/* The `routine` of the barriers and probes that COLLECTIVE_BARRIER adds. */
+#define MT_SYNCHRONIZATION "synchronization"
+
 // clang-format off
 #define MT_MPI_TABLES(T)                                                                           \
     T(mpi_call) T(mpi_site) T(mpi_peer) T(mpi_rank) T(mpi_region) T(mpi_event_name)
@@ -37,7 +40,7 @@
     C(KEY, rank)                                                                                   \
     C(COUNT, threads)    /* that communicated */                                                   \
     C(MAX, busiest_s)    /* the communication time of the thread that had most */                  \
-    C(TOTAL, barrier_s)  /* in COLLECTIVE_BARRIER's barriers, which are in no mpi_call row */      \
+    C(TOTAL, barrier_s)  /* in older files, which have no rows of MT_SYNCHRONIZATION */             \
     C(COUNT, untimed_polls)                                                                        \
     C(TOTAL, time_error_s) /* of their estimated time, at 95% */                                   \
     /* The part of the rank row that came after collection went off for the last time. */          \

@@ -33,8 +33,9 @@ def statements_for(routine: Routine, rules: Rules) -> List[Statement]:
     name, parameters = short_name(routine), routine.parameters
     statements = list(rules.get(name, []))
     if COMMUNICATOR in parameters and name not in UNFOLLOWED and routine.result == "int":
-        statements.insert(0, Statement("after", "if (call.observed) call.comm = comm",
-                                       {"comm": parameters.index(COMMUNICATOR)}))
+        noted = Statement("before", "if (call.observed) mt_mpi_note_communicator(&call, comm)",
+                          {"comm": parameters.index(COMMUNICATOR)})
+        statements.insert(0, noted)
     if parameters[-1:] == [REQUEST] and name not in REQUEST_USERS:
         hook = "mt_mpi_new_persistent" if name.endswith("_init") else "mt_mpi_new_request"
         statements.append(Statement("after", f"{hook}(&call, request)",

@@ -1,73 +1,16 @@
-/* Faults of communication: ranks that the others wait for, and many tiny messages. */
+/* Many tiny messages. */
 #include "output/text/figures.h"
 #include "tools/findings/rules.h"
 
 #include <fnmatch.h>
-#include <inttypes.h>
 #include <math.h>
 
-static const double WORST_FAIR_BALANCE = 0.85;
-/* Shorter runs are dominated by start-up and by the scheduler. */
-static const double SHORTEST_RUN_S = 0.1;
 /* Messages are tiny up to this mean size, and many from this count and rate on each rank. */
 enum { TINY_BYTES = 256, MANY_CALLS = 1000, MANY_PER_SECOND = 2000 };
 
 static bool is_routine(const struct mt_calls *calls, const char *pattern)
 {
     return fnmatch(pattern, calls->routine, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
-}
-
-static const char *awaited_text(struct mt_view *view, const struct mt_balance *balance)
-{
-    const char *text = mt_view_name(view, "Rank %" PRIu64, balance->awaited[0].rank);
-    if (balance->awaited_count > 1)
-        text = mt_view_name(view, "%s, the busiest of %zu that stand out,", text,
-                            balance->awaited_count);
-    return text;
-}
-
-/* Where the others wait: the site whose time differs most between the ranks. */
-static const struct mt_calls *waiting_site(const struct mt_summary *summary)
-{
-    const struct mt_calls *best = NULL;
-    double most = 0;
-    for (size_t i = 0; i < summary->sites.count; i++) {
-        const struct mt_calls *site = &summary->sites.items[i];
-        double least_s = site->ranks < summary->ranks.count ? 0 : site->min_s;
-        double excess_s = site->time_s - least_s * (double)site->ranks;
-        if (excess_s > most && !mt_routine_is_io(site->routine)) {
-            most = excess_s;
-            best = site;
-        }
-    }
-    return best;
-}
-
-void mt_find_imbalance(struct mt_findings *findings, const struct mt_summary *summary)
-{
-    const struct mt_balance *balance = &summary->balance;
-    struct mt_view *view = summary->view;
-    if (!summary->has_balance || balance->elapsed_s < SHORTEST_RUN_S || !balance->awaited_count ||
-        balance->load_balance > WORST_FAIR_BALANCE)
-        return;
-    const struct mt_calls *site = waiting_site(summary);
-    struct mt_finding finding = {
-        .kind = "imbalance",
-        .title = balance->awaited_count == 1
-                     ? mt_view_name(view, "The other ranks wait for rank %" PRIu64,
-                                    balance->awaited[0].rank)
-                     : mt_view_name(view, "The other ranks wait for %zu busy ones",
-                                    balance->awaited_count),
-        .evidence = mt_view_name(
-            view, "%s works for %s, and the mean rank for %s: a load balance of %s.%s",
-            awaited_text(view, balance), mt_seconds(balance->most_work_s).text,
-            mt_seconds(balance->mean_work_s).text, mt_percent(balance->load_balance).text,
-            site ? mt_view_name(view, " The others wait longest in this %s.", site->routine) : ""),
-        .remedy = "Divide the work more evenly, or move serial work such as input and output off "
-                  "the busy ranks. If the work is even, look for a slow or shared node.",
-        .spot = site ? site->spot : (struct mt_spot){0},
-        .share = (balance->most_work_s - balance->mean_work_s) / balance->elapsed_s};
-    mt_findings_offer(findings, &finding);
 }
 
 static bool moves_data(const struct mt_calls *calls)
@@ -83,10 +26,24 @@ static bool completes_later(const struct mt_calls *calls)
     return is_routine(calls, "MPI_@(I*|start*)");
 }
 
+/* Parts of the ranks' elapsed time. */
+struct cost {
+    double all_s;
+    double transfer_s; /* without the waits for late ranks; all of it if those are unknown */
+};
+
+static void add_cost(struct cost *cost, const struct mt_calls *calls)
+{
+    double waiting = calls->wait_s > 0 ? calls->wait_s / calls->time_s : 0;
+    cost->all_s += calls->elapsed_s;
+    cost->transfer_s += calls->elapsed_s * (1 - waiting);
+}
+
 struct traffic {
-    double calls, bytes, time_s;
+    double calls, bytes;
+    struct cost cost;
     double started, all_started; /* the tiny nonblocking calls, and all of them */
-    double waiting_s;            /* in calls that complete them */
+    struct cost completing;      /* of the calls that complete them */
     const struct mt_calls *worst;
 };
 
@@ -99,7 +56,7 @@ static double weight(const struct mt_calls *calls)
 static void add_traffic(struct traffic *tiny, const struct mt_calls *calls)
 {
     if (is_routine(calls, "MPI_@(wait|test)*"))
-        tiny->waiting_s += calls->time_s;
+        add_cost(&tiny->completing, calls);
     if (!moves_data(calls))
         return;
     double count = (double)calls->calls, started = completes_later(calls) ? count : 0;
@@ -108,10 +65,23 @@ static void add_traffic(struct traffic *tiny, const struct mt_calls *calls)
         return;
     tiny->calls += count;
     tiny->bytes += (double)calls->bytes;
-    tiny->time_s += calls->time_s;
+    add_cost(&tiny->cost, calls);
     tiny->started += started;
     if (!tiny->worst || weight(calls) > weight(tiny->worst))
         tiny->worst = calls;
+}
+
+/* Packing leaves the waits for late ranks, and saves the cost of all but one message in each pack.
+ * We take packs of 1 KiB, which cost about as much as a tiny message, since all MPIs send them at
+ * once, without a handshake. Dependencies may allow only pairs, which is the interval's low end. */
+static struct mt_gain gain_of(const struct mt_summary *summary, const struct traffic *tiny,
+                              double transfer_s)
+{
+    enum { PACK_BYTES = 1024 };
+    if (!summary->waits && summary->ranks.count > 1)
+        return (struct mt_gain){0};
+    double share = fmin(transfer_s / summary->ranks.collecting_s, 1);
+    return (struct mt_gain){share * (1 - tiny->bytes / tiny->calls / PACK_BYTES), share / 2, share};
 }
 
 void mt_find_tiny_messages(struct mt_findings *findings, const struct mt_summary *summary)
@@ -125,7 +95,9 @@ void mt_find_tiny_messages(struct mt_findings *findings, const struct mt_summary
         add_traffic(&tiny, &all[i]);
     if (!tiny.worst || !(total_s > 0) || tiny.calls < MANY_PER_SECOND * total_s)
         return;
-    double time_s = tiny.time_s + tiny.waiting_s * tiny.started / fmax(tiny.all_started, 1);
+    double completed = tiny.started / fmax(tiny.all_started, 1);
+    double time_s = tiny.cost.all_s + completed * tiny.completing.all_s;
+    double transfer_s = tiny.cost.transfer_s + completed * tiny.completing.transfer_s;
     struct mt_finding finding = {
         .kind = "tiny-messages",
         .title = "Many tiny messages",
@@ -139,6 +111,7 @@ void mt_find_tiny_messages(struct mt_findings *findings, const struct mt_summary
         .remedy = "Pack the values for each destination into one message, or describe them with a "
                   "derived datatype. Combine consecutive reductions into one over an array.",
         .spot = tiny.worst->spot,
-        .share = time_s / total_s};
+        .share = time_s / total_s,
+        .gain = gain_of(summary, &tiny, transfer_s)};
     mt_findings_offer(findings, &finding);
 }
