@@ -8,6 +8,7 @@
 #include "tools/report/sections.h"
 #include "tools/report/shared_caches_json.h"
 #include "tools/report/values.h"
+#include "tools/waits/print.h"
 
 #include <stdlib.h>
 
@@ -72,10 +73,10 @@ static json_t *balance_json(const struct mt_summary *summary)
     json_t *awaited = json_array();
     for (size_t i = 0; i < balance->listed_count; i++)
         json_array_append_new(awaited, mt_json_count(balance->awaited[i].rank));
-    return MT_JSON_OBJECT("load_balance", mt_json_real(balance->load_balance),
-                          "communication_efficiency",
-                          mt_json_real(balance->communication_efficiency), "parallel_efficiency",
-                          mt_json_real(balance->parallel_efficiency), "awaited", awaited);
+    return MT_JSON_ADD(mt_json_add_efficiencies(json_object(), summary), "load_balance",
+                       mt_json_real(balance->load_balance), "communication_efficiency",
+                       mt_json_real(balance->communication_efficiency), "parallel_efficiency",
+                       mt_json_real(balance->parallel_efficiency), "awaited", awaited);
 }
 
 static json_t *warnings_json(const struct mt_summary *summary)
@@ -110,6 +111,8 @@ json_t *mt_overview_json(const struct mt_summary *summary, const struct mt_findi
         "ceilings", mt_ceilings_json(summary),
         "work", mt_work_json(summary),
         "balance", balance_json(summary),
+        "waits", mt_waits_json(summary),
+        "stops", mt_stops_json(summary),
         "heap", mt_heap_json(summary->heap),
         "memory", mt_json_locality(&summary->view->total.memory, &summary->caches));
     // clang-format on

@@ -4,6 +4,7 @@
 #include "tools/loops/loops_json.h"
 #include "tools/report/values.h"
 #include "tools/view/line_times.h"
+#include "tools/waits/print.h"
 
 enum { CALLERS_NAMED = 8 };
 
@@ -57,12 +58,13 @@ static json_t *rank_row(const struct mt_rows *rows, size_t index)
                                            mt_json_count(call->bytes), "time_s",
                                            mt_json_real(call->time_s)));
     }
-    return MT_JSON_ADD(
-        mt_json_row(profile, MT_TABLE_rank, rank->row - MT_ROWS(profile, rank)), "ending",
-        json_string(endings[MT_MIN(rank->row->ending, MT_LENGTH(endings) - 1)]), "work_s",
-        mt_json_real(rank->time.work_s), "communication_s",
-        mt_json_real(rank->time.communication_s), "communication_error_s",
-        mt_json_real(rank->time.error_s), "io_s", mt_json_real(rank->time.io_s), "mpi", calls);
+    json_t *row = mt_json_row(profile, MT_TABLE_rank, rank->row - MT_ROWS(profile, rank));
+    return MT_JSON_ADD(mt_json_add_rank_waits(row, rows->summary, rank->row->rank), "ending",
+                       json_string(endings[MT_MIN(rank->row->ending, MT_LENGTH(endings) - 1)]),
+                       "work_s", mt_json_real(rank->time.work_s), "communication_s",
+                       mt_json_real(rank->time.communication_s), "communication_error_s",
+                       mt_json_real(rank->time.error_s), "io_s", mt_json_real(rank->time.io_s),
+                       "mpi", calls);
 }
 
 static json_t *calls_row(const struct mt_summary *summary, const struct mt_calls *calls)
@@ -72,7 +74,8 @@ static json_t *calls_row(const struct mt_summary *summary, const struct mt_calls
         mt_json_add_spot(row, &calls->spot);
     return MT_JSON_ADD(row, "calls", mt_json_count(calls->calls), "bytes",
                        mt_json_count(calls->bytes), "ranks", mt_json_count(calls->ranks), "share",
-                       mt_json_real(calls->time_s / summary->ranks.collecting_s), "time_s",
+                       mt_json_real(calls->elapsed_s / summary->ranks.collecting_s), "wait_s",
+                       mt_json_real(calls->wait_s), "time_s",
                        spread(calls->min_s, calls->mean_s, 1, calls->max_s), "max_rank",
                        calls->ranks ? mt_json_count(calls->max_rank) : json_null());
 }

@@ -1,15 +1,17 @@
 /* The text report's sections on MPI. */
 #include "tools/report/text.h"
+#include "tools/waits/summary.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 static void print_spread(const struct mt_page *page, const struct mt_ranks *ranks)
 {
     const struct mt_rank *least = ranks->items, *most = least;
     double total_s = 0, io_s = 0, error_s = 0;
     for (const struct mt_rank *rank = ranks->items; rank < ranks->items + ranks->count; rank++) {
-        total_s += rank->time.communication_s;
-        io_s += rank->time.io_s;
+        total_s += rank->row->collecting_s - rank->time.work_s;
+        io_s += fmin(rank->time.io_s, rank->time.work_s);
         error_s += rank->time.error_s;
         least = rank->time.communication_s < least->time.communication_s ? rank : least;
         most = rank->time.communication_s > most->time.communication_s ? rank : most;
@@ -29,12 +31,22 @@ static void print_spread(const struct mt_page *page, const struct mt_ranks *rank
         fprintf(page->stream, "  MPI-IO: %s of it.\n", mt_share(io_s, ranks->collecting_s).text);
 }
 
-static void print_balance(const struct mt_page *page, const struct mt_balance *balance)
+static void print_balance(const struct mt_page *page, const struct mt_summary *summary)
 {
-    fprintf(page->stream,
-            "  Parallel efficiency %s = load balance %s x communication efficiency %s.\n",
+    const struct mt_balance *balance = &summary->balance;
+    if (summary->waits)
+        mt_page_paragraph(
+            page, "  ",
+            "Parallel efficiency %s = load balance %s x serialisation %s x transfer %s.",
             mt_percent(balance->parallel_efficiency).text, mt_percent(balance->load_balance).text,
-            mt_percent(balance->communication_efficiency).text);
+            mt_percent(summary->waits->serialisation).text,
+            mt_percent(summary->waits->transfer).text);
+    else
+        fprintf(page->stream,
+                "  Parallel efficiency %s = load balance %s x communication efficiency %s.\n",
+                mt_percent(balance->parallel_efficiency).text,
+                mt_percent(balance->load_balance).text,
+                mt_percent(balance->communication_efficiency).text);
     if (!balance->listed_count)
         return;
     fprintf(page->stream, "  Busier than the mean of %s:", mt_seconds(balance->mean_work_s).text);
@@ -59,11 +71,12 @@ static void print_calls(const struct mt_page *page, const struct mt_summary *sum
 {
     struct mt_grid grid = {0};
     size_t shown = mt_page_table(page, title, count);
-    MT_GRID_ROW(&grid, ">time", ">calls", ">size per call", ">ranks", ">least", ">mean per rank",
-                ">most", ">on rank", "routine", "called from");
+    MT_GRID_ROW(&grid, ">time", ">waiting", ">calls", ">size per call", ">ranks", ">least",
+                ">mean per rank", ">most", ">on rank", "routine", "called from");
     for (const struct mt_calls *row = items; row < items + shown; row++) {
         bool several = summary->ranks.count > 1 && row->ranks;
-        MT_CELLS(&grid, mt_share(row->time_s, summary->ranks.collecting_s).text,
+        MT_CELLS(&grid, mt_share(row->elapsed_s, summary->ranks.collecting_s).text,
+                 row->wait_s > 0 ? mt_share(row->wait_s, row->time_s).text : "",
                  mt_count((double)row->calls).text, mean_size(row->bytes, row->calls).text,
                  several ? mt_figure("%" PRIu64, row->ranks).text : "",
                  several ? mt_seconds(row->min_s).text : "",
@@ -100,7 +113,7 @@ void mt_print_mpi(const struct mt_page *page, const struct mt_summary *summary)
     mt_page_heading(page, "MPI");
     print_spread(page, &summary->ranks);
     if (summary->has_balance && summary->ranks.count > 1)
-        print_balance(page, &summary->balance);
+        print_balance(page, summary);
     print_peers(page, summary->profile);
     print_calls(page, summary, "MPI routines", summary->routines.items, summary->routines.count);
     print_calls(page, summary, "MPI call sites", summary->sites.items, summary->sites.count);

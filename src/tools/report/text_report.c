@@ -4,6 +4,7 @@
 #include "tools/heap/heap_text.h"
 #include "tools/loops/loops_text.h"
 #include "tools/report/text.h"
+#include "tools/waits/print.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,8 +16,10 @@ static const struct {
     mt_text_section *print;
 } SECTIONS[] = {
     // clang-format off
+    {"stops", mt_print_stops},
     {"findings", mt_print_first_screen},
     {"mpi", mt_print_mpi},
+    {"waits", mt_print_waits},
     {"functions", mt_print_functions},
     {"functions", mt_print_inlined},
     {"loops", mt_print_loops},

@@ -4,6 +4,7 @@
 #include "tools/cli/cli.h"
 #include "tools/heap/heap.h"
 #include "tools/loops/sum_loops.h"
+#include "tools/waits/summary.h"
 
 #include <stdlib.h>
 
@@ -94,6 +95,7 @@ struct mt_summary *mt_summary_open(struct mt_view *view)
     /* Parts that were saved at different times would make equal ranks look unequal. */
     summary->has_balance =
         mt_profile_complete(view->profile) && mt_balance_of(view->profile, &summary->balance);
+    mt_sum_waits(summary);
     find_binary_problems(summary);
 
     return summary;
@@ -113,6 +115,7 @@ void mt_summary_close(struct mt_summary *summary)
         free(lists[i]);
     mt_loop_summary_free(summary->loops);
     mt_heap_summary_close(summary->heap);
+    mt_wait_summary_free(summary->waits);
     mt_ranks_close(&summary->ranks);
     free(summary);
 }
