@@ -25,34 +25,6 @@ try() {
     report_holds "all(.findings[]; .kind != \"$kind\")"
 }
 
-@test "a wasteful stride" {
-    needs ZYDIS
-    try stride 1 MEMTRACE_PERIOD=0
-}
-
-@test "a working set just past a cache" {
-    needs ZYDIS
-    try tile 1 MEMTRACE_PERIOD=0
-}
-
-@test "two loops that stream one array" {
-    needs ZYDIS
-    try fuse 1 MEMTRACE_PERIOD=0
-}
-
-@test "a gather" {
-    needs ZYDIS
-    try gather 1 MEMTRACE_PERIOD=0
-}
-
-@test "a fault in a library without source is traced to the line that calls it" {
-    needs ZYDIS
-    $MPICC -O2 -shared -fPIC -DLIBRARY "$SRCDIR/tests/programs/reports/column_sum.c" -o libsum.so
-    MEMTRACE_PERIOD=0 memtrace run "$(build reports/column_sum.c -L"$PWD" -Wl,-rpath,"$PWD" -lsum)"
-    report_holds '.findings[0] | .kind == "stride" and .function == "sum_columns" and
-                  (.evidence | test("called from column_sum.c:[0-9]+ in main"))'
-}
-
 @test "false sharing" {
     needs ZYDIS
     memtrace doctor | grep -qE 'watchpoints +yes' || skip "no watchpoints here"

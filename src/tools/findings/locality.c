@@ -1,117 +1,81 @@
-/* Faults of locality. Each instruction that misses gets one diagnosis; instructions with the same
- * diagnosis at one spot make one finding. */
-#include "output/text/figures.h"
+/* Faults of locality within one loop: a wasteful stride, a gather, and a working set that is just
+ * past a cache. Each rule judges all of a loop's accesses of one kind to one object together, since
+ * a stencil or an unrolled loop has instructions that always miss beside others that never do. */
 #include "tools/cli/cli.h"
-#include "tools/findings/blame.h"
+#include "tools/findings/bandwidth.h"
+#include "tools/findings/fuse.h"
+#include "tools/findings/loop_fault.h"
 #include "tools/findings/rules.h"
+#include "tools/loops/demand.h"
+#include "tools/loops/gain.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
-enum fault { STRIDE, GATHER, FUSE, TILE, NO_FAULT };
-
-/* A stride is wasteful if this many of its accesses miss the first cache, and this little of what
- * they fetch is used. */
-static const double STRIDE_MISSES = 0.2, STRIDE_USED = 0.45;
+/* A step of two doubles is the shortest that leaves half of a line unused. A stencil of 9 points
+ * that walks down columns misses in one access of 10. */
 enum { LEAST_STRIDE = 16 };
+static const double STRIDE_MISSES = 0.1, STRIDE_USED = 0.45;
 /* The least miss ratios that matter: in the first cache, whose misses are cheap, and past it. */
-static const double NEAR_MISSES = 0.25, FAR_MISSES = 0.025, GATHER_MISSES = 0.1;
+static const double NEAR_MISSES = 0.25, FAR_MISSES = 0.025;
 /* A working set is just past a cache if one this many times larger would hold it. */
 enum { JUST_PAST = 4 };
-/* Two loops stream an array if one pair has this much of the second's misses, at a distance of at
- * least this much of the array. */
-static const double PAIR_PART = 0.3, ARRAY_PART = 0.125;
-/* What a tentative finding needs, so that one window's chance cannot have made it. */
-static const double FEWEST_WINDOWS = 0.5, LEAST_TENTATIVE_SHARE = 0.1;
-/* More than a miss costs: of the first cache, and of the second with and without prefetching. */
-static const double NEAR_MISS_S = 10e-9, STREAMED_MISS_S = 50e-9, FAR_MISS_S = 200e-9;
-
-/* What one spot does to one object. */
-struct use {
-    struct mt_spot spot;
-    const struct mt_entry *object;
-    struct mt_locality memory;
-    const struct mt_reuse_pair *partner; /* another loop that streams the object too */
-};
-
-struct suspect {
-    struct mt_spot spot;
-    uint64_t fault;
-    struct mt_locality memory;
-    const struct mt_cache_row *cache; /* the one that it misses */
-    /* Of the instruction that misses most: */
-    double most_misses;
-    int64_t stride;
-    const struct use *use;
-};
-
-struct inquiry {
-    const struct mt_summary *summary;
-    struct mt_view *view;
-    const struct mt_cache_row *first, *second; /* caches; the same if there is only one */
-    struct mt_table uses, suspects;
-};
 
 static double misses(const struct mt_locality *memory, const struct mt_cache_row *cache)
 {
     return mt_locality_misses(memory, (double)cache->bytes);
 }
 
-static struct use *use_of(struct inquiry *inquiry, const struct mt_spot *spot,
-                          const struct mt_entry *object)
+static bool is_indirect(const struct mt_loop_access *access)
 {
-    return mt_table_find(&inquiry->uses, &(struct use){.spot = *spot, .object = object});
+    return mt_locality_pattern(access->memory) == MT_PATTERN_INDIRECT;
 }
 
-static void sum_uses(struct inquiry *inquiry)
+static bool is_direct(const struct mt_loop_access *access)
 {
-    MT_EACH_ROW(row, inquiry->view->profile, memory) {
-        struct use key = {.spot = mt_spot_at(inquiry->view, row->module, row->offset),
-                          .object = mt_view_object(inquiry->view, row->object)};
-        struct use *use = mt_checked(mt_table_get(&inquiry->uses, &key));
-        mt_locality_add(&use->memory, &row->locality);
-    }
+    return !is_indirect(access);
 }
 
-/* One loop that is run again also makes a pair, from its last use of a line to its first. That one
- * points backwards in the source, and only its far end misses. */
-static bool joins_two_loops(const struct inquiry *inquiry, const struct mt_reuse_pair *pair)
+static bool has_long_stride(const struct mt_loop_access *access)
 {
-    const struct mt_spot *use = &pair->use, *reuse = &pair->reuse;
-    if (use->function == reuse->function && (use->file != reuse->file || use->line >= reuse->line))
+    return mt_locality_pattern(access->memory) == MT_PATTERN_STRIDED &&
+           (access->place->stride >= LEAST_STRIDE || access->place->stride <= -LEAST_STRIDE);
+}
+
+/* After the repair the first cache fetches only the bytes that are used, in order. */
+static bool find_stride(const struct mt_summary *summary, const struct mt_loop *loop,
+                        const struct mt_entry *object, struct mt_suspect *suspect,
+                        struct mt_loop_access *repaired)
+{
+    mt_suspect_accesses(suspect, loop, object, has_long_stride, &summary->caches.levels[0]);
+    const struct mt_locality *memory = &suspect->memory;
+    double used = memory->used_bytes / (MT_LINE_BYTES * memory->fetched_lines);
+    if (!(memory->fetched_lines > 0) || used > STRIDE_USED ||
+        misses(memory, suspect->cache) < STRIDE_MISSES * memory->accesses)
         return false;
-    double others = 0;
-    for (size_t i = 0; i < inquiry->uses.count; i++) {
-        const struct use *other = mt_table_at(&inquiry->uses, i);
-        if (other->object == pair->object && other->spot.function == use->function &&
-            !mt_same_spot(&other->spot, reuse))
-            others += misses(&other->memory, inquiry->second);
-    }
-    return others >= PAIR_PART * pair->reuses;
+    for (struct mt_loop_access *at = repaired; at < repaired + loop->accesses.count; at++)
+        if (at->object == object && has_long_stride(at)) {
+            double needed = used * at->misses[0];
+            for (size_t cache = 0; cache < MT_MOST_CACHES; cache++)
+                at->misses[cache] = fmin(at->misses[cache], needed);
+            at->irregular = false;
+        }
+    return true;
 }
 
-static bool streams(const struct inquiry *inquiry, const struct use *use)
+/* After the repair the same lines are fetched, but ahead of their use. Prefetching gains less than
+ * that, and an order that also reuses lines gains more. */
+static bool find_gather(const struct mt_summary *summary, const struct mt_loop *loop,
+                        const struct mt_entry *object, struct mt_suspect *suspect,
+                        struct mt_loop_access *repaired)
 {
-    return use && mt_locality_pattern(&use->memory) == MT_PATTERN_STRIDED &&
-           misses(&use->memory, inquiry->second) > 0;
-}
-
-static void find_partners(struct inquiry *inquiry)
-{
-    enum { MOST_PAIRS = 200 };
-    const struct mt_summary *summary = inquiry->summary;
-    for (size_t i = 0; i < summary->pairs.count && i < MOST_PAIRS; i++) {
-        const struct mt_reuse_pair *pair = &summary->pairs.items[i];
-        struct use *reuse = use_of(inquiry, &pair->reuse, pair->object);
-        double distance = mt_pair_distance_bytes(pair);
-        if (pair->object && streams(inquiry, reuse) && !reuse->partner &&
-            distance > (double)inquiry->second->bytes &&
-            distance >= ARRAY_PART * (double)pair->object->bytes &&
-            pair->reuses >= PAIR_PART * misses(&reuse->memory, inquiry->second) &&
-            joins_two_loops(inquiry, pair))
-            reuse->partner = pair;
-    }
+    mt_suspect_accesses(suspect, loop, object, is_indirect, mt_second_cache(summary));
+    if (!(misses(&suspect->memory, suspect->cache) > FAR_MISSES * suspect->memory.accesses))
+        return false;
+    for (struct mt_loop_access *at = repaired; at < repaired + loop->accesses.count; at++)
+        at->irregular &= at->object != object || !is_indirect(at);
+    return true;
 }
 
 /* The histogram's bins are powers of two, and only those wholly past a cache surely miss it. */
@@ -120,228 +84,198 @@ static double next_bin(const struct mt_cache_row *cache)
     return exp2(ceil(log2((double)cache->bytes)));
 }
 
-static double just_past(const struct mt_locality *memory, const struct mt_cache_row *cache)
-{
-    return mt_locality_misses(memory, next_bin(cache)) -
-           mt_locality_misses(memory, JUST_PAST * next_bin(cache));
-}
-
 /* The largest cache that the accesses just miss, or NULL. */
-static const struct mt_cache_row *outgrown_cache(const struct inquiry *inquiry,
+static const struct mt_cache_row *outgrown_cache(const struct mt_caches *caches,
                                                  const struct mt_locality *memory)
 {
-    const struct mt_caches *caches = &inquiry->summary->caches;
     for (size_t i = caches->count; i--;) {
         const struct mt_cache_row *cache = &caches->levels[i];
-        double near = just_past(memory, cache);
-        if (near >= (i ? FAR_MISSES : NEAR_MISSES) * memory->accesses &&
+        double near = mt_locality_misses(memory, next_bin(cache)) -
+                      mt_locality_misses(memory, JUST_PAST * next_bin(cache));
+        if (near > (i ? FAR_MISSES : NEAR_MISSES) * memory->accesses &&
             near >= misses(memory, cache) / 2)
             return cache;
     }
     return NULL;
 }
 
-static bool wastes_lines(const struct inquiry *inquiry, const struct mt_place *place,
-                         const struct mt_locality *memory)
+/* Tiling a loop helps only if the loop itself comes back to its data. If other loops run through
+ * theirs in between, as in every time step of a simulation, it does not. */
+static bool reuses_own_data(const struct mt_summary *summary, const struct mt_suspect *suspect)
 {
-    return (place->stride >= LEAST_STRIDE || place->stride <= -LEAST_STRIDE) &&
-           misses(memory, inquiry->first) >= STRIDE_MISSES * memory->accesses &&
-           memory->fetched_lines > 0 &&
-           memory->used_bytes <= STRIDE_USED * MT_LINE_BYTES * memory->fetched_lines;
-}
-
-/* A stencil or an unrolled loop has instructions that always miss beside others that never do, so
- * the rules also judge the whole of the line's use of the object. */
-static enum fault diagnose(const struct inquiry *inquiry, const struct mt_place *place,
-                           const struct use *use, const struct mt_cache_row **cache)
-{
-    const struct mt_locality *memory = &place->cost->memory;
-    enum mt_pattern pattern = mt_locality_pattern(memory);
-    *cache = inquiry->first;
-    if (pattern == MT_PATTERN_STRIDED &&
-        (wastes_lines(inquiry, place, memory) || wastes_lines(inquiry, place, &use->memory)))
-        return STRIDE;
-    *cache = inquiry->second;
-    if (pattern == MT_PATTERN_INDIRECT)
-        return misses(memory, *cache) >= GATHER_MISSES * memory->accesses ? GATHER : NO_FAULT;
-    if (use->partner)
-        return FUSE;
-    *cache = outgrown_cache(inquiry, &use->memory);
-    return *cache ? TILE : NO_FAULT;
-}
-
-static void find_suspects(struct inquiry *inquiry, struct mt_blame *blame)
-{
-    MT_EACH_ROW(row, inquiry->view->profile, memory) {
-        const struct mt_place *place = mt_view_place(inquiry->view, row->module, row->offset);
-        struct suspect key = {.spot = mt_spot_of(place)};
-        const struct use *use =
-            use_of(inquiry, &key.spot, mt_view_object(inquiry->view, row->object));
-        if (!(row->locality.accesses > 0) ||
-            (key.fault = diagnose(inquiry, place, use, &key.cache)) == NO_FAULT)
+    double own = 0, others = 0;
+    MT_EACH_ROW(row, summary->profile, pair) {
+        if (mt_view_object(summary->view, row->object) != suspect->object ||
+            mt_loop_at(summary->loops, mt_view_place(summary->view, row->reuse_module,
+                                                     row->reuse_offset)) != suspect->loop)
             continue;
-        /* Either of two loops may come back to the other's lines: that is still one finding. */
-        const struct use *mirror =
-            key.fault == FUSE ? use_of(inquiry, &use->partner->use, use->object) : NULL;
-        if (mirror && mirror->partner && mirror->partner < use->partner &&
-            mt_same_spot(&mirror->partner->use, &use->spot))
-            key.spot = (use = mirror)->spot;
-        struct suspect *suspect = mt_checked(mt_table_get(&inquiry->suspects, &key));
-        double missed = misses(&row->locality, key.cache);
-        mt_locality_add(&suspect->memory, &row->locality);
-        if (missed >= suspect->most_misses) {
-            suspect->most_misses = missed;
-            suspect->cache = key.cache;
-            suspect->stride = place->stride;
-            suspect->use = use;
-        }
-        if (missed > 0)
-            mt_blame_mark(blame, place, mt_table_index(&inquiry->suspects, suspect), missed);
+        const struct mt_loop *user = mt_loop_at(
+            summary->loops, mt_view_place(summary->view, row->use_module, row->use_offset));
+        bool same = user == suspect->loop ||
+                    (user && user->spot.file && mt_same_spot(&user->spot, &suspect->loop->spot));
+        *(same ? &own : &others) += row->reuses;
     }
+    return own >= others && mt_loop_data_bytes(suspect->loop) >= next_bin(suspect->cache) / 2;
 }
 
-static struct mt_figure cache_text(const struct mt_cache_row *cache)
+/* After the repair, only those accesses miss that would also miss a much larger cache. */
+static bool find_tile(const struct mt_summary *summary, const struct mt_loop *loop,
+                      const struct mt_entry *object, struct mt_suspect *suspect,
+                      struct mt_loop_access *repaired)
 {
-    return mt_figure("the %s L%" PRIu64 " cache", mt_bytes((double)cache->bytes).text,
-                     cache->level);
+    mt_suspect_accesses(suspect, loop, object, is_direct, &summary->caches.levels[0]);
+    suspect->cache = outgrown_cache(&summary->caches, &suspect->memory);
+    if (!suspect->cache || !reuses_own_data(summary, suspect))
+        return false;
+    for (struct mt_loop_access *at = repaired; at < repaired + loop->accesses.count; at++) {
+        if (at->object != object || !is_direct(at))
+            continue;
+        double left = mt_locality_misses(at->memory, JUST_PAST * next_bin(suspect->cache));
+        for (size_t cache = (size_t)(suspect->cache - summary->caches.levels);
+             cache < MT_MOST_CACHES; cache++)
+            at->misses[cache] = fmin(at->misses[cache], left);
+    }
+    return true;
 }
 
-/* The accesses that the evidence is about. Those of the whole line agree with the report's tables;
- * a whole function's would hide the fault. */
-static const struct mt_locality *shown(const struct suspect *suspect)
-{
-    return suspect->spot.file ? &suspect->use->memory : &suspect->memory;
-}
-
-/* "A predicted 12.5% of these accesses miss the 1 MiB L2 cache" */
-static struct mt_figure miss_text(const struct suspect *suspect)
-{
-    return mt_figure(
-        "A predicted %s of these accesses miss %s",
-        mt_share(misses(shown(suspect), suspect->cache), shown(suspect)->accesses).text,
-        cache_text(suspect->cache).text);
-}
-
-static void describe_stride(struct mt_view *view, const struct suspect *suspect,
+static void describe_stride(const struct mt_summary *summary, const struct mt_suspect *suspect,
                             struct mt_finding *finding)
 {
     finding->kind = "stride";
     finding->title = "A stride wastes most of each cache line";
     finding->evidence = mt_view_name(
-        view, "The address moves by %s at each step. %s, and %s of each line fetched is used.",
-        mt_bytes(fabs((double)suspect->stride)).text, miss_text(suspect).text,
-        mt_used_figure(shown(suspect)).text);
+        summary->view,
+        "The address moves by %s at each step. %s, and %s of each cache line fetched is used.",
+        mt_bytes(suspect->bytes).text, mt_suspect_misses_text(suspect).text,
+        mt_used_figure(&suspect->memory).text);
     finding->remedy = "Interchange the loops, so that the innermost walks adjacent elements: the "
                       "last index in C, the first in Fortran. If the loop uses one field of an "
                       "array of structures, give that field an array of its own.";
 }
 
-static void describe_gather(struct mt_view *view, const struct suspect *suspect,
+static void describe_gather(const struct mt_summary *summary, const struct mt_suspect *suspect,
                             struct mt_finding *finding)
 {
     finding->kind = "gather";
     finding->title = "An indirect access misses the cache";
-    finding->evidence =
-        mt_view_name(view, "The addresses follow no stride, so the CPU cannot fetch ahead. %s.",
-                     miss_text(suspect).text);
-    finding->remedy = "Sort or renumber the indices so that neighbours in time are neighbours in "
-                      "memory, work through the table a block at a time, or prefetch a few "
-                      "iterations ahead.";
-}
-
-static void describe_fuse(struct mt_view *view, const struct suspect *suspect,
-                          struct mt_finding *finding)
-{
-    const struct mt_reuse_pair *pair = suspect->use->partner;
-    finding->kind = "fuse";
-    finding->title = "Two loops stream the same array";
     finding->evidence = mt_view_name(
-        view, "This loop comes back to data that %s used about %s of other data earlier. %s.",
-        mt_spot_text(view, &pair->use), mt_bytes(mt_pair_distance_bytes(pair)).text,
-        miss_text(suspect).text);
-    finding->remedy = "Fuse the two loops, or run both over one cache-sized block before the next, "
-                      "so that the array is fetched once.";
+        summary->view, "The addresses follow no stride, so the CPU cannot fetch ahead. %s.",
+        mt_suspect_misses_text(suspect).text);
+    finding->remedy = "Sort or renumber the indices, so that neighbours in time are neighbours in "
+                      "memory. If the order is fixed, prefetch some iterations ahead, which gains "
+                      "less.";
 }
 
-static void describe_tile(struct mt_view *view, const struct suspect *suspect,
+static void describe_tile(const struct mt_summary *summary, const struct mt_suspect *suspect,
                           struct mt_finding *finding)
 {
-    double enough = 2 * next_bin(suspect->cache), now = misses(shown(suspect), suspect->cache);
-    if (mt_locality_misses(shown(suspect), enough) > now / 2)
+    struct mt_view *view = summary->view;
+    const struct mt_locality *memory = &suspect->memory;
+    double enough = 2 * next_bin(suspect->cache);
+    if (mt_locality_misses(memory, enough) > misses(memory, suspect->cache) / 2)
         enough *= 2;
     finding->kind = "tile";
     finding->title = mt_view_name(view, "A working set is just past the L%" PRIu64 " cache",
                                   suspect->cache->level);
     finding->evidence = mt_view_name(
-        view, "%s, but only %s would miss one of %s.", miss_text(suspect).text,
-        mt_share(mt_locality_misses(shown(suspect), enough), shown(suspect)->accesses).text,
-        mt_bytes(enough).text);
+        view, "%s, but only %s would miss one of %s.", mt_suspect_misses_text(suspect).text,
+        mt_share(mt_locality_misses(memory, enough), memory->accesses).text, mt_bytes(enough).text);
+    size_t level = (size_t)(suspect->cache - summary->caches.levels);
+    double share = level + 1 < summary->loops->machine.level_count
+                       ? summary->loops->capacities[level]
+                       : (double)suspect->cache->bytes;
     finding->remedy = mt_view_name(
         view, "Tile the loop: finish all the work on a block of about %s before starting the next.",
-        mt_bytes((double)suspect->cache->bytes / 2).text);
+        mt_bytes(share / 2).text);
 }
 
-/* A fault in memcpy or a numerical library is mended where that is called. */
-static void name_caller(struct mt_view *view, struct mt_finding *finding)
+/* One layout, or one order of the work, shows in every loop that uses the object. */
+static bool share_an_object(const struct mt_summary *summary, const struct mt_suspect *a,
+                            const struct mt_suspect *b)
 {
-    if (mt_source_line(view, finding->spot.file, finding->spot.line))
-        return;
-    struct mt_spot caller = mt_outside_caller(view, finding->spot.function);
-    if (mt_source_line(view, caller.file, caller.line))
-        finding->evidence = mt_view_name(view, "%s It is called from %s.", finding->evidence,
-                                         mt_spot_text(view, &caller));
+    (void)summary;
+    return a->object && a->object == b->object;
 }
 
-/* Keeps a few misses from taking the blame for a loop that is busy with arithmetic. */
-static double most_cost_s(const struct inquiry *inquiry, const struct suspect *suspect)
+static bool calls(const struct mt_summary *summary, const char *caller, const char *callee)
 {
-    bool streamed = suspect->fault == FUSE || suspect->fault == TILE;
-    return NEAR_MISS_S * misses(&suspect->memory, inquiry->first) +
-           (streamed ? STREAMED_MISS_S : FAR_MISS_S) * misses(&suspect->memory, inquiry->second);
+    MT_EACH_ROW(frame, summary->profile, frame) {
+        const struct mt_frame_row *above =
+            frame->samples ? MT_PROFILE_FIND(summary->profile, frame, .id = frame->caller) : NULL;
+        if (above &&
+            mt_view_place(summary->view, frame->module, frame->offset)->function == callee &&
+            mt_view_place(summary->view, above->module, above->offset)->function == caller)
+            return true;
+    }
+    return false;
 }
 
-static void report_suspect(struct mt_findings *findings, const struct inquiry *inquiry,
-                           const struct suspect *suspect, double share)
+/* One random index leads to gathers from several tables, in the loop that takes it and in the loops
+ * and functions within that. A better order mends them all. */
+static bool share_an_order(const struct mt_summary *summary, const struct mt_suspect *a,
+                           const struct mt_suspect *b)
 {
-    static void (*const describe[])(struct mt_view *, const struct suspect *,
-                                    struct mt_finding *) = {[STRIDE] = describe_stride,
-                                                            [GATHER] = describe_gather,
-                                                            [FUSE] = describe_fuse,
-                                                            [TILE] = describe_tile};
-    struct mt_finding finding = {.spot = suspect->spot,
-                                 .object = suspect->use->object,
-                                 .share = share,
-                                 .tentative = mt_locality_accesses(shown(suspect)).too_short};
-    if (!(share >= MT_LEAST_FINDING_SHARE))
-        return;
-    if (finding.tentative &&
-        (shown(suspect)->windows < FEWEST_WINDOWS || share < LEAST_TENTATIVE_SHARE))
-        return;
-    if (!finding.tentative && !(suspect->memory.exact > 0))
-        finding.share = fmin(share, most_cost_s(inquiry, suspect) / inquiry->view->total.cpu_s);
-    describe[suspect->fault](inquiry->view, suspect, &finding);
-    name_caller(inquiry->view, &finding);
-    mt_findings_offer(findings, &finding);
+    const struct mt_loop *one = a->loop, *other = b->loop;
+    if (share_an_object(summary, a, b))
+        return true;
+    if (one->function == other->function)
+        return !one->is_loop || !other->is_loop || mt_loop_root(one) == mt_loop_root(other);
+    return calls(summary, one->function, other->function) ||
+           calls(summary, other->function, one->function);
 }
 
+enum { STRIDE, GATHER, TILE, KINDS };
+
+static const struct {
+    /* If the loop has the fault in its use of `object`, this fills in `suspect` and changes
+     * `repaired`, a copy of the loop's accesses, to what they would be without it. */
+    bool (*find)(const struct mt_summary *, const struct mt_loop *, const struct mt_entry *object,
+                 struct mt_suspect *suspect, struct mt_loop_access *repaired);
+    struct mt_loop_rule rule;
+} RULES[KINDS] = {
+    [STRIDE] = {find_stride, {share_an_object, describe_stride}},
+    [GATHER] = {find_gather, {share_an_order, describe_gather}},
+    [TILE] = {find_tile, {share_an_object, describe_tile}},
+};
+
+/* One repair mends all of a loop's objects, so the loop is one suspect, named for the worst. */
+static void examine(struct mt_suspects *suspects, const struct mt_loop *loop, size_t kind)
+{
+    const struct mt_summary *summary = suspects->summary;
+    struct mt_loop_access *repaired = mt_copy_accesses(loop);
+    struct mt_suspect worst = {0}, suspect;
+    for (size_t i = 0; i < loop->accesses.count; i++)
+        if (mt_is_first_of_object(loop, i) &&
+            RULES[kind].find(summary, loop, loop->accesses.items[i].object, &suspect, repaired) &&
+            (!worst.loop ||
+             misses(&suspect.memory, suspect.cache) > misses(&worst.memory, worst.cache)))
+            worst = suspect;
+    if (worst.loop) {
+        struct mt_demand after = mt_loop_demand(summary->loops, loop, repaired, 0);
+        worst.gain = mt_loop_gain(summary, loop, &after);
+        mt_suspects_add(suspects, &worst);
+    }
+    free(repaired);
+}
+
+static void apply(struct mt_findings *findings, const struct mt_summary *summary, size_t kind,
+                  bool *blamed)
+{
+    struct mt_suspects suspects = {.summary = summary};
+    for (size_t i = 0; i < summary->loops->all.count; i++)
+        if (!blamed[i] && mt_is_worth_a_look(summary, summary->loops->all.items[i]))
+            examine(&suspects, summary->loops->all.items[i], kind);
+    mt_suspects_offer(&suspects, &RULES[kind].rule, findings, blamed);
+}
+
+/* A loop gets only the first finding that fits it, so that no time is promised twice. */
 void mt_find_locality_faults(struct mt_findings *findings, const struct mt_summary *summary)
 {
-    const struct mt_caches *caches = &summary->caches;
-    struct inquiry inquiry = {.summary = summary,
-                              .view = summary->view,
-                              .first = &caches->levels[0],
-                              .second = &caches->levels[caches->count > 1],
-                              .uses = MT_TABLE_OF(struct use, memory, 0),
-                              .suspects = MT_TABLE_OF(struct suspect, memory, 0)};
-    struct mt_blame blame = mt_blame_open(summary->view);
-    sum_uses(&inquiry);
-    find_partners(&inquiry);
-    find_suspects(&inquiry, &blame);
-    double *shares = mt_blame_shares(&blame, inquiry.suspects.count);
-    for (size_t i = 0; i < inquiry.suspects.count; i++)
-        report_suspect(findings, &inquiry, mt_table_at(&inquiry.suspects, i), shares[i]);
-    free(shares);
-    mt_blame_close(&blame);
-    mt_table_free(&inquiry.uses);
-    mt_table_free(&inquiry.suspects);
+    bool *blamed = mt_allocate(summary->loops->all.count, sizeof *blamed);
+    apply(findings, summary, STRIDE, blamed);
+    apply(findings, summary, GATHER, blamed);
+    mt_find_loops_to_fuse(findings, summary, blamed);
+    apply(findings, summary, TILE, blamed);
+    mt_find_saturated_loops(findings, summary, blamed);
+    free(blamed);
 }

@@ -77,6 +77,7 @@ static void make_loops(struct function *function, mt_text module)
         loop->parent = code->parent == MT_NO_LOOP ? NULL : function->loops[code->parent];
         loop->offset = nest->instructions[code->header].access.offset;
         loop->exit_count = code->exit_count;
+        loop->latch_count = code->latch_count;
         list_steps(function, loop, code->body, code->body_count);
         loop->followers.items = mt_allocate(code->follower_count, sizeof(struct mt_loop *));
         for (; loop->followers.count < code->follower_count; loop->followers.count++)

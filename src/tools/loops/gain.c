@@ -18,14 +18,13 @@ static const double LEAST_ACHIEVED = 0.5;
 double mt_loop_elapsed_share(const struct mt_summary *summary, const struct mt_loop *loop)
 {
     const struct mt_loop_summary *loops = summary->loops;
-    if (loops->exact)
+    /* Without the division of time, only the CPU time is known to be the job's own. */
+    if (loops->exact || !summary->time)
         return mt_loop_time_share(loops, loop->seconds);
     /* Time without a CPU shrinks with the work, so it is left out of the whole. */
-    double ranks = (double)summary->ranks.count, preempted_s = 0, idle_s = 0;
-    if (summary->time) {
-        preempted_s = fmax(summary->time->job.part_s[MT_SHOWN_PREEMPTED], 0) * ranks;
-        idle_s = fmax(summary->time->idle_threads_s, 0) * ranks;
-    }
+    double ranks = (double)summary->ranks.count;
+    double preempted_s = fmax(summary->time->job.part_s[MT_SHOWN_PREEMPTED], 0) * ranks;
+    double idle_s = fmax(summary->time->idle_threads_s, 0) * ranks;
     double elapsed_s = summary->ranks.collecting_s - preempted_s;
     double all_threads_s = fmax(elapsed_s, loops->seconds);
     if (!(all_threads_s > 0))

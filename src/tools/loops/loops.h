@@ -68,7 +68,7 @@ struct mt_loop {
     MT_LIST(struct mt_loop_step) steps; /* each after those that lead to it */
     MT_LIST(struct mt_loop_access) accesses;
     MT_LIST(const struct mt_loop *) followers; /* loops that can be the next to run after it */
-    size_t exit_count;
+    size_t exit_count, latch_count; /* branches that leave it, and that start another trip */
 
     struct mt_demand demand;
     enum mt_bound bound;

@@ -1,5 +1,6 @@
 #include "tools/loops/loops_json.h"
 
+#include "tools/calibrate/store.h"
 #include "tools/loops/loops.h"
 #include "tools/report/values.h"
 
@@ -135,8 +136,11 @@ json_t *mt_ceilings_json(const struct mt_summary *summary)
 json_t *mt_work_json(const struct mt_summary *summary)
 {
     const struct mt_loop_summary *loops = summary->loops;
+    const struct mt_processor_row *processor = mt_job_processor(summary->profile);
+    const char *name = processor ? mt_profile_string(summary->profile, processor->name) : NULL;
     // clang-format off
     return MT_JSON_OBJECT(
+        "processor", mt_json_text(name),
         "flops", mt_json_real(loops->flops.value),
         "instructions", mt_json_real(loops->instructions.value),
         "intervals", MT_JSON_OBJECT("flops", interval_json(&loops->flops),

@@ -122,29 +122,41 @@ static bool reloads_stores(const struct mt_path_instruction *path, size_t count)
     return false;
 }
 
-/* For each holder: the holders whose values at the start of the trip its own value comes from.
- * Those that it comes from through floating-point arithmetic are also in `computed`, and those that
- * it comes from through anything but being added to are also in `mixed`. */
+/* For each holder: the holders whose values at the start its own value comes from. */
 struct origins {
-    uint64_t all, computed, mixed;
+    uint64_t all;
+    uint64_t summed; /* those that it comes from through floating-point arithmetic */
+    uint64_t mixed;  /* those that it comes from through anything but copies and being added to */
 };
 
-static void follow(struct origins *origins, const struct slots *slots,
-                   const struct mt_instruction *code)
+static bool only_adds_to(const struct mt_instruction *code, uint64_t holder)
+{
+    switch (code->work.kind) {
+    case MT_WORK_FUSED:
+        return holder == register_bit(code->addend);
+    case MT_WORK_ADD:
+    case MT_WORK_COPY:
+        return true;
+    default: /* a counter or a pointer */
+        return code->operation == MT_MOVE || code->operation == MT_ADD ||
+               code->operation == MT_SUBTRACT || code->work.adds_integers;
+    }
+}
+
+static struct origins follow(struct origins *origins, const struct slots *slots,
+                             const struct mt_instruction *code)
 {
     struct use use = use_of(slots, code);
     struct origins result = {0};
-    uint64_t addend = code->work.kind == MT_WORK_FUSED ? register_bit(code->addend) : UINT64_MAX;
     for (uint64_t rest = use.inputs | use.loaded; rest; rest &= rest - 1) {
         const struct origins *from = &origins[__builtin_ctzll(rest)];
-        bool added = (code->work.kind == MT_WORK_ADD || code->work.kind == MT_WORK_FUSED) &&
-                     addend & rest & -rest;
         result.all |= from->all;
-        result.computed |= code->work.flops ? from->all : from->computed;
-        result.mixed |= code->work.flops && !added ? from->all : from->mixed;
+        result.summed |= code->work.flops ? from->all : from->summed;
+        result.mixed |= only_adds_to(code, rest & -rest) ? from->mixed : from->all;
     }
     for (uint64_t rest = use.outputs; rest; rest &= rest - 1)
         origins[__builtin_ctzll(rest)] = result;
+    return result;
 }
 
 enum mt_independence mt_independence_of(const struct mt_path_instruction *path, size_t count)
@@ -155,16 +167,20 @@ enum mt_independence mt_independence_of(const struct mt_path_instruction *path, 
     struct origins origins[HOLDERS];
     for (size_t i = 0; i < HOLDERS; i++)
         origins[i] = (struct origins){.all = UINT64_C(1) << i};
-    enum mt_independence verdict = MT_TRIPS_INDEPENDENT;
+    uint64_t sums = 0;
     for (size_t trip = 0; trip < TRIPS; trip++) {
-        for (size_t i = 0; i < count; i++)
-            follow(origins, &slots, path[i].code);
+        for (const struct mt_path_instruction *at = path; at < path + count; at++) {
+            /* A sum that is stored in each trip, as in a prefix sum, is needed in order. */
+            struct origins result = follow(origins, &slots, at->code);
+            if (at->code->access.store && at->code->access.pattern != MT_PATTERN_CONSTANT &&
+                result.all & sums)
+                return MT_TRIPS_DEPEND;
+        }
         for (size_t i = 0; i < HOLDERS; i++) {
             if (origins[i].mixed >> i & 1)
                 return MT_TRIPS_DEPEND;
-            if (origins[i].computed >> i & 1)
-                verdict = MT_TRIPS_REDUCE;
+            sums |= origins[i].summed & UINT64_C(1) << i;
         }
     }
-    return verdict;
+    return sums ? MT_TRIPS_REDUCE : MT_TRIPS_INDEPENDENT;
 }

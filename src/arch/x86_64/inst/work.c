@@ -73,5 +73,6 @@ void mt_name_work(struct mt_work *work, const char *mnemonic, unsigned vector_bi
                     : name_x87_arithmetic(work, name))
         return;
     const struct stem *stem = find_stem(name, others);
+    work->adds_integers = strncmp(name, "padd", 4) == 0;
     work->kind = stem ? stem->kind : MT_WORK_SIMPLE;
 }

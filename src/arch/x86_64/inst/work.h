@@ -31,6 +31,7 @@ struct mt_work {
     uint8_t loads, stores;   /* accesses; a gather makes one for each element */
     bool reads_flags, writes_flags;
     bool prefetches;
+    bool adds_integers; /* in a vector, as a vectorised counter does */
 };
 
 /* Fills in `kind`, `precision`, `flops` and `bits` from the mnemonic, in Intel's spelling.

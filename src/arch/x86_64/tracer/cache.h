@@ -33,6 +33,7 @@ struct mt_cache_data {
     void *stack; /* the runtime's */
     void (*runtime)(struct mt_cache_data *);
     uint32_t exit; /* the index of the mark at which the cache was left */
+    uint32_t kept_counter;
     bool gathered; /* the buffer may hold a gather */
     _Alignas(64) uint8_t vectors[MT_XSAVE_BYTES];
     mt_entry buffer[MT_BUFFER_ENTRIES + MT_BUFFER_SLACK];
@@ -44,13 +45,14 @@ struct mt_cache_data {
 
 /* Where the application's state is, if not in the CPU. */
 enum mt_held {
-    MT_HELD_PAIR = 1,    /* the values of `cursor` and `scratch` are in spills 0 and 1 */
-    MT_HELD_CURSOR = 2,  /* that register is the cursor; the one in memory is stale */
-    MT_HELD_RCX = 4,     /* in spill 2 */
-    MT_HELD_ALL = 8,     /* every register is in `registers` */
-    MT_HELD_TARGET = 16, /* the program counter is `target` */
-    MT_HELD_EXIT = 32,   /* the program counter is that of the mark `exit` */
-    MT_MARK_LINK = 64,   /* not a state: a jump to be linked starts here */
+    MT_HELD_PAIR = 1,     /* the values of `cursor` and `scratch` are in spills 0 and 1 */
+    MT_HELD_CURSOR = 2,   /* that register is the cursor; the one in memory is stale */
+    MT_HELD_RCX = 4,      /* in spill 2 */
+    MT_HELD_ALL = 8,      /* every register is in `registers` */
+    MT_HELD_TARGET = 16,  /* the program counter is `target` */
+    MT_HELD_EXIT = 32,    /* the program counter is that of the mark `exit` */
+    MT_HELD_COUNTER = 64, /* `scratch` has the value of block counter number `kept_counter` */
+    MT_MARK_LINK = 128,   /* not a state: a jump to be linked starts here */
 };
 
 /* Says how to recover the application's state in the code from `offset` up to the next mark. */

@@ -106,6 +106,8 @@ void mt_gate_recover(struct mt_cache *cache, enum mt_trace_mode mode, ucontext_t
         data->cursor = (uint64_t)saved[context_slots[mark->cursor]] +
                        mark->pending * (mode == MT_TRACE_COUNT ? UINT64_C(1) << MT_COUNT_SHIFT
                                                                : sizeof(mt_entry));
+    if (mark->held & MT_HELD_COUNTER)
+        data->block_counters[data->kept_counter] = (uint64_t)saved[context_slots[mark->scratch]];
     if (mark->held & MT_HELD_PAIR) {
         saved[context_slots[mark->cursor]] = (greg_t)data->spills[0];
         saved[context_slots[mark->scratch]] = (greg_t)data->spills[1];

@@ -51,6 +51,7 @@ struct writer {
 
 static uint32_t mark(struct writer *writer, unsigned held)
 {
+    held |= writer->kept_loop && held & MT_HELD_CURSOR ? MT_HELD_COUNTER : 0;
     return mt_cache_mark(
         writer->cache, (struct mt_mark){.pc = writer->pc,
                                         .pending = (uint16_t)writer->pending,
@@ -309,6 +310,7 @@ static void write_branch(struct writer *writer, const struct mt_decoded *instruc
         arrive(writer, mt_instruction_end(instruction));
         mt_emit_store(writer->code, mt_at_pointer(writer->counters[target]), writer->plan->scratch);
         writer->kept_loop = 0;
+        mark(writer, STOLEN);
     }
 }
 
@@ -425,8 +427,11 @@ static void write_start(struct writer *writer, unsigned index)
     mt_emit_load(code, scratch, mt_at_pointer(counter), 8);
     mt_emit_address(code, scratch, mt_at_register(scratch, 1));
     if (kept) {
+        mt_emit_store_constant(code, mt_at_pointer(&writer->data->kept_counter),
+                               (uint32_t)(counter - writer->data->block_counters), 4);
         align_loop(writer, index);
         writer->kept_loop = code->offset;
+        mark(writer, STOLEN);
     } else {
         mt_emit_store(code, mt_at_pointer(counter), scratch);
     }
