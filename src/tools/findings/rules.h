@@ -13,6 +13,7 @@
 void mt_findings_offer(struct mt_findings *findings, const struct mt_finding *finding);
 
 void mt_find_locality_faults(struct mt_findings *findings, const struct mt_summary *summary);
+void mt_find_scalar_loops(struct mt_findings *findings, const struct mt_summary *summary);
 void mt_find_false_sharing(struct mt_findings *findings, const struct mt_summary *summary);
 void mt_find_imbalance(struct mt_findings *findings, const struct mt_summary *summary);
 void mt_find_tiny_messages(struct mt_findings *findings, const struct mt_summary *summary);
