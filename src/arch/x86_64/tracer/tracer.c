@@ -257,7 +257,9 @@ static void runtime(struct mt_cache_data *data)
                                 .indirect = exit->held & MT_HELD_TARGET};
     if (tracer->state == RUNNING)
         collect(tracer, &position);
-    else if (position.pc == (uintptr_t)resume_window)
+    else
+        lap(tracer); /* the thread has been running natively, as in an MPI call */
+    if (tracer->state != RUNNING && position.pc == (uintptr_t)resume_window)
         return_from_call(&position);
     data->jump = tracer->state == IDLE ? position.pc : dispatch(tracer, &position);
     data->target = position.pc;
@@ -293,6 +295,7 @@ void mt_tracer_begin(struct mt_tracer *tracer)
     current = tracer;
     tracer->delivery.lost = tracer->delivery.refused = tracer->repeat.unfinished = false;
     set_state(tracer, tracer->thread->depth ? PAUSED : HELD);
+    atomic_thread_fence(memory_order_seq_cst); /* pairs with mt_tracer_code_changed */
 }
 
 void mt_tracer_end(struct mt_tracer *tracer)
@@ -394,5 +397,8 @@ void mt_tracer_export_blocks(const struct mt_tracer *tracer, struct mt_profile *
 
 void mt_tracer_code_changed(struct mt_tracer *tracer)
 {
-    mt_cache_forget_lookups(&tracer->cache);
+    /* Emptying the table is slow. A thread that is outside the cache needs none of that, since it
+     * compares the generation before it goes in again. */
+    if (tracer->state != IDLE && (tracer != current || tracer->state == RUNNING))
+        mt_cache_forget_lookups(&tracer->cache);
 }
