@@ -210,6 +210,13 @@ static bool calls(const struct mt_summary *summary, const char *caller, const ch
     return false;
 }
 
+/* Whether it is only a step in some outer loop's work, as a search or a short sum is. */
+static bool is_brief(const struct mt_loop *loop)
+{
+    enum { FEW_TRIPS = 1000 };
+    return !loop->is_loop || loop->trips.value < FEW_TRIPS * loop->entries;
+}
+
 /* One random index leads to gathers from several tables, in the loop that takes it and in the loops
  * and functions within that. A better order mends them all. */
 static bool share_an_order(const struct mt_summary *summary, const struct mt_suspect *a,
@@ -219,7 +226,7 @@ static bool share_an_order(const struct mt_summary *summary, const struct mt_sus
     if (share_an_object(summary, a, b))
         return true;
     if (one->function == other->function)
-        return !one->is_loop || !other->is_loop || mt_loop_root(one) == mt_loop_root(other);
+        return mt_loop_root(one) == mt_loop_root(other) || (is_brief(one) && is_brief(other));
     return calls(summary, one->function, other->function) ||
            calls(summary, other->function, one->function);
 }

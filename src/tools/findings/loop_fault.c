@@ -73,7 +73,9 @@ static void name_others(const struct mt_suspects *suspects, size_t fault,
     for (size_t i = fault + 1; i < suspects->count; i++)
         if (suspects->items[i].fault == fault &&
             !mt_same_spot(&suspects->items[i].spot, &finding->spot)) {
-            next = next ? next : &suspects->items[i];
+            bool better = !next || (next->loop->owner != MT_OWNER_USER &&
+                                    suspects->items[i].loop->owner == MT_OWNER_USER);
+            next = better ? &suspects->items[i] : next;
             others++;
         }
     if (next)
