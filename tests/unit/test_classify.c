@@ -99,7 +99,7 @@ TEST(a_trace_overrules_the_code_only_with_evidence)
     static const struct {
         enum mt_pattern given;
         struct mt_steps steps;
-        enum mt_verdict verdict;
+        unsigned verdict;
         enum mt_pattern pattern;
     } cases[] = {
         {MT_PATTERN_INDIRECT,

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #define APART __attribute__((noinline))
@@ -123,12 +124,18 @@ static void false_sharing(void)
     pthread_join(other, NULL);
 }
 
-/* Sleep stands for work, so that a busy machine cannot upset the balance. */
+/* The work is measured in CPU time, so that it is the same on any machine. */
 static void imbalance(void)
 {
     int rank;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    usleep(!faulty ? 600000 : rank == 1 ? 550000 : 50000);
+    for (clock_t end = clock() + CLOCKS_PER_SEC / 20 *
+                                     (!faulty     ? 6
+                                      : rank == 1 ? 11
+                                                  : 1);
+         clock() < end;)
+        for (volatile int i = 0; i < 100000; i++)
+            ;
     MPI_Barrier(MPI_COMM_WORLD); /* tag:imbalance */
 }
 
