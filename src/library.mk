@@ -19,7 +19,8 @@ lib/lib%.so: lib/lib%.so.$(ABI)
 # One member, so that the linker cannot drop modules that nothing refers to by name.
 lib/libmemtrace.a: obj/flavour/memtrace.o $$(LIBRARY_OBJECTS)
 	$(call step,AR) $(CC) -r -nostdlib $^ -o obj/memtrace.o && \
-		objcopy --localize-hidden obj/memtrace.o && rm -f $@ && $(AR) rcs $@ obj/memtrace.o
+		$$($(CC) -print-prog-name=objcopy) --localize-hidden obj/memtrace.o && \
+		rm -f $@ && $(AR) rcs $@ obj/memtrace.o
 
 include/%.h: $(srcdir)/src/include/%.h
 	$(call step,CP) cp $< $@

@@ -69,7 +69,10 @@ other_library() {
     parallel=$(build mpi/entries/work.c -shared -fPIC -DPLUGIN)
     [[ $(profile 1 ./host "$parallel" ./serial.so) == 'got 105 and 2.5' ]]
     counted 1
-    [[ $(profile 1 ./host ./serial.so "$parallel") == 'got 105 and 2.5' ]]
+    # Here the stubs are part of the plugin, as in a serial build of LAMMPS.
+    $CC -c -fPIC -DSTUBS "$ENTRIES/other_mpi.c" -o stubs.o
+    $CC -shared -fPIC -DUSER -DPLUGIN "$ENTRIES/other_mpi.c" stubs.o -o whole.so
+    [[ $(profile 1 ./host ./serial.so "$parallel" ./whole.so | xargs) == 'got 105 and 2.5 got 105 and 2.5' ]]
     counted 1
 }
 

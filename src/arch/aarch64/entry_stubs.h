@@ -2,6 +2,9 @@
  * which branch target identification accepts at the start of a function. */
 /* clang-format off */
 
+.macro mark_entry name
+.endm
+
 .macro jump_through targets, number, otherwise
     mov w17, #\number
     adrp x16, \targets + 8 * \number

@@ -1,6 +1,9 @@
 /* The macros of arch/entry_stubs.h for x86-64. The number travels in r11. */
 /* clang-format off */
 
+.macro mark_entry name
+.endm
+
 .macro jump_through targets, number, otherwise
     movq \targets + 8 * \number(%rip), %r10
     movl $\number, %r11d

@@ -241,7 +241,7 @@ static void rebind(const struct mt_loaded *object, uintptr_t at, const char *nam
     if (!writable || at % sizeof(void *))
         return;
     void *volatile *word = (void *volatile *)at;
-    void *address = choose(name, *word);
+    void *address = choose(object, name, *word);
     /* The system call itself, since our own mprotect would take this for a change of code. */
     if (address == *word ||
         (sealed && syscall(SYS_mprotect, page, size, PROT_READ | PROT_WRITE) != 0))
@@ -251,18 +251,37 @@ static void rebind(const struct mt_loaded *object, uintptr_t at, const char *nam
         syscall(SYS_mprotect, page, size, PROT_READ);
 }
 
-void mt_loaded_rebind(const struct mt_loaded *object, mt_import_test *test, const void *argument,
-                      mt_import_choice *choose)
+static bool is_own_function(const struct mt_loaded *object, size_t index)
 {
-    /* The imports are far fewer than the relocations, and most objects have none that matter. */
-    if (!mt_loaded_any_import(object, test, argument))
-        return;
+    const ElfW(Sym) *symbol = &object->symbols[index];
+    return symbol->st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC;
+}
+
+/* Takes the imports for which `test` is true or, without a test, the object's own functions. */
+static void rebind_all(const struct mt_loaded *object, mt_import_test *test, const void *argument,
+                       mt_import_choice *choose)
+{
     for (size_t table = 0; table < MT_LENGTH(object->relocations); table++) {
         for (size_t i = 0; i < object->relocation_count[table]; i++) {
             const ElfW(Rela) *relocation = &object->relocations[table][i];
             size_t index = ELF64_R_SYM(relocation->r_info);
-            if (index && !relocation->r_addend && is_import_that(object, index, test, argument))
+            if (index && !relocation->r_addend &&
+                (test ? is_import_that(object, index, test, argument)
+                      : is_own_function(object, index)))
                 rebind(object, object->base + relocation->r_offset, name_at(object, index), choose);
         }
     }
+}
+
+void mt_loaded_rebind(const struct mt_loaded *object, mt_import_test *test, const void *argument,
+                      mt_import_choice *choose)
+{
+    /* The imports are far fewer than the relocations, and most objects have none that matter. */
+    if (mt_loaded_any_import(object, test, argument))
+        rebind_all(object, test, argument, choose);
+}
+
+void mt_loaded_rebind_own(const struct mt_loaded *object, mt_import_choice *choose)
+{
+    rebind_all(object, NULL, NULL, choose);
 }

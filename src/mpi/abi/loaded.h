@@ -50,8 +50,11 @@ bool mt_loaded_mentions_pmpi(const struct mt_loaded *object);
 
 /* Binds each import for which `test` is true to what `choose` returns, given its present address.
  * Two threads must not do this to one object at once. */
-typedef void *mt_import_choice(const char *name, void *bound);
+typedef void *mt_import_choice(const struct mt_loaded *object, const char *name, void *bound);
 void mt_loaded_rebind(const struct mt_loaded *object, mt_import_test *test, const void *argument,
                       mt_import_choice *choose);
+
+/* The same for each function that the object defines itself, but reaches through the loader. */
+void mt_loaded_rebind_own(const struct mt_loaded *object, mt_import_choice *choose);
 
 #endif

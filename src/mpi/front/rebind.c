@@ -17,9 +17,9 @@ static bool is_passed_on(const char *name, bool weak, const void *tool)
     return wrapper && wrapper != mt_mpi_stub((unsigned)entry);
 }
 
-static void *stub_behind_tool(const char *name, void *bound)
+static void *stub_behind_tool(const struct mt_loaded *tool, const char *name, void *bound)
 {
-    (void)bound;
+    (void)tool, (void)bound;
     unsigned entry = (unsigned)mt_mpi_entry_named(name + 1);
     mt_mpi_behind_tool[entry] = true;
     return mt_mpi_stub(entry);
@@ -33,9 +33,9 @@ static bool goes_straight_to_mpi(const char *name, bool weak, const void *unused
            mt_mpi_owns(&definer);
 }
 
-static void *stub(const char *name, void *bound)
+static void *stub(const struct mt_loaded *object, const char *name, void *bound)
 {
-    (void)bound;
+    (void)object, (void)bound;
     return mt_mpi_stub((unsigned)mt_mpi_entry_named(name));
 }
 

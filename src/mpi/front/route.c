@@ -1,10 +1,12 @@
 #include "mpi/front/route.h"
 
+#include "base/clock.h"
 #include "base/format.h"
 #include "base/log.h"
 #include "mpi/abi/fortran.h"
 #include "mpi/abi/library.h"
 #include "mpi/front/entries.h"
+#include "mpi/front/own_calls.h"
 #include "mpi/front/uncounted.h"
 #include "mpi/front/weak.h"
 #include "mpi/front/wrappers.h"
@@ -29,7 +31,10 @@ static bool leads_to_known_mpi(const struct mt_mpi_definition *next, const struc
     if (!mt_loaded_mentions_pmpi(&next->object) && !(looks_up && library.for_all))
         return false;
     mt_mpi_keep_loaded(&library);
-    return mt_mpi_adopt(&library.object);
+    if (!mt_mpi_adopt(&library.object))
+        return false;
+    mt_mpi_release_own_calls(&library.object);
+    return true;
 }
 
 void *mt_mpi_target(unsigned entry, const struct mt_mpi_definition *next,
@@ -84,7 +89,8 @@ static bool imports(const struct mt_loaded *object, void *name)
 static bool find_caller(unsigned entry, const void *return_address, struct mt_loaded *caller)
 {
     const char *name = mt_mpi_entry_name(entry);
-    return (mt_loaded_at(return_address, caller) && mt_loaded_imports(caller, name)) ||
+    return (mt_loaded_at(return_address, caller) &&
+            (mt_loaded_imports(caller, name) || mt_loaded_definition(caller, name))) ||
            mt_loaded_search(imports, (void *)name, caller);
 }
 
@@ -109,7 +115,8 @@ static void *without_mpi(unsigned entry)
     if (about->binding == MT_MPI_C &&
         (about->routine == MT_MPI_Initialized || about->routine == MT_MPI_Finalized))
         return (void *)answer_no;
-    mt_log("the program called %s, which none of its libraries defines", mt_mpi_entry_name(entry));
+    mt_log("the program called %s, which none of its shared libraries defines",
+           mt_mpi_entry_name(entry));
     _exit(127);
 }
 
@@ -138,15 +145,18 @@ static void *decide(unsigned entry, const void *return_address)
     return target;
 }
 
+/* The decision is our own work, so it is not sampled, and it counts as overhead. */
 static __attribute__((noinline)) void *decide_unseen(unsigned entry, const void *return_address)
 {
     int saved = errno;
     struct mt_thread *thread = mt_thread_self();
-    if (thread)
-        mt_thread_enter(thread);
+    if (!thread)
+        return decide(entry, return_address);
+    mt_thread_enter(thread);
+    uint64_t began = mt_clock_ns();
     void *target = decide(entry, return_address);
-    if (thread)
-        mt_thread_leave(thread);
+    mt_thread_charge(thread, mt_clock_ns() - began);
+    mt_thread_leave(thread);
     errno = saved;
     return target;
 }

@@ -11,15 +11,19 @@
 
 #define ALL_RANKS "mpi://WORLD"
 
-static _Atomic bool begun, exiting;
-static _Atomic int still_open;
+static _Atomic bool begun, exiting, world_open;
+static _Atomic int open_sessions;
 /* Our own session keeps MPI usable after the program has closed all of its own. */
 static MPI_Session own;
 static bool holding;
 
-static void finish(void)
+/* A rank that exits with a session open has failed, and must not wait for the others. But a later
+ * exit handler may still close it. */
+static void finish_if_over(void)
 {
     static atomic_flag finished = ATOMIC_FLAG_INIT;
+    if (!exiting || open_sessions || world_open)
+        return;
     struct mt_thread *thread = mt_session_is_ours() ? mt_thread_at_exit() : NULL;
     /* A job that went on to call MPI_Init has ended in MPI_Finalize. */
     if (!thread || !mt_session.running || atomic_flag_test_and_set(&finished))
@@ -33,19 +37,23 @@ static void finish(void)
     mt_thread_leave(thread);
 }
 
-/* A rank that exits with a session open has failed, and must not wait for the others. Or else a
- * later exit handler closes it. */
 static void finish_at_exit(void)
 {
     exiting = true;
-    if (!still_open)
-        finish();
+    finish_if_over();
 }
 
-void mt_mpi_count_open(int change)
+/* A Fortran binding may call the C routine, so only the outermost call counts. */
+void mt_mpi_session_closed(const struct mt_mpi_call *call)
 {
-    if ((still_open += change) == 0 && exiting)
-        finish();
+    open_sessions -= call->thread != NULL;
+    finish_if_over();
+}
+
+void mt_mpi_world_is_open(bool open)
+{
+    world_open = open;
+    finish_if_over();
 }
 
 void mt_mpi_session_opening(struct mt_mpi_call *call)
@@ -73,7 +81,7 @@ static void begin_alone(MPI_Session session)
 void mt_mpi_session_opened(const struct mt_mpi_call *call, const void *session)
 {
     int saved = errno;
-    mt_mpi_count_open(1);
+    open_sessions += call->thread != NULL;
     if (!mt_mpi_job_claimed() && !atomic_exchange(&begun, true))
         begin_alone(mt_mpi_session_at(call, session, 0));
     errno = saved;

@@ -16,7 +16,10 @@ void mt_mpi_session_opened(const struct mt_mpi_call *call, const void *session);
 /* The program has made a communicator from `group`. */
 void mt_mpi_session_joined(MPI_Group group);
 
-/* The program has one more way open to use MPI, or one fewer. MPI_Init opens one too. */
-void mt_mpi_count_open(int change);
+/* After an MPI_Session_finalize that succeeded. */
+void mt_mpi_session_closed(const struct mt_mpi_call *call);
+
+/* After MPI_Init and MPI_Finalize, which a program with sessions may call too. */
+void mt_mpi_world_is_open(bool open);
 
 #endif

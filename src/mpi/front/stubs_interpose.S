@@ -7,6 +7,7 @@
     .weak \name
     .type \name, %function
 \name:
+    mark_entry \name
     jump_through mt_mpi_targets, \number, enter_unrouted
     .size \name, . - \name
 .endm

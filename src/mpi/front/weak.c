@@ -12,9 +12,9 @@ static bool is_weak_and_missing(const char *name, bool weak, const void *unused)
     return weak && mt_mpi_entry_named(name) >= 0 && !mt_mpi_next_definition(name, NULL).address;
 }
 
-static void *null_if_ours(const char *name, void *bound)
+static void *null_if_ours(const struct mt_loaded *object, const char *name, void *bound)
 {
-    (void)name;
+    (void)object, (void)name;
     struct mt_loaded definer;
     return mt_loaded_at(bound, &definer) && mt_mpi_is_memtrace(&definer) ? NULL : bound;
 }

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Intel MPI's interface for Fortran with 8-byte integers. `make check-mpis` runs this.
-load ../../../e2e/mpi
+load ../../../e2e/common
 
 @test "a program with 8-byte integers keeps its results, and its bytes are exact" {
     program=$(build mpi/entries/wide_integers.f90 -w -fdefault-integer-8 -fallow-argument-mismatch \
