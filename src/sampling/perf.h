@@ -22,6 +22,10 @@ int mt_perf_open(struct mt_perf *event, struct perf_event_attr *attributes, int 
 int mt_perf_open_as_given(struct mt_perf *event, struct perf_event_attr *attributes, int tid,
                           const struct mt_perf *group);
 
+/* As mt_perf_open, on a thread with a table of descriptors of its own. The event keeps a low
+ * number, so that its signals cannot be mistaken for those of an event in the shared table. */
+int mt_perf_open_private(struct mt_perf *event, struct perf_event_attr *attributes, int tid);
+
 /* Makes the event's wake-ups send MT_SIGNAL to thread `tid`. Returns 0 or an errno value. */
 int mt_perf_notify(const struct mt_perf *event, int tid);
 
@@ -33,6 +37,9 @@ static inline bool mt_perf_sent(const struct mt_perf *event, const siginfo_t *in
 
 /* One of the PERF_EVENT_IOC requests. Returns 0 or an errno value. */
 int mt_perf_control(const struct mt_perf *event, unsigned long request, const void *argument);
+
+/* False also if the application has closed its descriptor. */
+bool mt_perf_is_open(const struct mt_perf *event);
 
 void mt_perf_close(struct mt_perf *event);
 

@@ -1,20 +1,18 @@
 #include "sampling/timer/alarm.h"
 
-#include "base/file.h"
-#include "runtime/session/notes.h"
+#include "base/pages.h"
 #include "runtime/signals/signals.h"
+#include "sampling/timer/cpu_clock.h"
 
 #include <errno.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
-/* The low bits of the id of a thread's clock. */
-enum { USER_TIME = 5, SCHEDULED_TIME = 6 };
-
-static int open_posix(struct mt_alarm *alarm, int tid, unsigned kind)
+int mt_alarm_open_posix(struct mt_alarm *alarm, int tid)
 {
-    clockid_t clock = (clockid_t)(~(unsigned)tid << 3 | kind);
+    clockid_t clock = mt_cpu_clock_id(tid, MT_CPU_EXACT);
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
                              .sigev_signo = MT_SIGNAL,
                              .sigev_value.sival_ptr = (void *)&mt_signal_timer_tag};
@@ -35,25 +33,28 @@ int mt_alarm_open(struct mt_alarm *alarm, int tid)
     if (!alarm->refusal)
         return 0;
     mt_perf_close(&alarm->event);
-    return open_posix(alarm, tid, SCHEDULED_TIME);
+    return mt_alarm_open_posix(alarm, tid);
 }
 
-void mt_alarm_open_passenger(struct mt_alarm *alarm, int tid)
+void mt_alarm_pin(struct mt_alarm *alarm)
 {
-    /* A CPU that runs without the kernel's tick would have to take it up for us. */
-    char tickless[8];
-    mt_file_read_line("/sys/devices/system/cpu/nohz_full", tickless, sizeof tickless);
-    if (tickless[0] < '0' || tickless[0] > '9')
-        open_posix(alarm, tid, USER_TIME);
+    if (!alarm->pin && mt_perf_is_open(&alarm->event))
+        alarm->pin =
+            mt_pages_map(NULL, (size_t)getpagesize(), PROT_READ, MAP_SHARED, alarm->event.fd, 0);
 }
 
-void mt_alarm_set(const struct mt_alarm *alarm, uint64_t period_ns)
+bool mt_alarm_is_lost(const struct mt_alarm *alarm)
+{
+    return alarm->event.fd && !mt_perf_is_open(&alarm->event);
+}
+
+bool mt_alarm_set(const struct mt_alarm *alarm, uint64_t period_ns)
 {
     struct timespec period = {(time_t)(period_ns / 1000000000), (long)(period_ns % 1000000000)};
     if (alarm->posix)
-        syscall(SYS_timer_settime, alarm->timer, 0, &(struct itimerspec){period, period}, NULL);
-    else
-        mt_perf_control(&alarm->event, PERF_EVENT_IOC_PERIOD, &period_ns);
+        return !syscall(SYS_timer_settime, alarm->timer, 0, &(struct itimerspec){period, period},
+                        NULL);
+    return !mt_perf_control(&alarm->event, PERF_EVENT_IOC_PERIOD, &period_ns);
 }
 
 void mt_alarm_start(const struct mt_alarm *alarm, uint64_t period_ns)
@@ -73,7 +74,8 @@ void mt_alarm_stop(const struct mt_alarm *alarm)
 
 bool mt_alarm_sent(const struct mt_alarm *alarm, const siginfo_t *info)
 {
-    return alarm->posix ? info->si_code == SI_TIMER && mt_signal_looks_ours(info)
+    return alarm->posix ? info->si_code == SI_TIMER && info->si_timerid == alarm->timer &&
+                              mt_signal_looks_ours(info)
                         : mt_perf_sent(&alarm->event, info);
 }
 
@@ -82,10 +84,7 @@ void mt_alarm_close(struct mt_alarm *alarm)
     if (alarm->posix)
         syscall(SYS_timer_delete, alarm->timer);
     alarm->posix = false;
-    uint64_t id = 0;
-    mt_perf_control(&alarm->event, PERF_EVENT_IOC_ID, &id);
-    if (alarm->event.fd && id != alarm->event.id)
-        mt_note("the application closed the descriptor of a thread's timer, so the thread was not "
-                "sampled from then on");
     mt_perf_close(&alarm->event);
+    mt_pages_put(alarm->pin, (size_t)getpagesize());
+    alarm->pin = NULL;
 }

@@ -4,12 +4,11 @@
 #include "runtime/session/session.h"
 #include "sampling/source.h"
 
-/* A hundred ticks a second, as in gprof, at the default budget of 3%. */
-enum { USUAL_PERIOD_NS = 10000000, SHORTEST_PERIOD_NS = 1000000 };
+enum { SHORTEST_PERIOD_NS = MT_USUAL_PERIOD_NS / 10 };
 
 static struct mt_instant_log *_Atomic instants;
 static _Atomic uint64_t latest_seen;
-static unsigned used_stride = 1;
+static _Atomic unsigned used_stride = 1;
 
 static uint64_t period_ns(void)
 {
@@ -18,9 +17,9 @@ static uint64_t period_ns(void)
     if (mt_settings.period >= 0 && source != MT_SOURCE_LDLAT)
         return SHORTEST_PERIOD_NS;
     if (source == MT_SOURCE_NONE)
-        return USUAL_PERIOD_NS;
+        return MT_USUAL_PERIOD_NS;
     /* The ticks' cost keeps its share of a budget that is set lower or higher. */
-    double scaled = USUAL_PERIOD_NS * 3 / MT_MAX(mt_settings.overhead, 0.03);
+    double scaled = MT_USUAL_PERIOD_NS * 3 / MT_MAX(mt_settings.overhead, 0.03);
     return MT_MAX((uint64_t)scaled, (uint64_t)SHORTEST_PERIOD_NS);
 }
 
@@ -54,6 +53,11 @@ bool mt_instant_of(uint64_t instant, struct mt_instant_state *state)
 bool mt_instant_latest(struct mt_instant_state *state)
 {
     return mt_instant_of(latest_seen, state);
+}
+
+unsigned mt_instants_used(void)
+{
+    return used_stride;
 }
 
 void mt_instants_use_every(unsigned stride)

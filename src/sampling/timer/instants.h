@@ -8,6 +8,9 @@
 #include "model/time/parts.h"
 #include "sampling/timer/schedule.h"
 
+/* A hundred instants a second, as in gprof, at the default budget of 3%. */
+enum { MT_USUAL_PERIOD_NS = 10000000 };
+
 /* The session's schedule. It is the same on all ranks, and exists even if there are no ticks. */
 struct mt_schedule mt_instants_schedule(void);
 
@@ -25,8 +28,10 @@ bool mt_instant_of(uint64_t instant, struct mt_instant_state *state);
 /* The same for the latest instant at which the thread was seen. */
 bool mt_instant_latest(struct mt_instant_state *state);
 
-/* For the timer: only every `stride`-th instant is used; and the state at one of them. */
+/* Threads are sampled only at the multiples of this: 1, or 2 where interrupts are dear. */
+unsigned mt_instants_used(void);
 void mt_instants_use_every(unsigned stride);
+
 void mt_instants_record(uint64_t instant, struct mt_instant_state state);
 
 #endif

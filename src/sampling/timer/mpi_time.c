@@ -11,12 +11,3 @@ struct mt_mpi_time mt_time_in_mpi(const struct mt_thread *thread)
 {
     return reader ? reader(thread) : (struct mt_mpi_time){0};
 }
-
-void mt_time_split_mpi(uint64_t ns, uint32_t context, double seconds, bool waiting)
-{
-    (void)ns, (void)context, (void)seconds, (void)waiting;
-}
-
-void mt_time_split_done(void)
-{
-}

@@ -7,6 +7,7 @@
 #include "runtime/session/session.h"
 
 #include <string.h>
+#include <unistd.h>
 
 enum { MOST_NODES = 65536 };
 
@@ -74,20 +75,29 @@ static bool unwinds(void)
     return MT_CAN_UNWIND && mt_settings.call_paths;
 }
 
-/* Fills paths->frames, and returns how many there are. A path that is not whole gets an outermost
- * frame without a place. Without call paths there is only the interrupted instruction. */
+/* These three fill paths->frames, and return how many there are. */
+static size_t only_instruction(struct paths *paths, uintptr_t pc)
+{
+    paths->frames[0] = (struct mt_unwound){.place = mt_loadmap_place(pc)};
+    return 1;
+}
+
+/* A path that is not whole gets an outermost frame without a place. */
+static size_t mark_lost_frames(struct paths *paths, size_t count, enum mt_path_end end)
+{
+    if (end != MT_PATH_WHOLE && paths->frames[count - 1].place)
+        paths->frames[count++] = (struct mt_unwound){0};
+    return count;
+}
+
 static size_t unwind(struct paths *paths, int tid, const ucontext_t *context, enum mt_path_end *end)
 {
-    struct mt_unwound *frames = paths->frames;
-    size_t count = 1;
     *end = MT_PATH_WHOLE;
-    if (unwinds())
-        count = mt_unwind(&paths->unwinder, tid, context, frames, MT_DEEPEST_PATH - 1, end);
-    else
-        frames[0] = (struct mt_unwound){.place = mt_loadmap_place(mt_context_pc(context))};
-    if (*end != MT_PATH_WHOLE && frames[count - 1].place)
-        frames[count++] = (struct mt_unwound){0};
-    return count;
+    if (!unwinds())
+        return only_instruction(paths, mt_context_pc(context));
+    size_t count =
+        mt_unwind(&paths->unwinder, tid, context, paths->frames, MT_DEEPEST_PATH - 1, end);
+    return mark_lost_frames(paths, count, *end);
 }
 
 static void stack_sample(struct mt_thread *thread, const ucontext_t *context, uint64_t cpu_ns)
@@ -112,7 +122,7 @@ static const struct paths *current_paths(const struct mt_thread *thread)
 const struct mt_path_tree *mt_paths_of(const struct mt_thread *thread)
 {
     const struct paths *paths = current_paths(thread);
-    return paths && unwinds() ? &paths->tree : NULL;
+    return paths ? &paths->tree : NULL;
 }
 
 static mt_path latest_of(const struct paths *paths, unsigned tree)
@@ -138,17 +148,18 @@ mt_path mt_paths_take(struct mt_thread *thread, const ucontext_t *context)
     return mt_paths_latest(thread);
 }
 
-mt_path mt_paths_take_asleep(int tid, const ucontext_t *context)
+mt_path mt_paths_take_asleep(uintptr_t pc, uintptr_t sp)
 {
     if (!sleepers)
         sleepers = mt_pages_get(sizeof *sleepers);
     struct paths *paths = made_current(sleepers);
     if (!paths)
         return 0;
-    /* The thread may wake and end at any moment, so its stack must never be read in place. */
-    paths->unwinder.stack_low = paths->unwinder.stack_high = 0;
-    enum mt_path_end end;
-    size_t count = unwind(paths, tid, context, &end);
+    enum mt_path_end end = MT_PATH_WHOLE;
+    size_t count = unwinds() ? mt_unwind_sleeper(&paths->unwinder, gettid(), pc, sp, paths->frames,
+                                                 MT_DEEPEST_PATH - 1, &end)
+                             : only_instruction(paths, pc);
+    count = mark_lost_frames(paths, count, end);
     mt_path_tree_reach(&paths->tree, paths->frames, count);
     return latest_of(paths, 0);
 }

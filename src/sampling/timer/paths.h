@@ -26,7 +26,7 @@ mt_path mt_paths_latest(const struct mt_thread *thread);
 mt_path mt_paths_take(struct mt_thread *thread, const ucontext_t *context);
 
 /* The path of another thread, which is asleep in the kernel. Only one thread may call this. */
-mt_path mt_paths_take_asleep(int tid, const ucontext_t *context);
+mt_path mt_paths_take_asleep(uintptr_t pc, uintptr_t sp);
 
 /* Stores the places of up to `most` of the path's frames, innermost first, and returns how many. */
 size_t mt_paths_places(mt_path path, mt_place *places, size_t most);

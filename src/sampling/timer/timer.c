@@ -7,41 +7,47 @@
 #include "base/lock.h"
 #include "base/sort.h"
 #include "runtime/session/notes.h"
-#include "runtime/session/regions.h"
+#include "runtime/session/session.h"
 #include "runtime/session/tasks.h"
 #include "runtime/signals/signals.h"
 #include "sampling/source.h"
+#include "sampling/timer/accounts.h"
 #include "sampling/timer/alarm.h"
 #include "sampling/timer/instants.h"
-#include "sampling/timer/mpi_time.h"
-#include "sampling/timer/paths.h"
+#include "sampling/timer/kernel_time.h"
+#include "sampling/timer/observer.h"
+#include "sampling/timer/placement.h"
+#include "sampling/timer/sightings.h"
 
 #include <errno.h>
 
 enum {
-    USUAL_PERIOD_NS = 10000000,
-    GLANCE_PERIOD_NS = 8000000,
     CALIBRATION_PERIOD_NS = 300000,
-    SHORTEST_WAIT_NS = 200000, /* the alarm repeats until a tick sets it again */
+    /* An alarm that falls in the kernel is dropped, and repeats until it falls in user code. A much
+     * shorter one would flood a long system call with interrupts. */
+    SHORTEST_WAIT_NS = 20000,
+    /* The kernel's part of a tick: what is assumed until it is measured, above what only every
+     * other instant is used, and the most that is believed. It is about 4 microseconds on a real
+     * CPU, and 30 to 60 under nested virtualisation. */
     USUAL_COST_NS = 30000,
     DEAR_COST_NS = 40000,
     DEAREST_COST_NS = 160000,
     MOST_TICKERS = 4096,
-    /* Glances are not in step across ranks, and a larger job has windows enough without them. */
-    MOST_GLANCING_THREADS = 4,
 };
 
 /* Kept apart from the thread's record, since an older thread has none until its first tick. */
 struct ticker {
     int tid; /* 0 while free */
-    struct mt_alarm alarm, glances;
-    uint64_t instant, period_ns; /* of the next tick */
+    struct mt_alarm alarm;
+    struct mt_alarm kernel_timer; /* see kernel_time.h */
+    bool settled;                 /* it has what a thread gets only if it lives to its first tick */
+    uint64_t instant, period_ns;  /* of the next tick */
 };
 
 struct totals {
     struct ticker *ticker;
     unsigned generation;
-    uint64_t ticks, cpu_ns;
+    uint64_t cpu_ns, cost_ns;
 };
 
 static struct ticker tickers[MOST_TICKERS];
@@ -52,8 +58,14 @@ static bool ticking;
 static uint64_t cost_ns = USUAL_COST_NS;
 static unsigned stride = 1; /* 2 if only every other instant is used */
 static struct ticker *_Atomic calibrating;
-static _Atomic unsigned calibration_units;
+static _Atomic unsigned calibration_ticks;
 static void (*driver)(struct mt_thread *, const struct mt_tick *);
+
+/* A golden-ratio multiple of the ticks' period, so that the two signals do not keep meeting. */
+static uint64_t kernel_period_ns(void)
+{
+    return MT_MAX(schedule.period_ns, (uint64_t)MT_USUAL_PERIOD_NS) * 618 / 1000;
+}
 
 /* Returns how long it is until the first usable instant that is at least `least_ns` away. */
 static uint64_t plan_next(struct ticker *ticker, uint64_t least_ns)
@@ -66,18 +78,33 @@ static uint64_t plan_next(struct ticker *ticker, uint64_t least_ns)
 
 static void start_ticker(struct ticker *ticker)
 {
-    uint64_t wait = plan_next(ticker, SHORTEST_WAIT_NS);
+    uint64_t wait = plan_next(ticker, 0);
     /* A thread or a stretch of collection that is shorter than a period meets an instant only by
      * chance, so the first tick stands for a whole one. */
     ticker->period_ns = stride * schedule.period_ns;
-    mt_alarm_start(&ticker->alarm, wait);
-    mt_alarm_start(&ticker->glances, schedule.period_ns * GLANCE_PERIOD_NS / USUAL_PERIOD_NS);
+    mt_alarm_start(&ticker->alarm, MT_MAX(wait, (uint64_t)SHORTEST_WAIT_NS));
+    mt_alarm_start(&ticker->kernel_timer, kernel_period_ns());
 }
 
-static bool gets_glances(const struct ticker *ticker)
+/* What would double the cost of starting a short thread. */
+static void settle_ticker(struct ticker *ticker)
 {
-    return mt_source_in_use() == MT_SOURCE_SOFT && mt_settings.period < 0 && !ticker->alarm.posix &&
-           (ticker - tickers + 1) * mt_session.identity.size <= MOST_GLANCING_THREADS;
+    ticker->settled = true;
+    mt_alarm_pin(&ticker->alarm);
+    if (mt_accounts_are_open() && mt_kernel_time_is_sampled() &&
+        mt_alarm_open_posix(&ticker->kernel_timer, ticker->tid) == 0 && mt_session.collecting)
+        mt_alarm_start(&ticker->kernel_timer, kernel_period_ns());
+}
+
+/* The application has closed the alarm's descriptor. */
+static void replace_alarm(struct ticker *ticker)
+{
+    mt_alarm_close(&ticker->alarm);
+    if (mt_alarm_open(&ticker->alarm, ticker->tid) != 0)
+        return;
+    mt_alarm_pin(&ticker->alarm);
+    if (mt_session.collecting)
+        start_ticker(ticker);
 }
 
 static struct ticker *ticker_of(int tid)
@@ -101,8 +128,6 @@ static struct ticker *open_ticker(int tid)
         if (!error) {
             ticker->tid = tid;
             refusal = ticker->alarm.refusal;
-            if (gets_glances(ticker))
-                mt_alarm_open_passenger(&ticker->glances, tid);
             if (mt_session.collecting)
                 start_ticker(ticker);
         }
@@ -120,8 +145,12 @@ static struct ticker *open_ticker(int tid)
 
 static void close_ticker(struct ticker *ticker)
 {
+    if (!ticker->alarm.pin && mt_alarm_is_lost(&ticker->alarm))
+        mt_note("the application closed the descriptor of a thread's timer, so the thread was not "
+                "sampled from then on");
     mt_alarm_close(&ticker->alarm);
-    mt_alarm_close(&ticker->glances);
+    mt_alarm_close(&ticker->kernel_timer);
+    ticker->settled = false;
     ticker->tid = 0;
 }
 
@@ -131,13 +160,13 @@ static void measure_cost(struct ticker *ticker)
     enum { TICKS = 7, LONGEST_NS = 5000000 };
     uint64_t gaps[TICKS], start = mt_clock_ns(), before = start;
     size_t count = 0;
-    calibration_units = 0;
+    calibration_ticks = 0;
     calibrating = ticker;
     mt_alarm_start(&ticker->alarm, CALIBRATION_PERIOD_NS);
     for (unsigned seen = 0; count < TICKS && before - start < LONGEST_NS;) {
         uint64_t now = mt_clock_ns();
-        if (calibration_units != seen) {
-            seen = calibration_units;
+        if (calibration_ticks != seen) {
+            seen = calibration_ticks;
             now = mt_clock_ns();
             gaps[count++] = now - before;
         }
@@ -183,56 +212,90 @@ void mt_timer_totals(const struct mt_thread *thread, double *cpu_s, double *cost
     const struct totals *totals = thread->slots[MT_SLOT_TIMER];
     bool current = totals && totals->generation == mt_session.generation;
     *cpu_s = current ? 1e-9 * (double)totals->cpu_ns : 0;
-    *cost_s = current ? 1e-9 * (double)(totals->ticks * cost_ns) : 0;
+    *cost_s = current ? 1e-9 * (double)totals->cost_ns : 0;
+}
+
+/* Sets the alarm for the next instant. */
+static void rearm(struct ticker *ticker)
+{
+    if (mt_alarm_set(&ticker->alarm, plan_next(ticker, schedule.period_ns / 4)) && ticker->settled)
+        return;
+    mt_lock(&lock);
+    if (ticking && mt_alarm_is_lost(&ticker->alarm))
+        replace_alarm(ticker);
+    if (ticking && !ticker->settled)
+        settle_ticker(ticker);
+    mt_unlock(&lock);
+}
+
+static bool is_on_time(uint64_t instant)
+{
+    uint64_t due = mt_session.identity.epoch_ns + mt_schedule_time(&schedule, instant);
+    return mt_clock_ns() - (due - MT_ON_TIME_NS) <= (uint64_t)2 * MT_ON_TIME_NS;
+}
+
+static void take_tick(struct mt_thread *thread, struct totals *totals, ucontext_t *context,
+                      uint64_t began)
+{
+    struct ticker *ticker = totals->ticker;
+    struct mt_tick tick = {.instant = ticker->instant,
+                           .stride = stride,
+                           .cpu_ns = ticker->period_ns,
+                           .period_ns = stride * schedule.period_ns,
+                           .cost_ns = cost_ns,
+                           .pc = mt_context_pc(context),
+                           .began = began};
+    bool on_time = is_on_time(tick.instant);
+    rearm(ticker);
+    if (thread == mt_session.main_thread)
+        tick.cost_ns += mt_observer_cost_ns();
+    if (totals->generation != mt_session.generation)
+        *totals = (struct totals){.ticker = ticker, .generation = mt_session.generation};
+    totals->cost_ns += tick.cost_ns;
+    totals->cpu_ns += tick.cpu_ns;
+    MT_NOTIFY(pc_sample, (thread, tick.pc, tick.cpu_ns));
+    MT_NOTIFY(stack_sample, (thread, context, tick.cpu_ns));
+    if (mt_accounts_are_open())
+        mt_sight_tick(thread, context, on_time ? tick.instant : MT_NO_INSTANT, tick.cpu_ns);
+    if (driver)
+        driver(thread, &tick);
 }
 
 static bool on_signal(struct mt_thread *thread, const siginfo_t *info, ucontext_t *context)
 {
-    struct mt_tick tick = {.began = mt_clock_now(),
-                           .pc = mt_context_pc(context),
-                           .stride = stride,
-                           .period_ns = stride * schedule.period_ns,
-                           .cost_ns = cost_ns};
+    uint64_t began = mt_clock_now();
     struct totals *totals = mt_thread_slot(thread, MT_SLOT_TIMER, sizeof *totals);
     if (totals && (!totals->ticker || totals->ticker->tid != thread->tid))
         totals->ticker = ticker_of(thread->tid);
     struct ticker *ticker = totals ? totals->ticker : NULL;
-    tick.glance = ticker && mt_alarm_sent(&ticker->glances, info);
-    if (!tick.glance && (!ticker || !mt_alarm_sent(&ticker->alarm, info)))
-        return false;
-    if (tick.glance && driver && mt_session.collecting && !calibrating)
-        driver(thread, &tick);
-    if (tick.glance || !mt_session.collecting)
-        return true;
-    if (ticker == calibrating) {
-        mt_alarm_set(&ticker->alarm, CALIBRATION_PERIOD_NS);
-        calibration_units++;
+    if (ticker && mt_alarm_sent(&ticker->kernel_timer, info)) {
+        if (mt_session.collecting)
+            mt_kernel_time_sample(thread, context,
+                                  kernel_period_ns() * (1 + (uint64_t)info->si_overrun));
         return true;
     }
-    tick.instant = ticker->instant;
-    tick.cpu_ns = ticker->period_ns;
-    mt_alarm_set(&ticker->alarm, plan_next(ticker, schedule.period_ns / 4));
-    if (totals->generation != mt_session.generation)
-        *totals = (struct totals){.ticker = ticker, .generation = mt_session.generation};
-    totals->ticks++;
-    totals->cpu_ns += tick.cpu_ns;
-    MT_NOTIFY(pc_sample, (thread, tick.pc, tick.cpu_ns));
-    MT_NOTIFY(stack_sample, (thread, context, tick.cpu_ns));
-    bool in_mpi = mt_time_in_mpi(thread).inside;
-    if (thread == mt_session.main_thread)
-        mt_instants_record(
-            tick.instant,
-            (struct mt_instant_state){mt_paths_latest(thread), (uint16_t)mt_thread_context(thread),
-                                      in_mpi ? MT_TIME_MPI : MT_TIME_COMPUTE, in_mpi});
-    if (driver)
-        driver(thread, &tick);
+    if (!ticker || !mt_alarm_sent(&ticker->alarm, info))
+        return false;
+    if (ticker == calibrating) {
+        mt_alarm_set(&ticker->alarm, CALIBRATION_PERIOD_NS);
+        calibration_ticks++;
+    } else if (mt_session.collecting) {
+        take_tick(thread, totals, context, began);
+    }
     return true;
+}
+
+/* The libraries that stand in for mpitrace's have ticks only if a memory source or a profile of
+ * theirs asks for them, and divide the time only in the first case. */
+static bool ticks_by_default(void)
+{
+    bool usual = mt_flavour == MT_FLAVOUR_memtrace || mt_source_in_use() != MT_SOURCE_NONE;
+    return usual && (mt_settings.overhead > 0 || mt_settings.period >= 0);
 }
 
 static void start(void)
 {
-    bool usual = mt_flavour == MT_FLAVOUR_memtrace || mt_source_in_use() != MT_SOURCE_NONE;
-    if (usual && (mt_settings.overhead > 0 || mt_settings.period >= 0))
+    if (ticks_by_default())
         mt_timer_want();
 }
 
@@ -248,14 +311,16 @@ static void stop(void)
 static void stop_ticker(const struct ticker *ticker)
 {
     mt_alarm_stop(&ticker->alarm);
-    mt_alarm_stop(&ticker->glances);
+    mt_alarm_stop(&ticker->kernel_timer);
 }
 
 static void collecting(bool on)
 {
     mt_lock(&lock);
     for (size_t i = 0; i < ticker_count; i++)
-        if (tickers[i].tid && on)
+        if (tickers[i].tid && mt_alarm_is_lost(&tickers[i].alarm))
+            replace_alarm(&tickers[i]);
+        else if (tickers[i].tid && on)
             start_ticker(&tickers[i]);
         else if (tickers[i].tid)
             stop_ticker(&tickers[i]);
@@ -264,8 +329,20 @@ static void collecting(bool on)
 
 static void thread_start(struct mt_thread *thread)
 {
-    if (ticking)
-        open_ticker(thread->tid);
+    struct ticker *ticker = ticking ? open_ticker(thread->tid) : NULL;
+    if (thread != mt_session.main_thread || mt_accounts_are_open() || !ticking)
+        return;
+    /* This hook follows every module's `start`, so the accounts begin when the application does. */
+    if (ticks_by_default()) {
+        mt_kernel_time_prepare();
+        mt_placement_prepare();
+        mt_accounts_open();
+        mt_observer_start();
+    }
+    mt_lock(&lock);
+    if (ticker && !ticker->settled)
+        settle_ticker(ticker);
+    mt_unlock(&lock);
 }
 
 static void thread_stop(struct mt_thread *thread)

@@ -16,7 +16,6 @@ struct mt_tick {
     uint64_t period_ns; /* the mean of that */
     uint64_t cost_ns;   /* of the kernel's part of a tick, as measured at the start */
     uintptr_t pc;
-    bool glance; /* it is no tick, but a cheap look between two, which has no instant and no time */
     uint64_t began; /* mt_clock_now when our handler started on it */
 };
 

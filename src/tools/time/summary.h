@@ -4,32 +4,15 @@
 #define MT_TOOLS_TIME_SUMMARY_H
 
 #include "tools/summary/list.h"
+#include "tools/time/division.h"
 #include "tools/view/spot.h"
-
-/* The seven parts that reports show, in their order. */
-enum mt_shown_part {
-    MT_SHOWN_COMPUTE,
-    MT_SHOWN_SYSTEM,
-    MT_SHOWN_BLOCKED,
-    MT_SHOWN_PREEMPTED,
-    MT_SHOWN_MPI_WAIT,
-    MT_SHOWN_MPI_TRANSFER,
-    MT_SHOWN_MEMTRACE,
-    MT_SHOWN_PARTS
-};
-
-/* A stretch of the main thread's time, in seconds. A part that is unknown is NAN. The known parts,
- * `unsplit_mpi_s` and `unsplit_off_cpu_s` sum to `total_s`. */
-struct mt_division {
-    double total_s, part_s[MT_SHOWN_PARTS];
-    double unsplit_mpi_s;     /* in MPI, if waiting and transfer are unknown; otherwise 0 */
-    double unsplit_off_cpu_s; /* likewise for blocked and preempted */
-};
 
 struct mt_time_rank {
     struct mt_division time;
-    double idle_threads_s;  /* thread-seconds; NAN if unknown */
-    double mpi_preempted_s; /* the part of its MPI time in which it had no CPU */
+    double idle_threads_s;              /* thread-seconds; NAN if unknown */
+    double mpi_preempted_s;             /* the part of its MPI time in which it had no CPU */
+    const struct mt_time_rank_row *row; /* these are NULL if the rank has none */
+    const struct mt_placement_row *placement;
 };
 
 struct mt_time_slice {
@@ -38,6 +21,13 @@ struct mt_time_slice {
     const char *function, *region; /* those with the most time; NULL if there is none */
     double rss_bytes;              /* the mean over ranks; NAN if unknown */
     double max_rss_bytes;          /* of the largest rank */
+};
+
+/* The time that the threads of all ranks spent at the user's lines of one function in one slice. */
+struct mt_slice_function {
+    uint64_t slice; /* its index in the timeline */
+    const char *function;
+    double seconds;
 };
 
 enum mt_loss_kind {
@@ -54,13 +44,13 @@ struct mt_loss {
     uint64_t kind;       /* enum mt_loss_kind */
     const char *call;    /* the system call's name, or NULL */
     double seconds;
-    double elapsed_s;   /* the part of the main threads' time that it cost */
-    double removable_s; /* the part of that which a repair could remove */
+    double main_s;      /* the part of it on main threads */
+    double avoidable_s; /* the part of it that is not needed, as first touches are */
+    double removable_s; /* the part of the ranks' elapsed time that a repair could remove */
     double bytes_s;     /* a read or write: the sum of bytes per call times `seconds` */
     uint64_t samples;
     const struct mt_frame_row *frame; /* the innermost of its weightiest call path, or NULL */
-    const struct mt_entry *object;    /* page faults: the one with the most time, or NULL */
-    double frame_s, object_s;
+    double frame_s;
 };
 
 /* mt_summary's `time` is NULL if the data file has no division of time. */
@@ -71,7 +61,13 @@ struct mt_time_summary {
     struct mt_time_rank *ranks;    /* in the order of the summary's ranks */
     struct mt_division *regions; /* by the `index` of the view's regions; means over their ranks */
     MT_LIST(struct mt_time_slice) timeline;
-    MT_LIST(struct mt_loss) losses; /* the most elapsed time first */
+    MT_LIST(struct mt_slice_function) slice_functions; /* by slice, then the most time first */
+    MT_LIST(struct mt_loss) losses;                    /* the most seconds first */
+    size_t rank_count;                                 /* of those that have a division */
+    double team;                   /* the mean number of threads that share a rank's work */
+    double own_share;              /* of the CPU time, that is our cost */
+    bool kernel_sampled, observed; /* on every rank; see the time_rank table */
+    bool is_stretch;    /* only a stretch of the run is shown, so ranks and regions are unknown */
     const char *missed; /* a sentence for the top of the report, if CPU time escaped the samples */
 };
 
@@ -81,8 +77,17 @@ struct mt_summary;
 void mt_sum_time(struct mt_summary *summary);
 void mt_time_summary_free(struct mt_time_summary *time);
 
-/* "mpi_wait_s"; and "waiting in MPI". */
-const char *mt_shown_part_key(enum mt_shown_part part);
-const char *mt_shown_part_name(enum mt_shown_part part);
+/* The parts of mt_sum_time. */
+void mt_sum_losses(const struct mt_summary *summary);
+void mt_sum_timeline(const struct mt_summary *summary);
+
+/* The value of `option` in seconds, from text such as "2.5", "300ms", "5 min" or "1h". Anything
+ * else is a usage error. */
+double mt_option_seconds(const char *option, const char *value);
+
+/* mt_summary_load for the time from `from_s` to `to_s` after the start, widened to the timeline's
+ * slices. It has only the time profile. Fails if the run has no timeline there. */
+struct mt_summary *mt_summary_load_stretch(const char *path, const char *search_path, double from_s,
+                                           double to_s);
 
 #endif
