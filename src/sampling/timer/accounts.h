@@ -20,13 +20,6 @@ void mt_accounts_see(enum mt_time_part part, bool in_mpi, uint64_t ns);
 /* Names a thread of ours, whose CPU time is our cost and not preemption by a stranger. */
 void mt_accounts_own_thread(int tid);
 
-/* Between mt_session_end and mt_session_collect: `seconds` of the main thread's MPI time, around
- * `ns` after the epoch and in the regions of `context`, were waiting, or else transfer. */
-void mt_time_split_mpi(uint64_t ns, uint32_t context, double seconds, bool waiting);
-
-/* All of it has been told. Without this call, the split of the rank's MPI time is unknown. */
-void mt_time_split_done(void);
-
 /* Adds the rows of time_slice and time_context, and fills in the rank's `spent`, `mpi_split`,
  * `user_s` and `children_s`. Returns the slices' length, or 0 if this session has no accounts. */
 uint64_t mt_accounts_collect(struct mt_profile *profile, struct mt_time_rank_row *rank);

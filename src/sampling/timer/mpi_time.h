@@ -18,4 +18,11 @@ void mt_time_watch_mpi(struct mt_mpi_time (*read)(const struct mt_thread *thread
 /* Zeroes if no such function was set. Signal-safe. */
 struct mt_mpi_time mt_time_in_mpi(const struct mt_thread *thread);
 
+/* Between mt_session_end and mt_session_collect: `seconds` of the main thread's MPI time, around
+ * `ns` after the epoch and in the regions of `context`, were waiting, or else transfer. */
+void mt_time_split_mpi(uint64_t ns, uint32_t context, double seconds, bool waiting);
+
+/* All of it has been told. Without this call, the split of the rank's MPI time is unknown. */
+void mt_time_split_done(void);
+
 #endif

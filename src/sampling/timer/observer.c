@@ -21,6 +21,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+enum { AUTO, ALWAYS, NEVER }; /* the choices of MEMTRACE_OBSERVER */
+
 static _Atomic int started_in;   /* the process that has an observer in this session, or 0 */
 static _Atomic int observer_tid; /* 0 until it runs */
 static _Atomic uint32_t stopping;
@@ -111,7 +113,8 @@ static void *observe(void *unused)
 static void start_thread(void)
 {
     int none = 0;
-    if (!atomic_compare_exchange_strong(&started_in, &none, getpid()))
+    if (mt_settings.observer == NEVER ||
+        !atomic_compare_exchange_strong(&started_in, &none, getpid()))
         return;
     stopping = observer_tid = 0;
     if (!mt_thread_start_own(observe)) {
@@ -126,7 +129,7 @@ void mt_observer_start(void)
 {
     started_in = 0;
     cost_ns = 0;
-    if (mt_session.identity.uses_mpi || mt_threads->next)
+    if (mt_session.identity.uses_mpi || mt_settings.observer == ALWAYS || mt_threads->next)
         start_thread();
 }
 
