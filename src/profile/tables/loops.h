@@ -13,7 +13,10 @@
     C(KEY_TEXT, module)                                                                            \
     C(KEY, offset)                                                                                 \
     C(KEY, bytes)        /* of its code */                                                         \
-    A(TOTAL, passes, MT_REPLICATES) /* by the group of windows that saw them; the sum is the count */
+    /* These two are kept apart by the group of windows that saw the block; their sums count. */   \
+    A(TOTAL, passes, MT_REPLICATES)                                                                \
+    A(TOTAL, seconds, MT_REPLICATES) /* its share of the time that those windows stand for; 0 in a \
+                                        loop without accesses, and in the exact mode */
 
 /* Each model of CPU that traced threads ran on. */
 #define MT_COLUMNS_processor(C, A, B)                                                              \

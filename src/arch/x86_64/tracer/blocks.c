@@ -7,7 +7,7 @@
 struct counted_block {
     mt_place place;
     uint64_t bytes;
-    double passes[MT_REPLICATES];
+    double passes[MT_REPLICATES], seconds[MT_REPLICATES];
 };
 
 void mt_block_counts_open(struct mt_block_counts *counts, uint64_t *counters, uint32_t most_blocks)
@@ -29,6 +29,25 @@ uint64_t *mt_block_counter(struct mt_block_counts *counts, mt_place place, uint6
     return &counts->counters[row ? mt_table_index(&counts->blocks, row) + 1 : 0];
 }
 
+void mt_block_counts_time(struct mt_block_counts *counts, double seconds, unsigned group)
+{
+    /* A block's share is taken from its bytes of code, which are known without decoding it. */
+    const uint64_t *counters = counts->counters + 1;
+    struct counted_block *blocks = (struct counted_block *)counts->blocks.rows;
+    size_t count = counts->blocks.count, first = count, end = 0;
+    double bytes = 0;
+    for (size_t i = 0; i < count; i++)
+        if (MT_UNLIKELY(counters[i])) {
+            bytes += (double)(counters[i] * blocks[i].bytes);
+            first = MT_MIN(first, i);
+            end = i + 1;
+        }
+    for (size_t i = first; i < end; i++)
+        if (counters[i])
+            blocks[i].seconds[group % MT_REPLICATES] +=
+                seconds * (double)(counters[i] * blocks[i].bytes) / bytes;
+}
+
 void mt_block_counts_weigh(struct mt_block_counts *counts, double weight, unsigned group)
 {
     uint64_t *counters = counts->counters + 1;
@@ -47,6 +66,7 @@ void mt_block_counts_clear(struct mt_block_counts *counts)
     for (size_t i = 0; i < counts->blocks.count; i++) {
         struct counted_block *block = mt_table_at(&counts->blocks, i);
         memset(block->passes, 0, sizeof block->passes);
+        memset(block->seconds, 0, sizeof block->seconds);
         counts->counters[i + 1] = 0;
     }
 }
@@ -60,6 +80,7 @@ void mt_block_counts_export(const struct mt_block_counts *counts, struct mt_prof
         for (size_t group = 0; group < MT_REPLICATES; group++)
             total += row.passes[group] = block->passes[group] + unweighed / MT_REPLICATES;
         if (total > 0) {
+            memcpy(row.seconds, block->seconds, sizeof row.seconds);
             row.module = mt_place_export(profile, block->place);
             mt_profile_add(profile, MT_TABLE_block, &row);
         }

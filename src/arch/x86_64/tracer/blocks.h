@@ -34,6 +34,9 @@ void mt_block_counts_close(struct mt_block_counts *counts);
 /* The counter for the `bytes` bytes of code at `place`. */
 uint64_t *mt_block_counter(struct mt_block_counts *counts, mt_place place, uint64_t bytes);
 
+/* Shares `seconds` of the run out among the blocks, by what their counters hold now. */
+void mt_block_counts_time(struct mt_block_counts *counts, double seconds, unsigned group);
+
 /* Moves the counters into the estimate, with each pass standing for `weight` of the run's. `group`
  * is the window's, below MT_REPLICATES; the differences between groups give the intervals. */
 void mt_block_counts_weigh(struct mt_block_counts *counts, double weight, unsigned group);

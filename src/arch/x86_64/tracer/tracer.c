@@ -381,6 +381,11 @@ void mt_tracer_weigh_blocks(struct mt_tracer *tracer, enum mt_trace_mode mode, d
     mt_block_counts_weigh(&tracer->cache.blocks[set], weight, group);
 }
 
+void mt_tracer_time_blocks(struct mt_tracer *tracer, double seconds, unsigned group)
+{
+    mt_block_counts_time(&tracer->cache.blocks[MT_RECORDED_BLOCKS], seconds, group);
+}
+
 void mt_tracer_forget_blocks(struct mt_tracer *tracer)
 {
     for (size_t set = 0; set < MT_BLOCK_SETS; set++)

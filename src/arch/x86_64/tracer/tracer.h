@@ -37,6 +37,9 @@ uint64_t mt_tracer_own(const struct mt_tracer *tracer);
  * `group` is the window's, below MT_REPLICATES. */
 void mt_tracer_weigh_blocks(struct mt_tracer *tracer, enum mt_trace_mode mode, double weight,
                             unsigned group);
+/* Call this just before the recorded blocks get a window's weight. It says for how much of the
+ * thread's time they will then stand, so that the report can tell each loop's speed. */
+void mt_tracer_time_blocks(struct mt_tracer *tracer, double seconds, unsigned group);
 void mt_tracer_forget_blocks(struct mt_tracer *tracer);
 
 /* Adds the blocks and the CPU's model to the profile. Any thread may call it. */
