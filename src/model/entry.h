@@ -8,6 +8,9 @@ typedef uint64_t mt_entry;
 
 enum { MT_ADDRESS_BITS = 48, MT_LINE_BITS = 6, MT_MOST_SITES = 32768 };
 
+/* The two sizes of page: 4 KiB and 2 MiB. */
+enum { MT_PAGE_BITS = 12, MT_HUGE_PAGE_BITS = 21 };
+
 /* One memory operand of one instruction. */
 struct mt_site {
     uintptr_t pc;
@@ -30,6 +33,14 @@ static inline uint32_t mt_entry_site(mt_entry entry)
 static inline mt_entry mt_entry_make(uint64_t address, uint32_t site)
 {
     return mt_entry_address(address) | (uint64_t)site << MT_ADDRESS_BITS;
+}
+
+/* An entry whose cache line has the number of this entry's page, so that the tools for cache lines
+ * serve for pages. A huge page has the number of its first small one. */
+static inline mt_entry mt_page_as_line(mt_entry entry, bool huge)
+{
+    unsigned bits = huge ? MT_HUGE_PAGE_BITS : MT_PAGE_BITS;
+    return mt_entry_address(entry) >> bits << (bits - MT_PAGE_BITS + MT_LINE_BITS);
 }
 
 #endif

@@ -85,6 +85,7 @@ void mt_origins_look_up(struct mt_origins *origins, mt_entry entry)
     uint16_t origin = mt_origins_get(origins, site->place, span.object, site->store);
     mt_origin_at(origins, origin)->fixed = site->fixed;
     mt_origin_at(origins, origin)->object_bytes = span.object_bytes;
+    mt_origin_at(origins, origin)->huge_pages = span.huge_pages;
     origins->by_site[number] = (struct mt_site_origin){
         .low = span.low,
         .size = span.high - span.low,
@@ -126,12 +127,29 @@ enum mt_pattern mt_origin_pattern(const struct mt_origin *origin)
     return origin->fixed ? MT_PATTERN_CONSTANT : mt_steps_pattern(&origin->steps);
 }
 
+/* The share of an origin's misses that a stride prefetcher hides: those whose step it could
+ * foresee. Intel documents strides of up to 2 KiB for its prefetcher, and none crosses a page far
+ * ahead. */
+static double prefetched_share(const struct mt_origin *origin)
+{
+    const int64_t longest = 2048;
+    const struct mt_step_counts *steps = &origin->steps;
+    bool follows = !origin->fixed && mt_steps_motion(steps) == MT_PATTERN_STRIDED &&
+                   steps->stride <= longest && steps->stride >= -longest;
+    return follows ? (double)steps->foreseen / (double)steps->moves : 0;
+}
+
 void mt_origin_describe(const struct mt_origin *origin, struct mt_locality *locality)
 {
     enum mt_pattern pattern = mt_origin_pattern(origin);
     locality->stores = origin->store ? locality->accesses : 0;
     if (pattern != MT_PATTERNS)
         locality->pattern[pattern] = locality->accesses;
+    locality->real.on_huge_pages = origin->huge_pages ? locality->accesses : 0;
+    double hidden = prefetched_share(origin);
+    for (size_t bin = MT_FIRST_REPLICATE_BIN; bin <= MT_REUSE_BINS; bin++)
+        locality->prefetched[bin - MT_FIRST_REPLICATE_BIN] =
+            hidden * (bin < MT_REUSE_BINS ? locality->reuse[bin] : locality->beyond);
     uint64_t followed = origin->followed;
     if (!followed)
         return;

@@ -17,10 +17,12 @@ struct mt_origin {
     uint32_t context;
     uint16_t object, store;
 
-    bool fixed;    /* see mt_site */
-    uint8_t words; /* a bit for each 8-byte word of a cache line that it was seen to use */
+    bool fixed;      /* see mt_site */
+    bool huge_pages; /* its latest address was on one */
+    uint8_t words;   /* a bit for each 8-byte word of a cache line that it was seen to use */
     uint64_t object_bytes;
     struct mt_step_counts steps;
+    struct mt_majority collision_gap; /* in bytes, to the cache lines that it conflicts with */
     /* The cache lines that it fetched and that were seen to leave a 32 KiB cache again, and how
      * many of their bytes had been used by then. */
     uint64_t followed, used_bytes;
@@ -31,6 +33,7 @@ struct mt_object_range {
     uint64_t low, high;
     uint32_t object;
     uint64_t object_bytes; /* of all its blocks, or 0 if that is not known */
+    bool huge_pages;
 };
 
 /* A site's latest origin, which holds for the `size` bytes from `low` on. */

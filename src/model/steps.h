@@ -12,11 +12,26 @@ struct mt_recent_steps {
     int64_t steps[2];
 };
 
+/* Boyer and Moore's majority vote: if one value has most of the votes, `value` ends up as that. */
+struct mt_majority {
+    int64_t value;
+    uint64_t lead;
+};
+
+static inline void mt_majority_vote(struct mt_majority *majority, int64_t value)
+{
+    if (!majority->lead)
+        majority->value = value;
+    majority->lead += value == majority->value ? 1 : UINT64_MAX;
+}
+
 struct mt_step_counts {
     uint64_t still, moves; /* steps of zero bytes, and all others */
     uint64_t foreseen;     /* moves that repeated one of the recent steps */
-    int64_t stride;        /* the step of most of the foreseen moves, if one has a majority */
-    uint64_t stride_lead;  /* its lead in Boyer and Moore's majority vote */
+    union {
+        struct mt_majority vote; /* among the foreseen moves */
+        int64_t stride;          /* its result */
+    };
 };
 
 /* Remembers a step without counting it, as for the first one, which nothing could have foreseen. */
@@ -36,9 +51,7 @@ static inline void mt_steps_count(struct mt_step_counts *counts, struct mt_recen
     counts->moves += step != 0;
     if (step && (step == recent->steps[0] || step == recent->steps[1])) {
         counts->foreseen++;
-        if (!counts->stride_lead)
-            counts->stride = step;
-        counts->stride_lead += step == counts->stride ? 1 : UINT64_MAX;
+        mt_majority_vote(&counts->vote, step);
     }
     mt_steps_remember(recent, step);
 }

@@ -17,14 +17,39 @@ void mt_locality_add(struct mt_locality *sum, const struct mt_locality *term)
         ((double *)sum)[i] += ((const double *)term)[i];
 }
 
+double mt_bin_share_from(size_t bin, double lines)
+{
+    double low = ldexp(1, (int)bin - 1);
+    return bin ? fmin(1, fmax(0, (2 * low - lines) / low)) : lines < 1;
+}
+
 double mt_locality_misses(const struct mt_locality *locality, double cache_bytes)
 {
     double lines = cache_bytes / MT_LINE_BYTES, misses = locality->beyond;
-    for (int k = 1; k < MT_REUSE_BINS; k++) {
-        double low = ldexp(1, k - 1);
-        misses += locality->reuse[k] * fmin(1, fmax(0, (2 * low - lines) / low));
-    }
+    for (size_t bin = 1; bin < MT_REUSE_BINS; bin++)
+        misses += locality->reuse[bin] * mt_bin_share_from(bin, lines);
     return lines < 1 ? locality->accesses : misses;
+}
+
+double mt_locality_prefetched(const struct mt_locality *locality, double cache_bytes)
+{
+    double hidden = locality->prefetched[MT_REUSE_BINS - MT_FIRST_REPLICATE_BIN];
+    for (size_t bin = MT_FIRST_REPLICATE_BIN; bin < MT_REUSE_BINS; bin++)
+        hidden += locality->prefetched[bin - MT_FIRST_REPLICATE_BIN] *
+                  mt_bin_share_from(bin, cache_bytes / MT_LINE_BYTES);
+    return hidden;
+}
+
+double mt_locality_conflict_ratio(const struct mt_locality *locality, size_t level)
+{
+    const struct mt_real_misses *real = &locality->real;
+    return real->with_sets[level] > 0 ? real->conflicts[level] / real->with_sets[level] : NAN;
+}
+
+double mt_locality_tlb_miss_ratio(const struct mt_locality *locality)
+{
+    const struct mt_real_misses *real = &locality->real;
+    return real->with_tlb > 0 ? real->tlb_misses / real->with_tlb : NAN;
 }
 
 static double sampled_share(const struct mt_locality *locality)

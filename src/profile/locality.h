@@ -14,6 +14,7 @@ enum {
     MT_REPLICATES = 8,
     MT_REPLICATE_SIZES = 9, /* size i is 8 KiB x 4^i */
     MT_FIRST_REPLICATE_BIN = 8,
+    MT_SET_LEVELS = 2, /* the caches whose sets and ways are simulated */
 };
 
 enum mt_pattern { MT_PATTERN_CONSTANT, MT_PATTERN_STRIDED, MT_PATTERN_INDIRECT, MT_PATTERNS };
@@ -21,6 +22,18 @@ enum mt_pattern { MT_PATTERN_CONSTANT, MT_PATTERN_STRIDED, MT_PATTERN_INDIRECT, 
 /* By how much the estimate changes when one eighth of the windows is left out (a jackknife). */
 struct mt_replicate {
     double accesses, misses[MT_REPLICATE_SIZES];
+};
+
+/* Misses in the caches and the TLB of the CPU that ran the job (docs/user/caches.md). */
+struct mt_real_misses {
+    /* The accesses for which the members below are known: all of them, or none in an older file or
+     * on a CPU that does not describe itself. */
+    double with_sets[MT_SET_LEVELS], with_tlb;
+    double misses[MT_SET_LEVELS];
+    double
+        conflicts[MT_SET_LEVELS]; /* those misses that a fully associative cache would not have */
+    double tlb_misses;
+    double on_huge_pages;
 };
 
 struct mt_locality {
@@ -37,6 +50,10 @@ struct mt_locality {
     double exact;   /* accesses that were counted in the exact mode, not estimated */
     double windows; /* sampling windows that saw these accesses, shared out by their part in each */
     struct mt_replicate replicates[MT_REPLICATES];
+    struct mt_real_misses real;
+    /* The part of reuse[MT_FIRST_REPLICATE_BIN + i] that a stride prefetcher would fetch ahead of
+     * time. The last member is the part of `beyond`. */
+    double prefetched[MT_REUSE_BINS - MT_FIRST_REPLICATE_BIN + 1];
 };
 
 struct mt_estimate {
@@ -46,8 +63,19 @@ struct mt_estimate {
 
 void mt_locality_add(struct mt_locality *sum, const struct mt_locality *term);
 
+/* The share of a bin's distances that are `lines` or more, if they are spread evenly over it. */
+double mt_bin_share_from(size_t bin, double lines);
+
 /* Accesses that miss in a fully associative LRU cache. Between powers of two it interpolates. */
 double mt_locality_misses(const struct mt_locality *locality, double cache_bytes);
+
+/* Those of them that a stride prefetcher would hide. */
+double mt_locality_prefetched(const struct mt_locality *locality, double cache_bytes);
+
+/* Conflict misses in the first (0) or the second (1) level, and TLB misses, as shares of the
+ * accesses. NAN where they are not known. */
+double mt_locality_conflict_ratio(const struct mt_locality *locality, size_t level);
+double mt_locality_tlb_miss_ratio(const struct mt_locality *locality);
 
 struct mt_estimate mt_locality_miss_ratio(const struct mt_locality *locality, double cache_bytes);
 struct mt_estimate mt_locality_accesses(const struct mt_locality *locality);

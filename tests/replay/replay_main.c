@@ -80,6 +80,11 @@ static void print_score(const char *label, const struct score *score)
         printf(" %8.3f", score->mean[i]);
 }
 
+static void print_share(const char *label, double estimated, double exact)
+{
+    printf("  %-10s %8.4f%% estimated, %8.4f%% exact\n", label, 100 * estimated, 100 * exact);
+}
+
 static void print_bins(const struct trace *trace, struct simulation_options options, unsigned runs)
 {
     static struct answer estimate;
@@ -93,9 +98,16 @@ static void print_bins(const struct trace *trace, struct simulation_options opti
     }
     for (size_t bin = MT_FAR_BIN - 1; bin < MT_REUSE_BINS; bin++)
         if (sum.reuse[bin] > 0 || exact->reuse[bin] > 0)
-            printf("  bin %2zu: %8.4f%% estimated, %8.4f%% exact\n", bin,
+            printf("  bin %-6zu %8.4f%% estimated, %8.4f%% exact\n", bin,
                    100 * sum.reuse[bin] / sum.accesses, 100 * exact->reuse[bin] / exact->accesses);
-    printf("  beyond: %8.4f%% estimated\n", 100 * sum.beyond / sum.accesses);
+    print_share("beyond", sum.beyond / sum.accesses, 0);
+    for (size_t level = 0; level < MT_SET_LEVELS; level++) {
+        print_share(level ? "L2 misses" : "L1 misses", sum.real.misses[level] / sum.accesses,
+                    exact->real.misses[level] / exact->accesses);
+        print_share("conflicts", mt_locality_conflict_ratio(&sum, level),
+                    mt_locality_conflict_ratio(exact, level));
+    }
+    print_share("TLB misses", mt_locality_tlb_miss_ratio(&sum), mt_locality_tlb_miss_ratio(exact));
 }
 
 static void score_variants(const char *name, const struct trace *trace,

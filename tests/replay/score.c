@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-const char *const measure_names[MEASURES] = {"all",  "far",      "sites",   "misses",
-                                             "held", "accesses", "overhead"};
+const char *const measure_names[MEASURES] = {"all", "far",  "sites",    "misses",  "L1",
+                                             "TLB", "held", "accesses", "overhead"};
 
 static double bin_of(const struct mt_locality *locality, size_t bin)
 {
@@ -33,15 +33,23 @@ double likeness(const struct mt_locality *left, const struct mt_locality *right,
     return 1 - apart(left, sum_from(left, first_bin), right, sum_from(right, first_bin), first_bin);
 }
 
+static bool is_close(double value, double truth, double margin)
+{
+    return fabs(value - truth) <= fmax(truth / 5, margin);
+}
+
 static void score_miss_ratios(const struct mt_locality *estimate, const struct mt_locality *exact,
                               double *measures)
 {
     enum { SIZES = 5 }; /* 32 KiB to 8 MiB */
+    measures[MEASURE_L1] = is_close(estimate->real.misses[0] / estimate->accesses,
+                                    exact->real.misses[0] / exact->accesses, 0.001);
+    measures[MEASURE_TLB] =
+        is_close(mt_locality_tlb_miss_ratio(estimate), mt_locality_tlb_miss_ratio(exact), 0.0001);
     for (int size = 0; size < SIZES; size++) {
         double bytes = ldexp(32768, 2 * size), truth = mt_locality_miss_ratio(exact, bytes).value;
         struct mt_estimate ratio = mt_locality_miss_ratio(estimate, bytes);
-        measures[MEASURE_MISSES] +=
-            fabs(ratio.value - truth) <= fmax(truth / 5, 0.001) ? 1.0 / SIZES : 0;
+        measures[MEASURE_MISSES] += is_close(ratio.value, truth, 0.001) ? 1.0 / SIZES : 0;
         measures[MEASURE_HELD] +=
             ratio.low - 1e-9 <= truth && truth <= ratio.high + 1e-9 ? 1.0 / SIZES : 0;
     }

@@ -10,7 +10,9 @@ enum measure {
     MEASURE_FAR,      /* the same for the accesses that miss in 32 KiB */
     MEASURE_SITES,    /* the same for those, told apart by their instruction as well */
     MEASURE_MISSES,   /* the share of miss ratios that are right to within a fifth, or 0.1 point */
-    MEASURE_HELD,     /* the share of their 95% intervals that hold the exact value */
+    MEASURE_L1,       /* the share of runs with the real first cache's misses that close */
+    MEASURE_TLB,      /* the same for TLB misses, with 0.01 point */
+    MEASURE_HELD,     /* the share of the miss ratios' 95% intervals that hold the exact value */
     MEASURE_ACCESSES, /* the estimated number of accesses, over the true one */
     MEASURE_OVERHEAD, /* the percentage that sampling really added */
     MEASURES

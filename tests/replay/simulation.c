@@ -11,7 +11,8 @@ static const double TICK_NS = 30000, HANDLER_NS = 4000, TRAP_NS = 18000, ARMING_
 static const double STRETCH_NS = 1200; /* out of the copy of the code and back in */
 static const double COLD_NS = 6000;    /* lost in a window's first stretch to cold caches */
 static const double RECORD_NS = 0.4,
-                    FOLLOW_NS = 10; /* for each access; for each that is followed */
+                    FOLLOW_NS = 10;  /* for each access; for each that is followed */
+static const double SIMULATE_NS = 3; /* for each that goes through the real caches */
 /* The machine's speed, a stretch's time and a signal's delay vary by up to these shares. */
 static const double SPEED_NOISE = 0.1, STRETCH_NOISE = 0.1, SIGNAL_NOISE = 0.5;
 /* Counting code is slower than the original by up to this share, which differs from loop to loop.
@@ -166,6 +167,8 @@ static bool record(struct simulation *self, uint64_t accesses)
     self->now_ns += scale * RECORD_NS * (double)count;
     self->totals.running_ns += ns + scale * RECORD_NS * (double)count;
     spend_own(self, scale * FOLLOW_NS * (double)(count >> window->sample.shift));
+    if (window->position < window->simulated)
+        spend_own(self, SIMULATE_NS * (double)count);
     return mt_sampler_record(&self->sampler, trace->entries + from % trace->length, count);
 }
 
@@ -221,6 +224,7 @@ struct simulation *simulate(const struct trace *trace, struct simulation_options
         self, cpu_ns, totals, detour_ns, options.watchpoints, arm, disarm, NULL};
     self->sampler.options =
         (struct mt_sampler_options){options.overhead, -1, MOST_ORIGINS, mt_random(&self->random)};
+    self->sampler.evidence.geometry = trace_geometry;
     if (!mt_sampler_open(&self->sampler))
         abort();
     trace_connect(trace, &self->sampler.evidence.origins);
@@ -244,5 +248,7 @@ void simulation_free(struct simulation *simulation)
 {
     mt_evidence_free(&simulation->sampler.evidence);
     mt_stack_free(&simulation->sampler.window.stack);
+    mt_stack_free(&simulation->sampler.window.pages.stack);
+    mt_set_caches_free(&simulation->sampler.window.caches);
     free(simulation);
 }

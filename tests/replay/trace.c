@@ -8,6 +8,9 @@
 enum { LONGEST = 1 << 24, BLOCK = 32, OBJECT_BITS = 32, WORD_HASH_BITS = 20 };
 enum { LOOP_BYTES = 4096, INSTRUCTION_BYTES = 8 };
 
+/* The caches of AMD's Zen 3. Its TLB and second level are scaled down with the data. */
+const struct mt_geometry trace_geometry = {{{512, 8}, {4096, 8}}, 512};
+
 static void *allocate(size_t count, size_t size)
 {
     void *memory = calloc(count, size);
@@ -95,6 +98,7 @@ static void find_exact_answer(struct trace *trace)
     enum { BATCH = 4096 };
     struct mt_exact *exact = allocate(1, sizeof *exact);
     struct answer *first = allocate(1, sizeof *first);
+    exact->geometry = trace_geometry;
     if (!mt_exact_open(exact))
         abort();
     trace_connect(trace, &exact->origins);

@@ -3,6 +3,7 @@
 #ifndef MT_TESTS_REPLAY_TRACE_H
 #define MT_TESTS_REPLAY_TRACE_H
 
+#include "model/cache/geometry.h"
 #include "model/origins.h"
 
 enum {
@@ -31,6 +32,9 @@ struct trace {
     uint32_t *by_word, *word_starts; /* the positions, grouped by a hash of their 8-byte word */
     struct answer exact;             /* of any round but the first */
 };
+
+/* The CPU that the traces are analysed for. */
+extern const struct mt_geometry trace_geometry;
 
 void trace_open(struct trace *trace);
 void trace_free(struct trace *trace);

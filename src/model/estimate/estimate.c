@@ -1,24 +1,36 @@
-/* An origin's accesses pass through the octaves in order, and each takes its share of those left.
- * What none takes is `beyond`. Where an origin has little evidence for an octave, it borrows from
- * origins of like pattern on the same object; where those have none, from such origins on any
- * object; and last from the whole thread. */
+/* An origin's accesses pass through the octaves of reuse time in order, and each octave takes its
+ * measured share of those that are left: a Kaplan-Meier estimate. What no octave takes is `beyond`.
+ *
+ * Where an origin has little evidence for an octave, it borrows from the origins of like pattern on
+ * the same object. Where those have none, it borrows from such origins on any object, and last from
+ * the whole thread. */
 #include "model/estimate/estimate.h"
 
 #include "base/pages.h"
 #include "model/estimate/footprint.h"
 #include "model/estimate/hazards.h"
+#include "model/estimate/page_window.h"
 #include "model/estimate/pairs.h"
+#include "model/estimate/real_misses.h"
 #include "model/kaplan_meier.h"
 #include "model/tuning.h"
 
 #include <math.h>
 #include <string.h>
 
+/* The estimate is made three times over. A watch gives only a time, and its distance follows from
+ * the times of all other accesses, so those come first. */
+enum pass { TIMES, PAGES, DISTANCES };
+
 struct estimation {
+    enum pass pass;
     const struct mt_evidence *evidence;
-    const struct mt_locality_sink *sink; /* NULL in the first pass, which finds only tails */
-    struct mt_time_tail *tails;          /* by origin */
-    float *distances;                    /* these two by watch */
+    const struct mt_locality_sink *sink;
+    struct mt_time_tail *tails;   /* by origin */
+    struct mt_page_shares *pages; /* by origin */
+    double new_pages,
+        new_lines;    /* in the whole thread: accesses to those that no window resolved */
+    float *distances; /* these two by watch */
     uint8_t *watch_bins;
     struct mt_hazards thread, pattern, object, origin, watched;
     double far[MT_OCTAVES];      /* the origin's far reuses */
@@ -53,6 +65,8 @@ static void gather_watches(struct estimation *work, struct mt_items items,
 {
     double logarithms = 0, count = 0;
     mt_hazards_clear(&work->watched);
+    if (work->pass == PAGES)
+        return;
     MT_EACH_ITEM(item, items, MT_ITEM_WATCH)
         if (bears_on(work, item, origin)) {
             logarithms += log2(work->evidence->watches[mt_item_index(item)].weight);
@@ -70,8 +84,11 @@ static void settle(struct estimation *work, struct mt_hazards *hazards, struct m
                    const struct mt_hazards *wider, double strength)
 {
     mt_hazards_clear(hazards);
-    MT_EACH_ITEM(item, items, MT_ITEM_OUTCOME) {
-        const struct mt_outcome_row *row = mt_outcome_at(work->evidence, mt_item_index(item));
+    bool pages = work->pass == PAGES;
+    MT_EACH_ITEM(item, items, pages ? MT_ITEM_PAGE_OUTCOME : MT_ITEM_OUTCOME) {
+        const struct mt_outcome_row *row =
+            mt_outcome_at(pages ? &work->evidence->page_outcomes : &work->evidence->outcomes,
+                          mt_item_index(item));
         mt_hazards_add(hazards, row->outcome, (double)row->seen, row->weights);
     }
     mt_hazards_settle(&work->watched, wider, strength);
@@ -148,6 +165,32 @@ static void fill_times(struct mt_locality *locality, const struct mt_origin_tota
                         far * (double)totals->far_spatial / (double)MT_MAX(totals->far_seen, 1U);
 }
 
+static void estimate_pages(struct estimation *work, size_t origin)
+{
+    struct mt_page_shares *pages = &work->pages[origin];
+    double reaching[MT_OCTAVES + 1];
+    mt_variants accesses;
+    mt_variants_from_groups(accesses, work->evidence->totals[origin].accesses);
+    find_reaching(&work->origin, 0, reaching);
+    for (unsigned octave = MT_NEAR_OCTAVE; octave < MT_OCTAVES; octave++) {
+        const struct mt_hazard *hazard = &work->origin.octaves[octave];
+        if (hazard->bins >> MT_TLB_MISS & 1)
+            pages->missed += (float)(reaching[octave] * hazard->chances[MT_TLB_MISS][0]);
+        if (hazard->weight[0] > 0)
+            pages->lines_unresolved = work->tails[origin].after[octave];
+    }
+    pages->unresolved = (float)reaching[MT_OCTAVES];
+    work->new_pages +=
+        accesses[0] * MT_MIN(pages->unresolved + pages->missed, pages->lines_unresolved);
+    work->new_lines += accesses[0] * pages->lines_unresolved;
+}
+
+static double pages_per_line(const struct estimation *work)
+{
+    const double least = 1.0 / (1 << (MT_PAGE_BITS - MT_LINE_BITS));
+    return work->new_lines > 0 ? MT_MAX(work->new_pages / work->new_lines, least) : least;
+}
+
 static void estimate_origin(struct estimation *work, struct mt_items items, struct mt_items watches)
 {
     size_t number = (uint16_t)(*items.first >> MT_BY_ORIGIN);
@@ -157,15 +200,21 @@ static void estimate_origin(struct estimation *work, struct mt_items items, stru
     mt_variants bins[MT_REUSE_BINS + 1] = {0};
     gather_watches(work, watches, origin);
     settle(work, &work->origin, items, &work->object, mt_tuning.object_strength);
+    if (work->pass == PAGES) {
+        estimate_pages(work, number);
+        return;
+    }
     distribute(work, number, bins, locality.time);
     locality.accesses = locality.beyond = bins[MT_REUSE_BINS][0];
     for (size_t bin = 0; bin < MT_REUSE_BINS; bin++)
         locality.accesses += locality.reuse[bin] = bins[bin][0];
-    if (!work->sink || !(locality.accesses > 0))
+    if (work->pass != DISTANCES || !(locality.accesses > 0))
         return;
     fill_replicates(&locality, bins);
     fill_times(&locality, totals);
     mt_origin_describe(origin, &locality);
+    mt_real_misses_estimate(work->evidence, number, &work->pages[number], pages_per_line(work),
+                            &locality);
     work->sink->origin(work->sink->self, origin, &locality);
     mt_pairs_from_windows(work->evidence, items, work->far, work->unpaired, work->sink);
 }
@@ -179,7 +228,7 @@ static void estimate_object(struct estimation *work, struct mt_items items)
     struct mt_items watches = watched ? mt_items_take(&items, MT_BY_ORIGIN) : (struct mt_items){0};
     while (items.first < items.end)
         estimate_origin(work, mt_items_take(&items, MT_BY_ORIGIN), watches);
-    if (work->sink)
+    if (work->pass == DISTANCES)
         mt_pairs_from_watches(work->evidence, watches, work->watch_bins, work->unpaired,
                               work->sink);
 }
@@ -201,7 +250,7 @@ bool mt_estimate_report(const struct mt_evidence *evidence, const struct mt_loca
 {
     size_t origins = evidence->origins.table.count, most_items = mt_items_limit(evidence);
     size_t size = sizeof(struct estimation) + most_items * sizeof(uint64_t) +
-                  origins * sizeof(struct mt_time_tail) +
+                  origins * (sizeof(struct mt_time_tail) + sizeof(struct mt_page_shares)) +
                   evidence->most_watches * (sizeof(float) + 1);
     struct estimation *work = mt_pages_get(size);
     if (!work)
@@ -209,14 +258,16 @@ bool mt_estimate_report(const struct mt_evidence *evidence, const struct mt_loca
     uint64_t *storage = (uint64_t *)(work + 1);
     work->evidence = evidence;
     work->tails = (struct mt_time_tail *)(storage + most_items);
-    work->distances = (float *)(work->tails + origins);
+    work->pages = (struct mt_page_shares *)(work->tails + origins);
+    work->distances = (float *)(work->pages + origins);
     work->watch_bins = (uint8_t *)(work->distances + evidence->most_watches);
     struct mt_items items = mt_items_list(evidence, origins, storage);
-    /* Watches give times. Their distances follow from the times of all other accesses. */
-    estimate_thread(work, items);
-    mt_watches_bin(evidence, work->tails, origins, work->distances, work->watch_bins);
     work->sink = sink;
-    estimate_thread(work, items);
+    for (work->pass = TIMES; work->pass <= DISTANCES; work->pass++) {
+        estimate_thread(work, items);
+        if (work->pass == TIMES)
+            mt_watches_bin(evidence, work->tails, origins, work->distances, work->watch_bins);
+    }
     mt_pages_put(work, size);
     return true;
 }

@@ -12,7 +12,9 @@ static size_t array_bytes(const struct mt_evidence *evidence)
 
 bool mt_evidence_open(struct mt_evidence *evidence, uint32_t size)
 {
-    evidence->outcomes = (struct mt_table)MT_TABLE_OF(struct mt_outcome_row, seen, 4 * size);
+    evidence->outcomes.rows = (struct mt_table)MT_TABLE_OF(struct mt_outcome_row, seen, 4 * size);
+    evidence->page_outcomes.rows =
+        (struct mt_table)MT_TABLE_OF(struct mt_outcome_row, seen, 2 * size);
     evidence->pairs = (struct mt_table)MT_TABLE_OF(struct mt_pair_evidence, weight, size);
     evidence->most_watches = size / 8;
     if (!mt_origins_open(&evidence->origins, size))
@@ -23,30 +25,39 @@ bool mt_evidence_open(struct mt_evidence *evidence, uint32_t size)
     return evidence->totals != NULL;
 }
 
+static void clear_outcomes(struct mt_outcomes *outcomes)
+{
+    memset(outcomes->recent, 0, sizeof outcomes->recent);
+    mt_table_clear(&outcomes->rows);
+    outcomes->dropped = 0;
+}
+
 void mt_evidence_clear(struct mt_evidence *evidence)
 {
     memset(evidence->totals, 0, evidence->origins.table.count * sizeof *evidence->totals);
-    memset(evidence->recent, 0, sizeof evidence->recent);
+
     mt_origins_clear(&evidence->origins);
-    mt_table_clear(&evidence->outcomes);
+    clear_outcomes(&evidence->outcomes);
+    clear_outcomes(&evidence->page_outcomes);
     mt_table_clear(&evidence->pairs);
     evidence->watch_count = 0;
-    evidence->watches_offered = evidence->dropped = 0;
+    evidence->watches_offered = 0;
 }
 
 void mt_evidence_free(struct mt_evidence *evidence)
 {
     mt_pages_put(evidence->totals, array_bytes(evidence));
     mt_origins_free(&evidence->origins);
-    mt_table_free(&evidence->outcomes);
+    mt_table_free(&evidence->outcomes.rows);
+    mt_table_free(&evidence->page_outcomes.rows);
     mt_table_free(&evidence->pairs);
 }
 
-struct mt_outcome_row *mt_evidence_row(struct mt_evidence *evidence,
+struct mt_outcome_row *mt_outcomes_row(struct mt_outcomes *outcomes,
                                        struct mt_reuse_outcome outcome)
 {
-    struct mt_outcome_row *row = mt_table_get(&evidence->outcomes, &outcome);
-    evidence->dropped += !row;
+    struct mt_outcome_row *row = mt_table_get(&outcomes->rows, &outcome);
+    outcomes->dropped += !row;
     return row;
 }
 

@@ -59,8 +59,8 @@ static void add(struct item_list *listing, size_t origin, enum mt_item_kind kind
 
 size_t mt_items_limit(const struct mt_evidence *evidence)
 {
-    return evidence->origins.table.limit + evidence->most_watches + evidence->outcomes.limit +
-           evidence->pairs.limit;
+    return evidence->origins.table.limit + evidence->most_watches + evidence->outcomes.rows.limit +
+           evidence->page_outcomes.rows.limit + evidence->pairs.limit;
 }
 
 struct mt_items mt_items_list(const struct mt_evidence *evidence, size_t origin_count,
@@ -74,8 +74,11 @@ struct mt_items mt_items_list(const struct mt_evidence *evidence, size_t origin_
     }
     for (size_t i = 0; i < evidence->watch_count; i++)
         add(&listing, owner_of(&listing, &evidence->watches[i]), MT_ITEM_WATCH, i);
-    for (size_t i = 0; i < evidence->outcomes.count; i++)
-        add(&listing, mt_outcome_at(evidence, i)->outcome.origin, MT_ITEM_OUTCOME, i);
+    for (size_t i = 0; i < evidence->outcomes.rows.count; i++)
+        add(&listing, mt_outcome_at(&evidence->outcomes, i)->outcome.origin, MT_ITEM_OUTCOME, i);
+    for (size_t i = 0; i < evidence->page_outcomes.rows.count; i++)
+        add(&listing, mt_outcome_at(&evidence->page_outcomes, i)->outcome.origin,
+            MT_ITEM_PAGE_OUTCOME, i);
     for (size_t i = 0; i < evidence->pairs.count; i++)
         add(&listing, mt_pair_at(evidence, i)->reuse, MT_ITEM_PAIR, i);
     mt_sort(storage, (size_t)(listing.end - storage), sizeof *storage, mt_compare_integers);

@@ -6,7 +6,13 @@
 
 #include "model/estimate/evidence.h"
 
-enum mt_item_kind { MT_ITEM_WATCH, MT_ITEM_OUTCOME, MT_ITEM_PAIR, MT_ITEM_ORIGIN };
+enum mt_item_kind {
+    MT_ITEM_WATCH,
+    MT_ITEM_OUTCOME,
+    MT_ITEM_PAGE_OUTCOME,
+    MT_ITEM_PAIR,
+    MT_ITEM_ORIGIN
+};
 enum mt_item_level {
     MT_BY_ORIGIN = 32,
     MT_BY_OBJECT = 48,

@@ -16,6 +16,8 @@ enum {
     /* Samples of this size give a share to within about a tenth. */
     COUNTED_PER_STAGE = 64,
     FEWEST_COMPARED = 64,
+    /* One conflict in so many is searched for its cause. A prime keeps in step with no loop. */
+    GAP_EVERY = 13,
 };
 
 static unsigned stage_of(uint64_t position)
@@ -24,7 +26,7 @@ static unsigned stage_of(uint64_t position)
 }
 
 bool mt_window_begin(struct mt_window *window, struct mt_evidence *evidence, double accesses,
-                     unsigned group, uint64_t seed)
+                     uint64_t simulated, unsigned group, uint64_t seed)
 {
     window->evidence = evidence;
     window->position = window->unresolved_seen = 0;
@@ -37,7 +39,11 @@ bool mt_window_begin(struct mt_window *window, struct mt_evidence *evidence, dou
     window->unresolved = window->last_closed = (struct mt_unresolved){0};
     window->unresolved_accesses = 0;
     window->stack.limit = MOST_LINES;
-    return mt_stack_clear(&window->stack);
+    window->simulated = evidence->geometry.levels[0].ways ? simulated : 0;
+    if (window->simulated && !window->caches.levels[0].sets &&
+        !mt_set_caches_open(&window->caches, &evidence->geometry))
+        return false;
+    return mt_stack_clear(&window->stack) && mt_page_window_begin(&window->pages, seed);
 }
 
 static bool is_kept(const struct mt_line *line, void *sample)
@@ -101,7 +107,7 @@ static MT_ALWAYS_INLINE void note_reuse(struct mt_window *window, const struct m
         distance =
             MT_MIN(distance + (mt_random(&window->random) >> (64 - shift)), mt_use_time(use) - 1);
     outcome.bin = (uint16_t)MT_MIN(mt_bit_length(distance), MT_REUSE_BINS - 1U);
-    mt_evidence_add(evidence, outcome, window->group, weight);
+    mt_outcomes_add(&evidence->outcomes, outcome, window->group, weight);
     if (outcome.last > MT_NEAR_OCTAVE) {
         evidence->totals[use->origin].far_seen++;
         evidence->totals[use->origin].far_spatial += mt_use_spatial(use);
@@ -126,8 +132,7 @@ static double weight_of(const struct mt_window *window, unsigned stage)
                           ? window->accesses
                           : window->accesses * window->rarity * (usual->count + 1) /
                                 (usual->sum + window->rarity);
-    return accesses * (double)(UINT64_C(1) << window->sample.shift) /
-           (double)(UINT64_C(1) << stage);
+    return accesses / (double)(UINT64_C(1) << stage);
 }
 
 static MT_ALWAYS_INLINE void note_uses(struct mt_window *window, const struct mt_use *uses,
@@ -135,7 +140,7 @@ static MT_ALWAYS_INLINE void note_uses(struct mt_window *window, const struct mt
 {
     bool near = stage == MT_NEAR_OCTAVE;
     unsigned first = first_octave(window, stage);
-    double weight = weight_of(window, stage);
+    double weight = weight_of(window, stage) * (double)(UINT64_C(1) << window->sample.shift);
     for (const struct mt_use *use = uses; use < uses + count; use++) {
         uint64_t time = use->distance == MT_STACK_FIRST_USE ? UINT64_MAX / 2 : mt_use_time(use);
         unsigned octave = MT_MAX(mt_bit_length(time), (unsigned)MT_NEAR_OCTAVE);
@@ -150,10 +155,39 @@ static MT_ALWAYS_INLINE void note_uses(struct mt_window *window, const struct mt
         struct mt_reuse_outcome outcome = {use->origin, (uint16_t)first,
                                            (uint16_t)MT_MIN(octave, stage), MT_SURVIVED};
         if (octave > stage) {
-            mt_evidence_add(window->evidence, outcome, window->group, weight);
+            mt_outcomes_add(&window->evidence->outcomes, outcome, window->group, weight);
             note_unresolved(window, use->origin);
         } else {
             note_reuse(window, use, outcome, weight);
+        }
+    }
+}
+
+/* Notes how the simulated caches served the reuses of a block. It leaves out those whose distance
+ * is too short to tell with the sample, as note_uses does. */
+static MT_ALWAYS_INLINE void note_set_misses(struct mt_window *window,
+                                             struct mt_followed_block block,
+                                             const struct mt_use *uses, unsigned stage)
+{
+    struct mt_evidence *evidence = window->evidence;
+    unsigned shift = block.shift, first = first_octave(window, stage);
+    uint64_t soonest = shift ? UINT64_C(1) << (first - 1) : 0;
+    double weight = weight_of(window, stage) * (double)(UINT64_C(1) << shift);
+    for (size_t i = 0; i < block.count; i++) {
+        uint64_t distance = ((uint64_t)uses[i].distance << shift) + (UINT64_C(1) << shift) / 2;
+        unsigned bin = mt_bit_length(distance), misses = window->misses[block.picked[i]];
+        if (bin >= MT_SET_BINS || mt_use_time(&uses[i]) < soonest)
+            continue;
+        struct mt_set_evidence *sets = &evidence->totals[uses[i].origin].sets[bin];
+        sets->seen += weight;
+        for (size_t level = 0; misses >> level & 1; level++) {
+            bool conflict = distance < evidence->geometry.levels[level].lines;
+            sets->missed[level] += weight;
+            sets->conflicts[level] += conflict ? weight : 0;
+            if (conflict && block.picked[i] % GAP_EVERY == 0)
+                mt_set_caches_note_gap(&window->caches,
+                                       mt_origin_at(&evidence->origins, uses[i].origin),
+                                       block.entries, block.picked[i]);
         }
     }
 }
@@ -167,9 +201,11 @@ static MT_ALWAYS_INLINE void feed_stage(struct mt_window *window, const mt_entry
         struct mt_followed_block block = {entries, window->picked + at,
                                           MT_MIN(kept - at, MT_LENGTH(uses)), window->position,
                                           window->sample.shift};
-        size_t done = mt_follow(&window->evidence->origins, &window->stack, block, uses);
+        block.count = mt_follow(&window->evidence->origins, &window->stack, block, uses);
         if (stage)
-            note_uses(window, uses, done, stage);
+            note_uses(window, uses, block.count, stage);
+        if (stage && window->position < window->simulated)
+            note_set_misses(window, block, uses, stage);
     }
 }
 
@@ -203,6 +239,14 @@ void mt_window_feed(struct mt_window *window, const mt_entry *entries, size_t co
                                 window->position > WARM_UP);
         if (window->stack.count > MOST_LINES - MT_PICKED_AT_ONCE)
             halve_lines(window);
+        if (window->position < window->simulated)
+            mt_set_caches_run(&window->caches, &window->evidence->origins, entries, part,
+                              window->misses);
+        if (window->evidence->geometry.tlb_entries)
+            mt_page_window_feed(&window->pages, window->evidence,
+                                &(struct mt_stage_part){entries, part, window->position, stage,
+                                                        window->group, weight_of(window, stage)},
+                                window->picked);
         if (MT_HAS_AVX2)
             feed_stage_with_avx2(window, entries, part, stage);
         else

@@ -10,8 +10,8 @@
 #ifndef MT_MODEL_ESTIMATE_WINDOW_H
 #define MT_MODEL_ESTIMATE_WINDOW_H
 
-#include "model/estimate/evidence.h"
-#include "model/line_sample.h"
+#include "model/cache/set_caches.h"
+#include "model/estimate/page_window.h"
 
 enum { MT_SHORTEST_WINDOW = 2 << MT_NEAR_OCTAVE, MT_UNRESOLVED_ORIGINS = 8 };
 
@@ -52,13 +52,23 @@ struct mt_window {
     struct mt_rarities {
         double sum, count;
     } rarities[MT_OCTAVES]; /* of all windows that have finished each stage */
+
+    struct mt_page_window pages;
+    /* The caches are never emptied. Only reuses within a window are judged, and whether one of
+     * those hits does not depend on what the cache held before the window. */
+    struct mt_set_caches caches;
+    uint64_t simulated; /* the position up to which accesses go through those */
+
+    /* Scratch for a batch. */
     uint16_t picked[MT_PICKED_AT_ONCE];
+    uint8_t misses[MT_PICKED_AT_ONCE];
 };
 
-/* Starts a window that stands for its own accesses and `accesses` more. `window` must be zeroed at
- * first. False without memory. */
+/* Starts a window that stands for its own accesses and `accesses` more. Its first `simulated`
+ * accesses, a power of two, also go through the real caches. `window` must be zeroed at first.
+ * False without memory. */
 bool mt_window_begin(struct mt_window *window, struct mt_evidence *evidence, double accesses,
-                     unsigned group, uint64_t seed);
+                     uint64_t simulated, unsigned group, uint64_t seed);
 
 /* After mt_origins_set_scene. */
 void mt_window_feed(struct mt_window *window, const mt_entry *entries, size_t count);

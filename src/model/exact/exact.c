@@ -4,6 +4,8 @@
 #include "base/pages.h"
 #include "model/follow.h"
 
+#include <string.h>
+
 enum {
     MOST_ORIGINS = 65535,
     MOST_PAIRS = 1 << 18,
@@ -21,6 +23,7 @@ struct exact_pair {
 /* One origin's first uses, and its reuses that are not near. */
 struct exact_tally {
     uint64_t reuse[MT_REUSE_BINS], time[MT_TIME_BINS], first, spatial;
+    uint64_t misses[MT_SET_LEVELS], conflicts[MT_SET_LEVELS], tlb_misses;
     struct exact_pair *latest_pair;
 };
 
@@ -28,6 +31,9 @@ struct mt_exact_store {
     struct mt_near near;
     mt_entry starts[MT_CHAIN_BLOCK];  /* of the block's chains */
     uint32_t indices[MT_CHAIN_BLOCK]; /* of their lines */
+    /* For each access of the block, a bit for each real cache that it missed; and the same for a
+     * fully associative cache of that size, set only at the starts of chains. */
+    uint8_t misses[MT_CHAIN_BLOCK], too_far[MT_CHAIN_BLOCK];
     struct mt_near_tally near_tallies[MOST_ORIGINS];
     struct exact_tally tallies[MOST_ORIGINS];
 };
@@ -37,14 +43,23 @@ bool mt_exact_open(struct mt_exact *exact)
     exact->pairs = (struct mt_table)MT_TABLE_OF(struct exact_pair, reuses, MOST_PAIRS);
     exact->cpu = mt_cpu_best();
     exact->store = mt_pages_get(sizeof *exact->store);
-    return exact->store && mt_origins_open(&exact->origins, MOST_ORIGINS) &&
+    exact->tlb.entries = exact->geometry.tlb_entries;
+    return exact->store && mt_set_caches_open(&exact->caches, &exact->geometry) &&
+           mt_exact_tlb_clear(&exact->tlb) && mt_origins_open(&exact->origins, MOST_ORIGINS) &&
            mt_stack_clear(&exact->stack);
+}
+
+static void empty_caches(struct mt_exact *exact)
+{
+    mt_stack_clear(&exact->stack);
+    mt_set_caches_empty(&exact->caches);
+    mt_exact_tlb_clear(&exact->tlb);
 }
 
 void mt_exact_clear(struct mt_exact *exact)
 {
     mt_origins_clear(&exact->origins);
-    mt_stack_clear(&exact->stack);
+    empty_caches(exact);
     mt_table_clear(&exact->pairs);
     mt_pages_zero(exact->store, sizeof *exact->store);
     exact->position = exact->next_vote = exact->dropped = 0;
@@ -53,13 +68,15 @@ void mt_exact_clear(struct mt_exact *exact)
 void mt_exact_forget_lines(struct mt_exact *exact)
 {
     mt_origins_evict_far(&exact->origins, &exact->stack, 0);
-    mt_stack_clear(&exact->stack);
+    empty_caches(exact);
 }
 
 void mt_exact_free(struct mt_exact *exact)
 {
     mt_origins_free(&exact->origins);
     mt_stack_free(&exact->stack);
+    mt_stack_free(&exact->tlb.pages);
+    mt_set_caches_free(&exact->caches);
     mt_table_free(&exact->pairs);
     mt_pages_put(exact->store, sizeof *exact->store);
 }
@@ -155,12 +172,19 @@ static MT_ALWAYS_INLINE void follow_chains(struct mt_exact *exact, const mt_entr
     struct mt_line *lines = stack->lines;
     uint64_t position = exact->position;
     uint32_t out = 0;
+    const struct mt_cache_shape *levels = exact->geometry.levels;
+    uint8_t *too_far = memset(exact->store->too_far, 0, count);
     for (size_t group = 0; group < mt_chain_groups(count); group++) {
         for (uint64_t starts = near->chains.starts[group]; starts; index++, out++) {
             size_t at = pop_access(&starts, group);
             struct mt_line *line = &lines[*index];
             uint32_t distance = mt_stack_take(stack, &top, line);
             distance += distance == MT_STACK_FIRST_USE ? 0 : out;
+            too_far[at] =
+                (uint8_t)((distance >= levels[0].lines) + 2 * (distance >= levels[1].lines));
+            if (exact->tlb.entries &&
+                mt_exact_tlb_misses(&exact->tlb, &exact->origins, entries[at]))
+                exact->store->tallies[near->origin[at]].tlb_misses++;
             mt_follow_fetch(&exact->origins, line, *index, distance, MT_FAR_LINES,
                             near->origin[at]);
             count_use(exact, &(struct mt_use){mt_follow_time(line, entries[at], position + at),
@@ -177,6 +201,35 @@ static MT_ALWAYS_INLINE void follow_chains(struct mt_exact *exact, const mt_entr
     stack->top = top;
 }
 
+static void count_set_miss(struct mt_exact *exact, const mt_entry *entries, size_t at)
+{
+    enum { GAP_EVERY = 61 }; /* one conflict in so many is searched for its cause */
+    struct mt_exact_store *store = exact->store;
+    struct exact_tally *tally = &store->tallies[store->near.origin[at]];
+    unsigned conflicts = store->misses[at] & ~store->too_far[at];
+    for (size_t level = 0; level < MT_SET_LEVELS; level++) {
+        tally->misses[level] += store->misses[at] >> level & 1;
+        tally->conflicts[level] += conflicts >> level & 1;
+    }
+    if (conflicts && at % GAP_EVERY == 0)
+        mt_set_caches_note_gap(&exact->caches,
+                               mt_origin_at(&exact->origins, store->near.origin[at]), entries, at);
+}
+
+static void simulate_sets(struct mt_exact *exact, const mt_entry *entries, size_t count)
+{
+    mt_set_caches_run(&exact->caches, &exact->origins, entries, count, exact->store->misses);
+    /* Listing the misses first needs no branch, and whether an access misses is hard to predict. */
+    uint32_t *missed = exact->store->indices;
+    size_t misses = 0;
+    for (size_t at = 0; at < count; at++) {
+        missed[misses] = (uint32_t)at;
+        misses += exact->store->misses[at] & 1;
+    }
+    for (size_t i = 0; i < misses; i++)
+        count_set_miss(exact, entries, missed[i]);
+}
+
 static MT_ALWAYS_INLINE void feed(struct mt_exact *exact, const mt_entry *entries, size_t count)
 {
     struct mt_exact_store *store = exact->store;
@@ -185,6 +238,8 @@ static MT_ALWAYS_INLINE void feed(struct mt_exact *exact, const mt_entry *entrie
         mt_near_count(&store->near, &exact->origins, entries, count, store->near_tallies,
                       exact->cpu);
         follow_chains(exact, entries, count);
+        if (exact->geometry.levels[0].ways)
+            simulate_sets(exact, entries, count);
     } else {
         feed_singly(exact, entries, count);
     }
@@ -214,8 +269,9 @@ void mt_exact_feed(struct mt_exact *exact, const mt_entry *entries, size_t count
     }
 }
 
-static struct mt_locality locality_of(const struct mt_exact_store *store, size_t origin)
+static struct mt_locality locality_of(const struct mt_exact *exact, size_t origin)
 {
+    const struct mt_exact_store *store = exact->store;
     const struct exact_tally *tally = &store->tallies[origin];
     struct mt_locality locality = {.beyond = (double)tally->first,
                                    .spatial = (double)tally->spatial};
@@ -228,6 +284,13 @@ static struct mt_locality locality_of(const struct mt_exact_store *store, size_t
     for (size_t bin = 0; bin < MT_REUSE_BINS; bin++)
         locality.accesses += locality.reuse[bin];
     locality.exact = locality.accesses;
+    for (size_t level = 0; level < MT_SET_LEVELS && exact->geometry.levels[level].ways; level++) {
+        locality.real.with_sets[level] = locality.accesses;
+        locality.real.misses[level] = (double)tally->misses[level];
+        locality.real.conflicts[level] = (double)tally->conflicts[level];
+    }
+    locality.real.with_tlb = exact->tlb.entries ? locality.accesses : 0;
+    locality.real.tlb_misses = (double)tally->tlb_misses;
     return locality;
 }
 
@@ -235,7 +298,7 @@ void mt_exact_report(const struct mt_exact *exact, const struct mt_locality_sink
 {
     for (size_t number = 1; number < exact->origins.table.count; number++) {
         const struct mt_origin *origin = mt_origin_at(&exact->origins, number);
-        struct mt_locality locality = locality_of(exact->store, number);
+        struct mt_locality locality = locality_of(exact, number);
         mt_origin_describe(origin, &locality);
         if (locality.accesses > 0)
             sink->origin(sink->self, origin, &locality);

@@ -3,9 +3,14 @@
 #ifndef MT_MODEL_EXACT_EXACT_H
 #define MT_MODEL_EXACT_EXACT_H
 
+#include "model/cache/exact_tlb.h"
+#include "model/cache/set_caches.h"
 #include "model/exact/near.h"
 
 struct mt_exact {
+    struct mt_geometry geometry;
+    struct mt_set_caches caches;
+    struct mt_exact_tlb tlb;
     struct mt_origins origins;
     struct mt_stack stack;
     struct mt_exact_store *store;
@@ -15,7 +20,7 @@ struct mt_exact {
     uint64_t dropped; /* accesses to new lines, when memory had run out */
 };
 
-/* Set origins.find_object in a zeroed struct first. False without memory. */
+/* In a zeroed struct, first set origins.find_object and the geometry. False without memory. */
 bool mt_exact_open(struct mt_exact *exact);
 void mt_exact_clear(struct mt_exact *exact);
 void mt_exact_free(struct mt_exact *exact);

@@ -194,9 +194,12 @@ static bool start_recording(struct mt_sampler *sampler, const struct mt_tracing_
     state->clock.rate = mt_rate_mean(&current->rate);
     update_mean(&state->detour_ns, sampler->machine.detour_ns(sampler->machine.self));
     double native = mt_rate_latest(&current->rate) * current->native_ns;
+    /* The simulated part grows from tier to tier as the allowance does, so it keeps its share. */
+    uint64_t simulated = (uint64_t)MT_SHORTEST_WINDOW << 2 * current->tier;
     current->idle = !(mt_rate_latest(&current->rate) > 0) && current->rate.part == MT_RATE_PARTS;
-    return !current->idle && mt_window_begin(&sampler->window, &sampler->evidence, counted + native,
-                                             current->group, mt_random(&sampler->random));
+    return !current->idle &&
+           mt_window_begin(&sampler->window, &sampler->evidence, counted + native, simulated,
+                           current->group, mt_random(&sampler->random));
 }
 
 /* Whether the window may go on recording. */

@@ -109,14 +109,56 @@ static struct mt_figure interval(const struct mt_locality *locality, struct mt_e
     return mt_figure("%s to %s", figure(estimate.low).text, figure(estimate.high).text);
 }
 
+static struct mt_figure known_share(double part, double whole)
+{
+    return isnan(part) ? mt_figure("-") : mt_share(part, whole);
+}
+
+static void print_miss_causes(FILE *stream, const struct mt_locality *locality,
+                              const struct mt_caches *caches)
+{
+    double total = locality->accesses;
+    if (!(locality->real.with_tlb > 0))
+        return;
+    fputs("  Why they miss, as shares of the accesses:\n", stream);
+    struct mt_grid grid = {0};
+    MT_GRID_ROW(&grid, "cache", ">first touch", ">capacity", ">conflict", ">all",
+                ">not prefetched");
+    for (size_t i = 0; i < caches->count; i++) {
+        struct mt_miss_causes causes = mt_miss_causes(locality, caches, i);
+        double all = causes.first_touch + causes.capacity + fmax(causes.conflict, 0);
+        MT_GRID_ROW(&grid, mt_figure("L%" PRIu64, caches->levels[i].level).text,
+                    mt_share(causes.first_touch, total).text, mt_share(causes.capacity, total).text,
+                    known_share(causes.conflict, total).text, mt_share(all, total).text,
+                    mt_share(fmax(all - causes.prefetched, 0), total).text);
+    }
+    mt_grid_print(&grid, stream);
+    if (!caches->chosen)
+        fprintf(stream, "  TLB misses: %s of accesses. On huge pages: %s of accesses.\n",
+                mt_percent(mt_locality_tlb_miss_ratio(locality)).text,
+                mt_share(locality->real.on_huge_pages, locality->real.with_tlb).text);
+}
+
+/* Says why the size of a cache is not the one that its maker gives. */
+static struct mt_figure size_remark(const struct mt_caches *caches, size_t level)
+{
+    struct mt_figure whole = mt_bytes((double)caches->whole_bytes[level]);
+    bool calibrated = caches->calibrated && level + 1 == caches->count;
+    if (caches->sharers[level] > 1)
+        return mt_figure("%s for %" PRIu64 " threads%s", whole.text, caches->sharers[level],
+                         calibrated ? ", as measured" : "");
+    return calibrated ? mt_figure("measured, of %s", whole.text) : mt_figure("%s", "");
+}
+
 void mt_print_miss_ratios(FILE *stream, const struct mt_locality *locality,
                           const struct mt_caches *caches)
 {
     struct mt_estimate accesses = mt_locality_accesses(locality);
     fprintf(stream, "  Accesses: %s (%s). Predicted for %s:\n", mt_count(accesses.value).text,
             interval(locality, accesses, mt_count).text,
-            caches->assumed ? "typical caches, since the machine's are unknown"
-                            : "the caches of the machine that ran the job");
+            caches->chosen    ? "the caches that were asked for"
+            : caches->assumed ? "typical caches, since the machine's are unknown"
+                              : "the caches of the machine that ran the job");
     struct mt_grid grid = {0};
     MT_GRID_ROW(&grid, "cache", ">size", ">miss ratio", "95% interval", ">misses", "");
     for (size_t i = 0; i < caches->count; i++) {
@@ -125,12 +167,10 @@ void mt_print_miss_ratios(FILE *stream, const struct mt_locality *locality,
         MT_GRID_ROW(&grid, mt_figure("L%" PRIu64, cache->level).text,
                     mt_bytes((double)cache->bytes).text, mt_percent(ratio.value).text,
                     interval(locality, ratio, mt_percent).text,
-                    mt_count(ratio.value * accesses.value).text,
-                    cache->cpus > 1
-                        ? mt_figure("if one of its %" PRIu64 " CPUs had it alone", cache->cpus).text
-                        : "");
+                    mt_count(ratio.value * accesses.value).text, size_remark(caches, i).text);
     }
     mt_grid_print(&grid, stream);
+    print_miss_causes(stream, locality, caches);
     if (accesses.too_short)
         fputs("  For more windows, run longer or raise the budget, as in MEMTRACE_OVERHEAD=30.\n",
               stream);

@@ -24,6 +24,10 @@ static void add_origin(void *self, const struct mt_origin *origin,
     if (mt_origin_pattern(origin) == MT_PATTERN_STRIDED)
         MT_PROFILE_ADD(profile, stride, .module = module, .offset = offset,
                        .bytes = (uint64_t)origin->steps.stride, .accesses = locality->accesses);
+    double conflicts = MT_MAX(locality->real.conflicts[0], locality->real.conflicts[1]);
+    if (origin->collision_gap.lead && conflicts > 0)
+        MT_PROFILE_ADD(profile, collision, .module = module, .offset = offset,
+                       .bytes = (uint64_t)origin->collision_gap.value, .conflicts = conflicts);
 }
 
 static void add_pair(void *self, const struct mt_origin *use, uint64_t reuse, double reuses,
@@ -71,7 +75,8 @@ static void note_losses(struct mt_profile *profile, const struct mt_thread_sampl
                 "a thread's table of instructions and objects was full, so the accesses of further "
                 "ones have no place in the code");
     mt_note_add(
-        profile, self->sampler.evidence.dropped,
+        profile,
+        self->sampler.evidence.outcomes.dropped + self->sampler.evidence.page_outcomes.dropped,
         "a thread's table of reuses was full, so further kinds were left out of the estimate");
     mt_note_add(profile, self->exact.dropped,
                 "memory ran out, so the exact mode left out accesses to further lines");

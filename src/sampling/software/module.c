@@ -1,10 +1,12 @@
 /* Joins the software source to the session's life cycle. */
 #include "arch/context.h"
+#include "base/clock.h"
 #include "base/lock.h"
 #include "runtime/objects/objects.h"
 #include "runtime/session/session.h"
 #include "sampling/hardware/modules.h"
 #include "sampling/software/export.h"
+#include "sampling/software/memory_system.h"
 #include "sampling/software/thread_sampler.h"
 #include "sampling/source.h"
 
@@ -14,8 +16,16 @@ static void on_tick(struct mt_thread *thread, const struct mt_tick *tick)
 {
     struct mt_thread_sampler *self =
         enabled && (tick->cpu_ns || !mt_settings.period) ? mt_thread_sampler_get(thread) : NULL;
-    if (self)
-        mt_thread_sampler_tick(self, tick);
+    if (!self)
+        return;
+    /* This comes first, so that a window that the tick opens does not count it as its own cost. */
+    struct mt_tick delayed = *tick;
+    uint64_t before = mt_clock_now();
+    mt_memory_system_count_time(tick->cpu_ns);
+    if (self->exact_mode || !self->begun)
+        mt_memory_system_refresh(thread);
+    delayed.began += mt_clock_now() - before;
+    mt_thread_sampler_tick(self, &delayed);
 }
 
 static void offer_watch(struct mt_thread *thread, uintptr_t pc, uintptr_t address)
@@ -52,6 +62,8 @@ static void thread_stop(struct mt_thread *thread)
 static void start(void)
 {
     enabled = mt_settings_sample_memory() && mt_source_in_use() != MT_SOURCE_NONE;
+    if (enabled)
+        mt_memory_system_describe();
     mt_timer_drive(on_tick);
     mt_source_take_offers(offer_watch);
 }
@@ -75,6 +87,7 @@ static void collecting(bool on)
 
 static void reset(void)
 {
+    mt_memory_system_forget_times();
     if (mt_session.collecting)
         start_exact_window(mt_thread_current);
 }
@@ -110,8 +123,10 @@ static void code_changed(void)
 
 static void collect(struct mt_profile *profile)
 {
-    if (enabled)
-        mt_samplers_export(profile);
+    if (!enabled)
+        return;
+    mt_samplers_export(profile);
+    mt_memory_system_export(profile);
 }
 
 MT_MODULE(soft) = {.start = start,

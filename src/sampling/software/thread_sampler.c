@@ -7,6 +7,7 @@
 #include "runtime/session/notes.h"
 #include "runtime/session/regions.h"
 #include "sampling/hardware/modules.h"
+#include "sampling/software/memory_system.h"
 #include "sampling/source.h"
 
 #include <errno.h>
@@ -67,7 +68,8 @@ static void weigh_code(void *self, bool recording, double weight, unsigned group
 static struct mt_object_range find_object(void *thread, uint64_t address)
 {
     struct mt_object_span span = mt_object_find(thread, address);
-    return (struct mt_object_range){span.low, span.high, span.object, span.bytes};
+    return (struct mt_object_range){span.low, span.high, span.object, span.bytes,
+                                    mt_memory_system_is_huge(address, span.bytes)};
 }
 
 static struct mt_origins *origins_of(struct mt_thread_sampler *self)
@@ -112,7 +114,7 @@ static bool take_recorded(void *argument, const mt_entry *entries, size_t count,
     struct mt_thread_sampler *self = argument;
     if (!is_wanted(self))
         return false;
-    struct mt_scene scene = {sites, edition, mt_objects_generation,
+    struct mt_scene scene = {sites, edition, mt_objects_generation + mt_memory_system_edition(),
                              mt_thread_context(self->thread)};
     struct mt_accesses batch = {entries,        count,         sites,
                                 self->position, self->instant, scene.context};
@@ -143,6 +145,7 @@ static bool open_analysis(struct mt_thread_sampler *self, uint32_t most_origins)
 {
     origins_of(self)->find_object = find_object;
     origins_of(self)->argument = self->thread;
+    self->exact.geometry = self->sampler.evidence.geometry = mt_memory_system_geometry();
     if (self->exact_mode)
         return mt_exact_open(&self->exact);
     self->sampler.machine = (struct mt_sampler_machine){

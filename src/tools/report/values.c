@@ -2,6 +2,7 @@
 
 #include "tools/cli/cli.h"
 
+#include <math.h>
 #include <stdarg.h>
 
 json_t *mt_json_count(uint64_t count)
@@ -42,6 +43,21 @@ static json_t *miss_ratios(const struct mt_locality *memory, const struct mt_cac
     return levels;
 }
 
+static json_t *miss_causes(const struct mt_locality *memory, const struct mt_caches *caches)
+{
+    json_t *levels = json_object();
+    for (size_t i = 0; i < caches->count; i++) {
+        struct mt_miss_causes causes = mt_miss_causes(memory, caches, i);
+        MT_JSON_ADD(levels, ((char[]){'L', (char)('0' + caches->levels[i].level), '\0'}),
+                    MT_JSON_OBJECT("first_touch",
+                                   mt_json_real(causes.first_touch / memory->accesses), "capacity",
+                                   mt_json_real(causes.capacity / memory->accesses), "conflict",
+                                   mt_json_real(causes.conflict / memory->accesses), "prefetched",
+                                   mt_json_real(causes.prefetched / memory->accesses)));
+    }
+    return levels;
+}
+
 json_t *mt_json_locality(const struct mt_locality *memory, const struct mt_caches *caches)
 {
     double total = memory->accesses;
@@ -62,6 +78,10 @@ json_t *mt_json_locality(const struct mt_locality *memory, const struct mt_cache
         "beyond", mt_json_real(memory->beyond / total),
         "time", mt_json_shares(memory->time, MT_TIME_BINS, total),
         "miss_ratio", miss_ratios(memory, caches),
+        "misses", miss_causes(memory, caches),
+        "conflict_ratio", mt_json_real(caches->chosen ? NAN : mt_locality_conflict_ratio(memory, 0)),
+        "tlb_miss_ratio", mt_json_real(caches->chosen ? NAN : mt_locality_tlb_miss_ratio(memory)),
+        "huge_pages", mt_json_real(memory->real.on_huge_pages / memory->real.with_tlb),
         "stores", mt_json_real(memory->stores / total),
         "spatial", mt_json_real(memory->spatial / total),
         "used", mt_json_real(memory->used_bytes / (memory->fetched_lines * MT_LINE_BYTES)),

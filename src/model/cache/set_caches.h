@@ -1,0 +1,46 @@
+/* Simulates the first two levels of cache with their real sets and ways, and LRU replacement. The
+ * second level sees only the misses of the first. Signal-safe.
+ *
+ * A cache takes a line's set from its physical address. Only the offset within the page is known
+ * here, which is enough for the first level of any x86 CPU. For the other bits a hash of the page's
+ * number stands in, so pages land in the second level at random, as they do under Linux. */
+#ifndef MT_MODEL_CACHE_SET_CACHES_H
+#define MT_MODEL_CACHE_SET_CACHES_H
+
+#include "model/cache/geometry.h"
+#include "model/origins.h"
+
+enum { MT_MOST_WAYS = 16, MT_HINT_BITS = 12 };
+
+struct mt_set_cache {
+    struct mt_cache_set {
+        uint32_t tags[MT_MOST_WAYS];
+        uint32_t stamps[MT_MOST_WAYS]; /* the time of the way's last use, and below it the way */
+    } * sets;
+    uint32_t set_count, ways, now;
+};
+
+struct mt_set_caches {
+    struct mt_set_cache levels[MT_SET_LEVELS];
+    /* By a hash of a cache line: the way of the first level that it was last found in. Most hits
+     * need no search. */
+    uint8_t hints[1 << MT_HINT_BITS];
+};
+
+/* False without memory. */
+bool mt_set_caches_open(struct mt_set_caches *caches, const struct mt_geometry *geometry);
+void mt_set_caches_empty(struct mt_set_caches *caches);
+void mt_set_caches_free(struct mt_set_caches *caches);
+
+/* Takes the accesses through the caches, of which there must be one at least. Sets misses[i] to a
+ * bit for each level that access i missed, with bit 0 for the first. `origins` gives the page
+ * sizes. */
+void mt_set_caches_run(struct mt_set_caches *caches, struct mt_origins *origins,
+                       const mt_entry *entries, size_t count, uint8_t *misses);
+
+/* Access `at` has had a conflict miss. This looks back for another cache line in the same set of
+ * the first level, and counts the gap between the two in the origin's majority vote. */
+void mt_set_caches_note_gap(const struct mt_set_caches *caches, struct mt_origin *origin,
+                            const mt_entry *entries, size_t at);
+
+#endif
