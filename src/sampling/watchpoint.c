@@ -8,7 +8,8 @@
  * times as much as a move. So it has one more than is wanted. */
 enum { MOST_HITS = 2 };
 
-/* The kernel moves a watchpoint only if all else is as it was when it was opened. */
+/* The kernel moves a watchpoint only if all else is as it was when it was opened. In
+ * Linux 4.18 that includes `disabled`, and a move never enables, so that is a step of its own. */
 static struct perf_event_attr describe(uintptr_t address, enum mt_watch_kind kind)
 {
     return (struct perf_event_attr){.type = PERF_TYPE_BREAKPOINT,
@@ -18,6 +19,7 @@ static struct perf_event_attr describe(uintptr_t address, enum mt_watch_kind kin
                                     .bp_addr = address / MT_WATCHED_BYTES * MT_WATCHED_BYTES,
                                     .bp_len = MT_WATCHED_BYTES,
                                     .sample_period = 1,
+                                    .disabled = 1,
                                     .exclude_kernel = 1};
 }
 
@@ -26,7 +28,6 @@ static int place(struct mt_watchpoint *point, struct perf_event_attr *attributes
     if (point->event.fd)
         return mt_perf_control(&point->event, PERF_EVENT_IOC_MODIFY_ATTRIBUTES, attributes);
     *point = (struct mt_watchpoint){0};
-    attributes->disabled = 1;
     int error = mt_perf_open(&point->event, attributes, tid, NULL);
     return error ? error : mt_perf_notify(&point->event, tid);
 }
@@ -38,8 +39,10 @@ int mt_watchpoint_arm(struct mt_watchpoint *point, int tid, uintptr_t address,
     mt_watchpoint_disarm(point);
     int error = place(point, &attributes, tid);
     uint64_t lacking = point->hits + MOST_HITS - point->allowed;
-    if (!error && lacking)
-        error = mt_perf_control(&point->event, PERF_EVENT_IOC_REFRESH, (void *)lacking);
+    if (!error) /* a refresh enables it too */
+        error =
+            mt_perf_control(&point->event, lacking ? PERF_EVENT_IOC_REFRESH : PERF_EVENT_IOC_ENABLE,
+                            (void *)lacking);
     point->allowed += lacking;
     point->armed = true;
     if (error)

@@ -1,5 +1,6 @@
 #include "tools/caches/caches.h"
 
+#include "base/sort.h"
 #include "tools/caches/spec.h"
 #include "tools/cli/cli.h"
 #include "tools/loops/loops.h"

@@ -16,7 +16,7 @@
  * fault needs twice that, of the accesses of the loop's moving operands. */
 static const double LEAST_MISS_RATIO = 1.0 / 32;
 static const double PAGE_BYTES = 4096;
-enum { MOST_NAMED = 3 };
+enum { MOST_NAMED = 3, WALK_LOADS = 3 };
 
 /* The misses of one kind in a loop, and what they would cost if they overlapped as far as the
  * machine allows, and if none did. */
@@ -238,11 +238,17 @@ static void find_tlb_misses(struct mt_findings *findings, const struct mt_summar
     /* Where a long stride misses the TLB, the better order of loops is the cure for that too. */
     if (!is_fault(&tally) || finding_in(findings, loop, "stride"))
         return;
-    /* A walk of the page tables is a load from the last cache, and overlaps with others as those
-     * do. */
-    const struct mt_memory_level *last = &machine->levels[machine->level_count - 2];
-    tally.serial_s = tally.misses * machine->tlb_miss_s;
-    tally.overlapped_s = tally.serial_s * fmin(last->random_s / last->latency_s, 1);
+    /* A miss walks the page tables. The machine's price is for a walk whose entries are in the
+     * caches. The more of a loop's accesses miss, the less that holds, until each of the walk's
+     * loads below the top goes to memory. Walks overlap as loads from the last cache do. */
+    const struct mt_memory_level *memory = &machine->levels[machine->level_count - 1],
+                                 *last = memory - 1;
+    double dearest_s = fmax(WALK_LOADS * memory->latency_s, machine->tlb_miss_s);
+    double ratio = fmin(tally.misses / tally.moving, 1);
+    tally.serial_s =
+        tally.misses * (machine->tlb_miss_s + ratio * (dearest_s - machine->tlb_miss_s));
+    tally.overlapped_s =
+        tally.misses * machine->tlb_miss_s * fmin(last->random_s / last->latency_s, 1);
     double reach = (double)tlb->entries * PAGE_BYTES;
     bool packs = mt_locality_misses(&tally.memory, reach) < tally.misses / 2;
     struct mt_view *view = summary->view;
