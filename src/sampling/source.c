@@ -4,7 +4,6 @@
 #include "runtime/session/notes.h"
 #include "runtime/session/session.h"
 #include "sampling/hardware/channel.h"
-#include "sampling/hardware/modules.h"
 
 #include <errno.h>
 
@@ -53,15 +52,6 @@ enum mt_source mt_source_in_use(void)
 bool mt_source_uses_pt(void)
 {
     return mt_source_in_use() == MT_SOURCE_PT_LOAD || mt_source_in_use() == MT_SOURCE_PT_TIME;
-}
-
-const struct mt_transport *mt_source_transport(void)
-{
-#ifdef HAVE_LIBIPT
-    if (mt_source_in_use() == MT_SOURCE_PT_LOAD || mt_source_in_use() == MT_SOURCE_PT_TIME)
-        return &mt_pt_transport;
-#endif
-    return NULL;
 }
 
 void mt_source_offer_watch(struct mt_thread *thread, uintptr_t pc, uintptr_t address,

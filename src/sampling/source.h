@@ -6,6 +6,7 @@
 #include "base/settings.h"
 #include "runtime/session/accesses.h"
 #include "runtime/session/thread.h"
+#include "sampling/hardware/plan.h"
 
 /* The source asked for, if it works here. Otherwise one warning gives the cause and the remedy, and
  * it is soft, or none in a build without the tracer. Decided at the first call in a session. */
@@ -13,8 +14,10 @@ enum mt_source mt_source_in_use(void);
 
 /* Whether that source sends the tracer's addresses through Intel PT. */
 bool mt_source_uses_pt(void);
+#define mt_source_transport mt_source_uses_pt /* its former name */
 
-const struct mt_transport *mt_source_transport(void);
+/* The events of that source, if it is a hardware source. */
+extern struct mt_plan mt_source_plan;
 
 /* Offers the software sampler a hardware sample, to watch for its reuse. Signal-safe; call it on
  * the sampled thread from a `signal` hook. */

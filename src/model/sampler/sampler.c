@@ -82,6 +82,9 @@ static int choose_tier(struct mt_sampler *sampler)
         state->budget = mt_budget_fixed();
         bool due = !(state->clock.rate > 0) || state->clock.accesses - state->last_window_end >=
                                                    (double)sampler->options.period;
+        if (sampler->options.period_ns > 0)
+            due = !state->windows || (double)(state->tick_cpu_ns - state->current.began_cpu_ns) >=
+                                         sampler->options.period_ns;
         return due ? (int)mt_tier_of(state->windows + 1) : -1;
     }
     unsigned tier = mt_tier_of(state->tick.instant);

@@ -16,6 +16,7 @@
 struct mt_sampler_options {
     double overhead; /* the budget, in percent */
     int64_t period; /* if positive, there is no budget, and a window opens after so many accesses */
+    double period_ns; /* if positive too, it opens after so much CPU time instead */
     uint32_t most_origins;
     uint64_t seed;
 };

@@ -160,6 +160,10 @@ static bool open_analysis(struct mt_thread_sampler *self, uint32_t most_origins)
     self->sampler.options = (struct mt_sampler_options){
         .overhead = mt_settings.overhead,
         .period = mt_settings.period,
+        /* As in MemGaze, pt-time's period is in reference cycles, which are the clock's units. */
+        .period_ns = mt_settings.source == MT_SOURCE_PT_TIME
+                         ? 1e9 * mt_clock_seconds_per_unit() * (double)mt_settings.period
+                         : 0,
         .most_origins = most_origins,
         .seed =
             mt_hash(mt_session.identity.token + self->thread->index) + mt_session.identity.rank};
