@@ -41,7 +41,8 @@ static int append_styled(void *self, enum disassembler_style style, const char *
 
 static int by_address(const void *left, const void *right)
 {
-    return MT_COMPARE(bfd_asymbol_value(left), bfd_asymbol_value(right));
+    const asymbol *a = left, *b = right;
+    return MT_COMPARE(bfd_asymbol_value(a), bfd_asymbol_value(b));
 }
 
 static void read_stubs(struct mt_disassembler *self, bfd *image)

@@ -83,12 +83,10 @@ static const char *function_name(struct mt_binary *binary, const struct mt_elf_s
                                  const char *described, const struct mt_definition *definition)
 {
     const char *name = mt_names_demangle(binary->names, symbol->name);
-    bool is_anonymous_body = *name == '.';
-    if (definition->is_fortran || (is_anonymous_body && described))
-        name = described ? described : name;
-    else if (!described)
-        name = mt_binary_plain_name(binary, symbol->name);
-    return is_anonymous_body ? name : mt_distinct_name(&binary->namesakes, symbol, name);
+    if (!described)
+        return mt_binary_plain_name(binary, symbol->name);
+    /* Only clang's OpenMP bodies start with a dot. */
+    return definition->is_fortran || *name == '.' ? described : name;
 }
 
 void mt_binary_resolve(struct mt_binary *binary, uint64_t offset, struct mt_location *location)
@@ -111,5 +109,9 @@ void mt_binary_resolve(struct mt_binary *binary, uint64_t offset, struct mt_loca
     } else if (!outermost->function && is_in_plt(binary, offset)) {
         outermost->function = mt_names_store(binary->names, MT_PLT_NAME);
     }
+    location->bare_function = outermost->function;
+    if (location->symbol && *location->symbol != '.' &&
+        binary->names->demangling != MT_DEMANGLE_OFF)
+        outermost->function = mt_distinct_name(&binary->namesakes, symbol, outermost->function);
     location->function = outermost->function;
 }

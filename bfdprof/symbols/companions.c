@@ -23,8 +23,8 @@ static char *debug_file_path(struct mt_binary *binary)
 
 /* libdw looks for a .dwo file beside the debug file, and then in the folder that the compiler ran
  * in. It looks for one with an absolute name only there. */
-static void visit_split_file(struct mt_binary *binary, struct mt_unit *unit, const char *debug_path,
-                             mt_file_visitor *visit, void *context)
+static void visit_split_file(struct mt_binary *binary, struct mt_compiled_unit *unit,
+                             const char *debug_path, mt_file_visitor *visit, void *context)
 {
     const char *name = mt_unit_split_name(unit), *folder = mt_unit_folder(unit);
     if (!name || !unit->is_read || unit->lacks_body)
@@ -59,7 +59,7 @@ void mt_binary_each_file(struct mt_binary *binary, mt_file_visitor *visit, void 
         visit(path, info->shared.path, context);
         free(path);
     }
-    struct mt_unit *units = (struct mt_unit *)info->units.bytes;
+    struct mt_compiled_unit *units = (struct mt_compiled_unit *)info->units.bytes;
     for (size_t i = 0; i < info->units.size / sizeof *units; i++)
         visit_split_file(binary, &units[i], debug_path, visit, context);
     free(debug_path);

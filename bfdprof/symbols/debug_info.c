@@ -127,9 +127,9 @@ static void find_units(struct mt_debug_info *info, struct mt_names *names)
          dwarf_get_units(info->own.dwarf, cu, &cu, NULL, &type, &root, NULL) == 0;) {
         if (type != DW_UT_compile && type != DW_UT_skeleton)
             continue;
-        struct unit_range range = {.unit = info->units.size / sizeof(struct mt_unit)};
-        mt_unit_open(mt_checked(mt_buffer_extend(&info->units, sizeof(struct mt_unit))), &root,
-                     names);
+        struct unit_range range = {.unit = info->units.size / sizeof(struct mt_compiled_unit)};
+        mt_unit_open(mt_checked(mt_buffer_extend(&info->units, sizeof(struct mt_compiled_unit))),
+                     &root, names);
         Dwarf_Addr base;
         for (ptrdiff_t at = 0; (at = dwarf_ranges(&root, at, &base, &range.start, &range.end)) > 0;)
             if (range.start && range.start < range.end)
@@ -156,15 +156,15 @@ bool mt_debug_info_open(struct mt_debug_info *info, const char *path,
 
 void mt_debug_info_close(struct mt_debug_info *info)
 {
-    for (size_t at = 0; at < info->units.size; at += sizeof(struct mt_unit))
-        mt_unit_close((struct mt_unit *)(info->units.bytes + at));
+    for (size_t at = 0; at < info->units.size; at += sizeof(struct mt_compiled_unit))
+        mt_unit_close((struct mt_compiled_unit *)(info->units.bytes + at));
     mt_buffer_free(&info->units);
     mt_buffer_free(&info->ranges);
     close_file(&info->own);
     close_file(&info->shared);
 }
 
-static struct mt_unit *unit_at(const struct mt_debug_info *info, uint64_t offset)
+static struct mt_compiled_unit *unit_at(const struct mt_debug_info *info, uint64_t offset)
 {
     const struct unit_range *ranges = (const struct unit_range *)info->ranges.bytes;
     size_t low = 0, high = info->ranges.size / sizeof *ranges;
@@ -177,14 +177,14 @@ static struct mt_unit *unit_at(const struct mt_debug_info *info, uint64_t offset
     }
     for (; low && ranges[low - 1].reach > offset; low--)
         if (ranges[low - 1].end > offset)
-            return (struct mt_unit *)info->units.bytes + ranges[low - 1].unit;
+            return (struct mt_compiled_unit *)info->units.bytes + ranges[low - 1].unit;
     return NULL;
 }
 
 void mt_debug_info_locate(struct mt_debug_info *info, uint64_t offset, struct mt_location *location,
                           struct mt_definition *definition)
 {
-    struct mt_unit *unit = unit_at(info, offset);
+    struct mt_compiled_unit *unit = unit_at(info, offset);
     if (!unit)
         return;
     mt_unit_locate(unit, offset, location, definition);

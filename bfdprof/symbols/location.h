@@ -21,7 +21,8 @@ struct mt_location {
     /* The function that holds the code after inlining; NULL if it has no name. Two functions of one
      * binary never have the same name here: see namesakes.h. */
     const char *function;
-    const char *symbol; /* the linker's name for it; or NULL */
+    const char *bare_function; /* the same, without what tells it from its namesakes */
+    const char *symbol;        /* the linker's name for it; or NULL */
     /* The range of its symbol or, in a stripped binary, of its unwind entry; 0 if it has neither.
      */
     uint64_t start, size;

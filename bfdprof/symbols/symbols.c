@@ -124,7 +124,7 @@ void mt_binary_locate(struct mt_binary *binary, uint64_t offset, struct mt_locat
 void mt_binary_each_source(struct mt_binary *binary, void (*visit)(const char *path, void *context),
                            void *context)
 {
-    struct mt_unit *units = (struct mt_unit *)binary->debug_info.units.bytes;
+    struct mt_compiled_unit *units = (struct mt_compiled_unit *)binary->debug_info.units.bytes;
     for (size_t i = 0; i < binary->debug_info.units.size / sizeof *units; i++) {
         const char *path = mt_unit_source(&units[i]);
         if (path)

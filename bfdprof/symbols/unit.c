@@ -34,29 +34,30 @@ struct known_path {
     const char *path;
 };
 
-void mt_unit_open(struct mt_unit *unit, const Dwarf_Die *root, struct mt_names *names)
+void mt_unit_open(struct mt_compiled_unit *unit, const Dwarf_Die *root, struct mt_names *names)
 {
-    *unit = (struct mt_unit){.names = names,
-                             .root = *root,
-                             .body = *root,
-                             .paths = MT_TABLE_OF(struct known_path, path, 0)};
+    *unit = (struct mt_compiled_unit){.names = names,
+                                      .root = *root,
+                                      .body = *root,
+                                      .paths = MT_TABLE_OF(struct known_path, path, 0)};
 }
 
-void mt_unit_close(struct mt_unit *unit)
+void mt_unit_close(struct mt_compiled_unit *unit)
 {
     mt_buffer_free(&unit->scopes);
     mt_buffer_free(&unit->ranges);
     mt_table_free(&unit->paths);
 }
 
-static struct scope *scope_at(const struct mt_unit *unit, size_t number)
+static struct scope *scope_at(const struct mt_compiled_unit *unit, size_t number)
 {
     return number ? (struct scope *)unit->scopes.bytes + number - 1 : NULL;
 }
 
 /* Returns the new scope's number, or 0 if it has no code. A linker leaves the address 0 in the
  * debug information of code that it discards. */
-static size_t add_scope(struct mt_unit *unit, Dwarf_Die *die, size_t caller, const Dwarf_Die *host)
+static size_t add_scope(struct mt_compiled_unit *unit, Dwarf_Die *die, size_t caller,
+                        const Dwarf_Die *host)
 {
     size_t number = unit->scopes.size / sizeof(struct scope) + 1, before = unit->ranges.size;
     Dwarf_Addr base, start, end;
@@ -72,7 +73,7 @@ static size_t add_scope(struct mt_unit *unit, Dwarf_Die *die, size_t caller, con
 }
 
 /* `function` is the innermost function around `parent`, or NULL. `scope` is 0 outside code. */
-static void find_scopes(struct mt_unit *unit, Dwarf_Die *parent, const Dwarf_Die *function,
+static void find_scopes(struct mt_compiled_unit *unit, Dwarf_Die *parent, const Dwarf_Die *function,
                         size_t scope, int depth)
 {
     Dwarf_Die die;
@@ -116,7 +117,7 @@ static int by_start(const void *left, const void *right)
     return a->start != b->start ? MT_COMPARE(a->start, b->start) : MT_COMPARE(a->scope, b->scope);
 }
 
-static void read_unit(struct mt_unit *unit)
+static void read_unit(struct mt_compiled_unit *unit)
 {
     unit->is_read = true;
     uint8_t type;
@@ -135,7 +136,7 @@ static void read_unit(struct mt_unit *unit)
 
 /* The last range that starts at or before the offset belongs to the scope that we want, or to one
  * that was inlined into it and has ended. */
-static struct scope *innermost_scope(const struct mt_unit *unit, uint64_t offset)
+static struct scope *innermost_scope(const struct mt_compiled_unit *unit, uint64_t offset)
 {
     const struct scope_range *ranges = (const struct scope_range *)unit->ranges.bytes;
     size_t low = 0, high = unit->ranges.size / sizeof *ranges;
@@ -186,7 +187,7 @@ static unsigned number_of(Dwarf_Die *die, unsigned name)
                                                                                 : 0;
 }
 
-static const char *path_of(struct mt_unit *unit, Dwarf_Die *root, const char *given)
+static const char *path_of(struct mt_compiled_unit *unit, Dwarf_Die *root, const char *given)
 {
     /* With link-time optimisation, gcc files its own code under this name. */
     if (!given || !*given || strcmp(mt_base_name(given), "<artificial>") == 0)
@@ -200,7 +201,7 @@ static const char *path_of(struct mt_unit *unit, Dwarf_Die *root, const char *gi
 
 /* The attribute holds an index into the files of the unit that it stands in. After dwz or link-time
  * optimisation, that need not be the unit of `die`. */
-static const char *file_of(struct mt_unit *unit, Dwarf_Die *die, unsigned name)
+static const char *file_of(struct mt_compiled_unit *unit, Dwarf_Die *die, unsigned name)
 {
     Dwarf_Attribute attribute;
     Dwarf_Word index;
@@ -217,7 +218,7 @@ static const char *file_of(struct mt_unit *unit, Dwarf_Die *die, unsigned name)
     return path_of(unit, &root, dwarf_filesrc(files, index, NULL, NULL));
 }
 
-static uint64_t row_offset(const struct mt_unit *unit, size_t row)
+static uint64_t row_offset(const struct mt_compiled_unit *unit, size_t row)
 {
     Dwarf_Addr offset = 0;
     dwarf_lineaddr(dwarf_onesrcline(unit->lines, row), &offset);
@@ -225,7 +226,7 @@ static uint64_t row_offset(const struct mt_unit *unit, size_t row)
 }
 
 /* False, with `frame` unchanged, if the row has line 0 or only marks the end of some code. */
-static bool read_row(struct mt_unit *unit, size_t index, struct mt_frame *frame)
+static bool read_row(struct mt_compiled_unit *unit, size_t index, struct mt_frame *frame)
 {
     Dwarf_Line *row = dwarf_onesrcline(unit->lines, index);
     bool is_end = true;
@@ -242,7 +243,7 @@ static bool read_row(struct mt_unit *unit, size_t index, struct mt_frame *frame)
 }
 
 /* How many rows of the line table start at or before `offset`. */
-static size_t rows_up_to(const struct mt_unit *unit, uint64_t offset)
+static size_t rows_up_to(const struct mt_compiled_unit *unit, uint64_t offset)
 {
     size_t low = 0, high = unit->line_count;
     while (low < high) {
@@ -257,7 +258,7 @@ static size_t rows_up_to(const struct mt_unit *unit, uint64_t offset)
 
 /* clang gives line 0 to an instruction that it merged from several lines. Such code gets the
  * nearest line of the same scope, an earlier one if there is any. */
-static void borrow_line(struct mt_unit *unit, uint64_t offset, const struct scope *scope,
+static void borrow_line(struct mt_compiled_unit *unit, uint64_t offset, const struct scope *scope,
                         struct mt_frame *frame)
 {
     size_t next = rows_up_to(unit, offset);
@@ -295,7 +296,7 @@ static const char *linkage_name(Dwarf_Die *die)
 }
 
 /* The linkage name is the better one where it has a class or a module in it. */
-static const char *name_of(struct mt_unit *unit, Dwarf_Die *die)
+static const char *name_of(struct mt_compiled_unit *unit, Dwarf_Die *die)
 {
     const char *name = text_of(die, DW_AT_name), *linkage = linkage_name(die);
     const char *full = linkage && *linkage ? mt_names_demangle(unit->names, linkage) : NULL;
@@ -305,12 +306,12 @@ static const char *name_of(struct mt_unit *unit, Dwarf_Die *die)
     return name && *name ? mt_names_demangle(unit->names, name) : NULL;
 }
 
-static struct scope *described(struct mt_unit *unit, struct scope *scope);
+static struct scope *described(struct mt_compiled_unit *unit, struct scope *scope);
 
 /* Up to release 16, clang calls every OpenMP body ".omp_outlined.". The function that it is written
  * in has the call that starts the region, whose line is the last one up to the body's first. Of
  * several such calls, as in the instances of a template, clang puts a body after its own. */
-static const char *openmp_parent(struct mt_unit *unit, struct scope *body)
+static const char *openmp_parent(struct mt_compiled_unit *unit, struct scope *body)
 {
     struct scope *function = body;
     while (function->caller)
@@ -331,7 +332,7 @@ static const char *openmp_parent(struct mt_unit *unit, struct scope *body)
     return best.function;
 }
 
-static struct scope *described(struct mt_unit *unit, struct scope *scope)
+static struct scope *described(struct mt_compiled_unit *unit, struct scope *scope)
 {
     if (scope->name)
         return scope;
@@ -355,7 +356,7 @@ static struct scope *described(struct mt_unit *unit, struct scope *scope)
 
 /* Whether the scope is a wrapper that the compiler wrote around the call that was inlined into it:
  * the `main` that calls a Fortran main program, or one of clang's around an OpenMP body. */
-static bool only_wraps(struct mt_unit *unit, struct scope *scope, struct scope *inlined)
+static bool only_wraps(struct mt_compiled_unit *unit, struct scope *scope, struct scope *inlined)
 {
     if (unit->names->demangling == MT_DEMANGLE_OFF)
         return false;
@@ -363,7 +364,8 @@ static bool only_wraps(struct mt_unit *unit, struct scope *scope, struct scope *
            (scope->name && strcmp(scope->name, "main") == 0 && is_fortran(&scope->die));
 }
 
-static void define(struct mt_unit *unit, struct scope *function, struct mt_definition *definition)
+static void define(struct mt_compiled_unit *unit, struct scope *function,
+                   struct mt_definition *definition)
 {
     bool in_fortran = is_fortran(&function->die);
     bool is_contained = in_fortran && function->host.addr && !function->is_openmp_body;
@@ -373,7 +375,7 @@ static void define(struct mt_unit *unit, struct scope *function, struct mt_defin
                                .is_fortran = in_fortran};
 }
 
-void mt_unit_locate(struct mt_unit *unit, uint64_t offset, struct mt_location *location,
+void mt_unit_locate(struct mt_compiled_unit *unit, uint64_t offset, struct mt_location *location,
                     struct mt_definition *definition)
 {
     if (!unit->is_read)
@@ -405,18 +407,18 @@ void mt_unit_locate(struct mt_unit *unit, uint64_t offset, struct mt_location *l
     }
 }
 
-const char *mt_unit_split_name(struct mt_unit *unit)
+const char *mt_unit_split_name(struct mt_compiled_unit *unit)
 {
     const char *name = text_of(&unit->root, DW_AT_dwo_name);
     return name ? name : text_of(&unit->root, DW_AT_GNU_dwo_name);
 }
 
-const char *mt_unit_source(struct mt_unit *unit)
+const char *mt_unit_source(struct mt_compiled_unit *unit)
 {
     return path_of(unit, &unit->root, text_of(&unit->root, DW_AT_name));
 }
 
-const char *mt_unit_folder(struct mt_unit *unit)
+const char *mt_unit_folder(struct mt_compiled_unit *unit)
 {
     return text_of(&unit->root, DW_AT_comp_dir);
 }

@@ -8,7 +8,7 @@
 
 #include <elfutils/libdw.h>
 
-struct mt_unit {
+struct mt_compiled_unit {
     struct mt_names *names;
     /* With -gsplit-dwarf, `root` is in the binary and has the lines, and `body` is in a .dwo file
      * and has the functions. Otherwise they are the same. */
@@ -22,17 +22,17 @@ struct mt_unit {
 };
 
 /* The rest of the unit is read when it is first needed. */
-void mt_unit_open(struct mt_unit *unit, const Dwarf_Die *root, struct mt_names *names);
-void mt_unit_close(struct mt_unit *unit);
+void mt_unit_open(struct mt_compiled_unit *unit, const Dwarf_Die *root, struct mt_names *names);
+void mt_unit_close(struct mt_compiled_unit *unit);
 
 /* The stored path of the file that was compiled; NULL if unknown. */
-const char *mt_unit_source(struct mt_unit *unit);
+const char *mt_unit_source(struct mt_compiled_unit *unit);
 
 /* The folder that the compiler ran in; or NULL. */
-const char *mt_unit_folder(struct mt_unit *unit);
+const char *mt_unit_folder(struct mt_compiled_unit *unit);
 
 /* The name of the unit's .dwo file, or NULL if it has none. */
-const char *mt_unit_split_name(struct mt_unit *unit);
+const char *mt_unit_split_name(struct mt_compiled_unit *unit);
 
 /* What the debug information says of the function that holds some code after inlining. */
 struct mt_definition {
@@ -42,7 +42,7 @@ struct mt_definition {
 };
 
 /* Fills in the frames of `location`, and sets is_openmp_body if it is one. */
-void mt_unit_locate(struct mt_unit *unit, uint64_t offset, struct mt_location *location,
+void mt_unit_locate(struct mt_compiled_unit *unit, uint64_t offset, struct mt_location *location,
                     struct mt_definition *definition);
 
 #endif

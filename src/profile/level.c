@@ -4,6 +4,7 @@
 
 /* Named here because older kernel headers lack them. */
 enum { NUMBER_L2_BUFFER = 5, NUMBER_MEMORY_CACHE = 6, NUMBER_UNCACHED = 8, NUMBER_CXL, NUMBER_IO };
+enum { HOPS_SHIFT = 43, HOPS_MASK = 7, SAME_NODE = 1 };
 
 static enum mt_level level_by_number(unsigned number, bool remote)
 {
@@ -35,7 +36,7 @@ static enum mt_level level_by_number(unsigned number, bool remote)
     }
 }
 
-/* The older encoding, which is all that some kernels and CPUs give. */
+/* The older encoding. */
 static enum mt_level level_by_bits(unsigned bits)
 {
     static const struct {
@@ -45,8 +46,10 @@ static enum mt_level level_by_bits(unsigned bits)
         {PERF_MEM_LVL_IO | PERF_MEM_LVL_UNC, MT_LEVEL_UNCACHED},
         {PERF_MEM_LVL_REM_RAM1 | PERF_MEM_LVL_REM_RAM2, MT_LEVEL_REMOTE_RAM},
         {PERF_MEM_LVL_LOC_RAM, MT_LEVEL_LOCAL_RAM},
-        {PERF_MEM_LVL_REM_CCE1 | PERF_MEM_LVL_REM_CCE2, MT_LEVEL_REMOTE_CACHE},
+        /* Before Zen 4, AMD's IBS cannot tell its L3 from another cache of the same node, and Linux
+         * sets both bits. The L3 is by far the commoner. */
         {PERF_MEM_LVL_L3, MT_LEVEL_L3},
+        {PERF_MEM_LVL_REM_CCE1 | PERF_MEM_LVL_REM_CCE2, MT_LEVEL_REMOTE_CACHE},
         {PERF_MEM_LVL_L2, MT_LEVEL_L2},
         {PERF_MEM_LVL_LFB, MT_LEVEL_FILL_BUFFER},
         {PERF_MEM_LVL_L1, MT_LEVEL_L1},
@@ -60,9 +63,13 @@ static enum mt_level level_by_bits(unsigned bits)
 enum mt_level mt_level_of(uint64_t data_source)
 {
     union perf_mem_data_src source = {.val = data_source};
-    enum mt_level level = level_by_number(source.mem_lvl_num, source.mem_remote);
-    if (level == MT_LEVEL_UNKNOWN)
-        level = level_by_bits(source.mem_lvl);
+    /* The bits are the more exact where there are any. For remote RAM on Intel's CPUs up to
+     * Broadwell, Linux gives the number of a remote L3, and for AMD's L3 that of "any cache". */
+    enum mt_level level = level_by_bits(source.mem_lvl);
+    if (level == MT_LEVEL_UNKNOWN || (source.mem_remote && level < MT_LEVEL_REMOTE_CACHE))
+        level = level_by_number(source.mem_lvl_num, source.mem_remote);
+    if (level == MT_LEVEL_REMOTE_CACHE && (data_source >> HOPS_SHIFT & HOPS_MASK) == SAME_NODE)
+        level = MT_LEVEL_OTHER_CACHE;
     if ((source.mem_lvl & (PERF_MEM_LVL_HIT | PERF_MEM_LVL_MISS)) != PERF_MEM_LVL_MISS)
         return level;
     if (level == MT_LEVEL_L1 || level == MT_LEVEL_L2)

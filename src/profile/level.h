@@ -11,7 +11,7 @@ enum mt_level {
     MT_LEVEL_L2,
     MT_LEVEL_L3,
     MT_LEVEL_L4,
-    MT_LEVEL_OTHER_CACHE,
+    MT_LEVEL_OTHER_CACHE, /* of another core in the same NUMA node */
     MT_LEVEL_REMOTE_CACHE,
     MT_LEVEL_LOCAL_RAM,
     MT_LEVEL_REMOTE_RAM,

@@ -66,3 +66,21 @@ rows() {
     [[ $output == "Remote RAM 1 Hop, Hit" ]]
     [[ $(tail -n +2 mitos_*/data/samples.csv | cut -d , -f 6,9,10,17,19,23) == "field,3,4,321,Remote RAM 1 Hop,0" ]]
 }
+
+@test "--memaxes has the layout of the main branch, with every sampled CPU in its topology" {
+    memtrace run --save-trace "$(build_linked objects/named.c)"
+    HWLOC_SYNTHETIC='numa:2 l3:1 l2:1 l1:1 pu:1' memtrace export --memaxes -o out
+    cp out/data/samples.out out/data/samples.csv
+    [[ $(rows out 'NF != 12 || v["line"] v["time"] v["latency"] !~ /^[0-9]+$/') == 0 ]]
+    grid='v["variable"] == "grid"'
+    [[ $(rows out "$grid"' && v["dataSource"] == "a"') == 6[345] ]]
+    [[ $(rows out "$grid"' && v["dataSource"] != "a" && v["dataSource"] != "1"') == 0 ]]
+    python3 - <<'PYTHON'
+import csv, xml.etree.ElementTree as xml
+root = xml.parse("out/hardware.xml").getroot()
+path = "NUMA/Cache[@id='3']/Cache[@id='2']/Cache[@id='1']/CPU"
+assert root.tag == "Hardware" and len(root.findall(path)) == len(root.findall(".//CPU"))
+sampled = {row["cpu"] for row in csv.DictReader(open("out/data/samples.out"))}
+assert sampled == {cpu.get("id") for cpu in root.findall(path)}
+PYTHON
+}

@@ -40,10 +40,10 @@ has_a_third() {
     has_a_third plain plain
 }
 
-@test "without debug information there are functions, and a note" {
+@test "without debug information there are functions, and a warning" {
     strip --strip-debug hot
     report_holds 'any(.functions[]; .name == "plain") and all(.lines[]; .name != "plain")'
-    memtrace report | grep 'Note: .*hot'
+    report_holds 'any(.warnings[]; test("hot has no debug information"))'
 }
 
 @test "a rebuilt binary gives a warning, its old functions and no lines; --search-path finds the old one" {
@@ -68,4 +68,28 @@ has_a_third() {
     [[ -z $stderr ]]
     grep -E '\([2-4][0-9]\.[0-9]+%\).*tag:library' <<<"$output"
     grep -E '\([2-4][0-9]\.[0-9]+%\).*hot_lines.c:plain' <<<"$output"
+}
+
+@test "the Callgrind export defines each number once, and keeps functions of one name apart" {
+    mkdir twins && cd twins
+    # Two libraries, each with a function `work` that calls into the C library.
+    echo '#include <time.h>
+          __attribute__((noinline)) static void work(clock_t until) {
+              while (clock() < until) for (volatile int i = 0; i < 99999; i = i + 1) {} }
+          int ENTRY(int tenths) { work(tenths * CLOCKS_PER_SEC / 10); return 0; }' >twin.c
+    $CC -O1 -g -shared -fPIC -DENTRY=one twin.c -o libone.so
+    $CC -O1 -g -shared -fPIC -DENTRY=two twin.c -o libtwo.so
+    echo 'int one(int), two(int); int main(void) { one(1); return two(2); }' >main.c
+    $CC main.c -L. -lone -ltwo -Wl,-rpath,"$PWD" -o app
+    MEMTRACE_SOURCE=none memtrace run ./app
+    memtrace export --callgrind -o out
+    [[ $(grep -E '^c?fn=\([0-9]+\) work$' out | cut -d = -f 2 | sort -u | wc -l) == 2 ]]
+    awk -F '[=)]' '/^(c?ob|c?fn|c?f[il])=/ {
+        id = ($1 ~ /ob/ ? "ob" : $1 ~ /fn/ ? "fn" : "fl") $2
+        if ((id in known) == ($3 != "")) exit 1
+        known[id] = 1
+        if ($1 ~ /ob/) binary = $2
+        if ($1 ~ /fn/ && id in home && home[id] != binary) exit 1
+        if ($1 ~ /fn/) home[id] = binary
+    }' out
 }

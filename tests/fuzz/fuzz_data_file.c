@@ -5,7 +5,7 @@
 #include "bfdprof/annotate/dump.h"
 #include "bfdprof/annotate/listing.h"
 #include "output/text/reuse_profile.h"
-#include "tools/command.h"
+#include "tools/cli/cli.h"
 #include "tools/html/html.h"
 #include "tools/report/json.h"
 #include "tools/report/text.h"

@@ -47,16 +47,16 @@ TEST(a_large_set_is_estimated_within_its_limit_and_alike_however_it_is_split)
 
 struct model {
     uint64_t addresses[8 * LONGEST];
-    struct mt_window_level levels[MT_TREE_LEVELS];
+    struct mt_span_level levels[MT_TREE_LEVELS];
 };
 
-static void count_window(struct model *model, size_t first, size_t end)
+static void count_span(struct model *model, size_t first, size_t end)
 {
     bool seen[ADDRESSES] = {false};
     unsigned number = MT_FIRST_LEVEL;
     while (end - first > (size_t)1 << number)
         number++;
-    struct mt_window_level *level = &model->levels[number];
+    struct mt_span_level *level = &model->levels[number];
     level->nodes++;
     level->accesses += end - first;
     for (size_t i = first; i < end; i++) {
@@ -70,7 +70,7 @@ static void count_parents(struct model *model, const size_t *bounds, size_t coun
 {
     for (size_t width = 2; width / 2 < count; width *= 2)
         for (size_t i = 0; i < count; i += width)
-            count_window(model, bounds[i], bounds[MT_MIN(i + width, count)]);
+            count_span(model, bounds[i], bounds[MT_MIN(i + width, count)]);
 }
 
 static void count_sample(struct model *model, size_t first, size_t end)
@@ -78,7 +78,7 @@ static void count_sample(struct model *model, size_t first, size_t end)
     size_t bounds[LONGEST], leaves = 0;
     for (bounds[0] = first; bounds[leaves] < end; leaves++) {
         bounds[leaves + 1] = MT_MIN(bounds[leaves] + 8, end);
-        count_window(model, bounds[leaves], bounds[leaves + 1]);
+        count_span(model, bounds[leaves], bounds[leaves + 1]);
     }
     count_parents(model, bounds, leaves);
 }
@@ -109,7 +109,7 @@ TEST(the_streamed_tree_equals_one_built_level_by_level)
     }
 }
 
-TEST(constant_accesses_lengthen_a_window_but_add_no_footprint)
+TEST(constant_accesses_lengthen_a_span_but_add_no_footprint)
 {
     struct mt_tree tree = {0};
     for (uint64_t i = 0; i < 8; i++) {
@@ -167,7 +167,7 @@ int main(void)
         cmocka_unit_test(an_address_is_shared_out_between_its_classes),
         cmocka_unit_test(a_large_set_is_estimated_within_its_limit_and_alike_however_it_is_split),
         cmocka_unit_test(the_streamed_tree_equals_one_built_level_by_level),
-        cmocka_unit_test(constant_accesses_lengthen_a_window_but_add_no_footprint),
+        cmocka_unit_test(constant_accesses_lengthen_a_span_but_add_no_footprint),
         cmocka_unit_test(the_zoom_finds_a_hot_page_in_a_large_array),
         cmocka_unit_test(the_zoom_covers_both_ends_of_the_address_space),
     };

@@ -82,6 +82,25 @@ TEST(levels_are_read_from_the_old_and_the_new_encoding)
     assert_int_equal(mt_level_of(PERF_MEM_S(LVL, NA) | PERF_MEM_S(LVLNUM, NA)), MT_LEVEL_UNKNOWN);
 }
 
+/* The values that Linux's arch/x86/events gives for some of the hardware's codes. */
+TEST(levels_are_right_where_the_two_encodings_differ)
+{
+    uint64_t hit = PERF_MEM_S(LVL, HIT), remote = PERF_MEM_S(REMOTE, REMOTE);
+    uint64_t near = PERF_MEM_S(LVL, REM_CCE1), any_cache = PERF_MEM_S(LVLNUM, ANY_CACHE);
+    uint64_t same_node = UINT64_C(1) << 43, other_node = UINT64_C(2) << 43;
+    uint64_t broadwell_0b = hit | PERF_MEM_S(LVL, REM_RAM1) | remote | PERF_MEM_S(LVLNUM, L3);
+    uint64_t broadwell_08 = hit | near | remote | PERF_MEM_S(LVLNUM, L3);
+    uint64_t zen3_local_cache = hit | PERF_MEM_S(LVL, L3) | near;
+    assert_int_equal(mt_level_of(broadwell_0b), MT_LEVEL_REMOTE_RAM);
+    assert_int_equal(mt_level_of(broadwell_08), MT_LEVEL_REMOTE_CACHE);
+    assert_int_equal(mt_level_of(zen3_local_cache), MT_LEVEL_L3);
+    assert_int_equal(mt_level_of(zen3_local_cache | any_cache | same_node), MT_LEVEL_L3);
+    assert_int_equal(mt_level_of(hit | near | any_cache | remote | same_node),
+                     MT_LEVEL_OTHER_CACHE);
+    assert_int_equal(mt_level_of(hit | any_cache | remote | other_node), MT_LEVEL_REMOTE_CACHE);
+    assert_int_equal(mt_level_of(hit | PERF_MEM_S(LVLNUM, PMEM) | remote), MT_LEVEL_EXTENSION);
+}
+
 // clang-format off
 static const uint8_t spe_records[] = {
     0xb0, 0x10, 0x32, 0x54, 0, 0, 0, 0, 0x80, /* a user's instruction */
@@ -154,6 +173,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(recorded_pebs_samples_decode_as_perf_script_prints_them),
         cmocka_unit_test(a_short_record_or_a_field_of_varying_length_is_refused),
+        cmocka_unit_test(levels_are_right_where_the_two_encodings_differ),
         cmocka_unit_test(levels_are_read_from_the_old_and_the_new_encoding),
         cmocka_unit_test(spe_records_become_samples),
         cmocka_unit_test(spe_decoding_recovers_from_any_bytes_after_padding_and_an_end),

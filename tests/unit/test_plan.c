@@ -2,6 +2,7 @@
  * stand in for their sysfs, and no event is opened. */
 #include "unit.h"
 
+#include "arch/x86_64/tracer/transport.h"
 #include "sampling/hardware/channel.h"
 #include "sampling/hardware/pmu.h"
 
@@ -145,6 +146,19 @@ TEST(a_field_may_lie_in_two_ranges_of_bits)
     assert_false(mt_pmu_set_terms(&(struct mt_pmu){root, "cpu"}, "event=1,umask=2", &event));
 }
 
+TEST(the_least_buffer_for_pt_holds_a_batch_of_the_longest_packets)
+{
+    enum { PTW = 10, LONGEST_FUP = 9, SYNCHRONISATION = 64, BETWEEN = 2048 };
+    use_machine("sapphire-rapids");
+    if (!plans(MT_SOURCE_PT_LOAD)) {
+        assert_non_null(strstr(obstacle.cause, "built without"));
+        return;
+    }
+    size_t packets = (size_t)MT_TRANSPORT_BATCH * (PTW + LONGEST_FUP);
+    assert_true(plan.channels[0].least_aux_bytes >= packets + packets / BETWEEN * SYNCHRONISATION);
+    assert_true(plan.channels[0].bytes <= (size_t)516 * 1024 / 2);
+}
+
 TEST(a_thread_on_every_cpu_stays_within_the_locked_memory)
 {
     use_machine("alder-lake");
@@ -179,6 +193,7 @@ int main(void)
         cmocka_unit_test(ibs_leaves_the_kernel_out_only_with_swfilt),
         cmocka_unit_test(spe_filters_in_hardware_within_its_limits),
         cmocka_unit_test(a_field_may_lie_in_two_ranges_of_bits),
+        cmocka_unit_test(the_least_buffer_for_pt_holds_a_batch_of_the_longest_packets),
         cmocka_unit_test(a_thread_on_every_cpu_stays_within_the_locked_memory),
         cmocka_unit_test(a_refusal_names_the_setting_to_ask_for),
     };

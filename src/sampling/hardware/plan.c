@@ -1,8 +1,8 @@
 #include "sampling/hardware/plan.h"
 
+#include "arch/x86_64/tracer/transport.h"
 #include "base/format.h"
 #include "sampling/hardware/pmu.h"
-#include "sampling/source.h"
 
 #include <time.h>
 
@@ -15,7 +15,10 @@ enum {
     SPE_PERIOD = 262144
 };
 enum { IBS_PERIOD_UNIT = 16, IBS_LEAST_PERIOD = 144, PEBS_LEAST_THRESHOLD = 3 };
-enum { SAMPLE_BYTES = 64, PT_BYTES_PER_ACCESS = 16, ARM_IMPLEMENTER = 0x41 };
+enum { SAMPLE_BYTES = 64, ARM_IMPLEMENTER = 0x41 };
+/* An access takes a PTW packet of 10 bytes and a FUP packet of up to 9. The CPU adds padding, and
+ * some 60 bytes for synchronisation in every 2 KiB. The buffer's size is a power of two. */
+enum { PT_BYTES_PER_ACCESS = 32 };
 
 bool mt_obstruct(struct mt_obstacle *obstacle, const char *remedy, const char *cause, ...)
 {

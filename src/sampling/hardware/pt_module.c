@@ -5,6 +5,7 @@
 #include "sampling/hardware/channel.h"
 #include "sampling/hardware/modules.h"
 #include "sampling/hardware/ptw.h"
+#include "sampling/source.h"
 
 #include <unistd.h>
 
@@ -22,7 +23,7 @@ static _Atomic uint64_t windows_by_stores;
 void mt_pt_prepare(struct mt_thread *thread)
 {
     struct pt_thread *pt =
-        mt_source_transport() ? mt_thread_slot(thread, MT_SLOT_PT, sizeof *pt) : NULL;
+        mt_source_uses_pt() ? mt_thread_slot(thread, MT_SLOT_PT, sizeof *pt) : NULL;
     if (pt && !pt->decoder.packets)
         mt_ptw_init(&pt->decoder);
 }

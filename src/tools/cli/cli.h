@@ -3,7 +3,7 @@
 #ifndef MT_TOOLS_CLI_CLI_H
 #define MT_TOOLS_CLI_CLI_H
 
-#include "tools/command.h"
+#include "tools/cli/command.h"
 
 #include <getopt.h>
 #include <stdio.h>

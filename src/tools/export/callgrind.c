@@ -15,6 +15,8 @@
 enum { MOST_EVENTS = 2 + MT_MOST_CACHES };
 static const char UNKNOWN[] = "???";
 
+enum name_kind { BINARY_NAME, FILE_NAME, FUNCTION_NAME, NAME_KINDS };
+
 struct home {
     const char *function;
     mt_text module;
@@ -25,28 +27,32 @@ struct home {
 struct writer {
     FILE *stream;
     const struct mt_summary *summary;
-    struct mt_table names; /* those written so far, each of a kind */
+    struct mt_table names[NAME_KINDS]; /* those written so far */
     struct mt_table homes;
     double totals[MOST_EVENTS];
 };
 
-/* A name always gets a number, since one that starts with a parenthesis would be taken for one. */
-static void put_name(struct writer *writer, const char *key, char kind, const char *name)
+/* A name always gets a number, since one that starts with a parenthesis would be taken for one.
+ * KCachegrind ties a function's number to the binary and file that it first stood under, so equal
+ * names in different binaries need different numbers: `scope` keeps them apart. */
+static void put_name(struct writer *writer, const char *key, enum name_kind kind, const char *name,
+                     uint64_t scope)
 {
-    uint32_t known = writer->names.count;
-    void *row = mt_checked(mt_table_get(&writer->names, (uint64_t[]){kind, (uintptr_t)name}));
-    fprintf(writer->stream, "%s=(%" PRIu32 ")", key, mt_table_index(&writer->names, row) + 1);
-    if (writer->names.count > known) {
+    struct mt_table *names = &writer->names[kind];
+    name = mt_view_name(writer->summary->view, "%s", name && *name ? name : UNKNOWN);
+    uint32_t known = names->count;
+    void *row = mt_checked(mt_table_get(names, (uint64_t[]){scope, (uintptr_t)name}));
+    fprintf(writer->stream, "%s=(%" PRIu32 ")", key, mt_table_index(names, row) + 1);
+    if (names->count > known) {
         fputc(' ', writer->stream);
-        mt_put_text(writer->stream, name && *name ? name : UNKNOWN);
+        mt_put_text(writer->stream, name);
     }
     fputc('\n', writer->stream);
 }
 
-/* Names the function that holds `place`, after `prefix`, which is "c" for a callee. Returns its
+/* Names the function that holds `place`. Returns its
  * file. Readers tell functions apart by file too, so each keeps the first that it was given. */
-static const char *put_function(struct writer *writer, const char *prefix,
-                                const struct mt_place *place)
+static const char *put_function(struct writer *writer, bool is_callee, const struct mt_place *place)
 {
     struct mt_view *view = writer->summary->view;
     struct home *home = mt_checked(mt_table_get(
@@ -54,10 +60,10 @@ static const char *put_function(struct writer *writer, const char *prefix,
     if (!home->known)
         home->file = place->frames[place->frame_count - 1].file;
     home->known = true;
-    put_name(writer, mt_figure("%sob", prefix).text, 'o',
-             mt_profile_string(view->profile, place->module));
-    put_name(writer, mt_figure("%sfl", prefix).text, 'f', home->file);
-    put_name(writer, mt_figure("%sfn", prefix).text, 'n', place->function);
+    put_name(writer, is_callee ? "cob" : "ob", BINARY_NAME,
+             mt_profile_string(view->profile, place->module), 0);
+    put_name(writer, is_callee ? "cfi" : "fl", FILE_NAME, home->file, 0);
+    put_name(writer, is_callee ? "cfn" : "fn", FUNCTION_NAME, place->function, place->module);
     return home->file;
 }
 
@@ -117,9 +123,9 @@ static void put_places(struct writer *writer)
     for (size_t i = 0; i < count; i++) {
         if (!i || places[i]->function != places[i - 1]->function ||
             places[i]->module != places[i - 1]->module)
-            file = put_function(writer, "", places[i]);
+            file = put_function(writer, false, places[i]);
         if (places[i]->frame.file != file)
-            put_name(writer, "fi", 'f', file = places[i]->frame.file);
+            put_name(writer, "fi", FILE_NAME, file = places[i]->frame.file, 0);
         put_costs(writer, places[i]);
     }
     free(places);
@@ -129,6 +135,7 @@ static void put_places(struct writer *writer)
 struct call {
     const struct mt_place *site;
     const char *callee;
+    uint64_t callee_module;
     const struct mt_place *inside; /* some instruction of the callee */
     uint64_t samples;
     double cpu_s;
@@ -143,7 +150,8 @@ static void sum_calls(struct mt_table *calls, struct mt_view *view, const struct
         const struct mt_place *inside =
             mt_view_place(view, frames[i - 1]->module, frames[i - 1]->offset);
         struct call key = {.site = mt_view_place(view, frames[i]->module, frames[i]->offset),
-                           .callee = inside->function};
+                           .callee = inside->function,
+                           .callee_module = inside->module};
         struct call *call = mt_checked(mt_table_get(calls, &key));
         if (call->last_path == path)
             continue;
@@ -164,10 +172,10 @@ static void put_calls(struct writer *writer)
             sum_calls(&calls, view, row);
     for (size_t i = 0; i < calls.count; i++) {
         const struct call *call = mt_table_at(&calls, i);
-        const char *file = put_function(writer, "", call->site);
+        const char *file = put_function(writer, false, call->site);
         if (call->site->frame.file != file)
-            put_name(writer, "fi", 'f', call->site->frame.file);
-        put_function(writer, "c", call->inside);
+            put_name(writer, "fi", FILE_NAME, call->site->frame.file, 0);
+        put_function(writer, true, call->inside);
         fprintf(writer->stream, "calls=%" PRIu64 " 0x%" PRIx64 " %u\n0x%" PRIx64 " %u %.0f\n",
                 call->samples, call->inside->offset, call->inside->frame.line, call->site->offset,
                 call->site->frame.line, 1e6 * call->cpu_s);
@@ -180,8 +188,9 @@ static int export(const char *input, const char *output, const char *search_path
     struct mt_summary *summary = mt_summary_load(input, search_path);
     struct writer writer = {.stream = mt_open_output(output),
                             .summary = summary,
-                            .names = {.row_size = 16, .key_size = 16},
                             .homes = MT_TABLE_OF(struct home, file, 0)};
+    for (size_t i = 0; i < NAME_KINDS; i++)
+        writer.names[i] = (struct mt_table){.row_size = 16, .key_size = 16};
     put_header(&writer);
     put_places(&writer);
     put_calls(&writer);
@@ -190,7 +199,8 @@ static int export(const char *input, const char *output, const char *search_path
         fprintf(writer.stream, " %.0f", writer.totals[i]);
     fputc('\n', writer.stream);
     mt_close_output(writer.stream, output);
-    mt_table_free(&writer.names);
+    for (size_t i = 0; i < NAME_KINDS; i++)
+        mt_table_free(&writer.names[i]);
     mt_table_free(&writer.homes);
     mt_summary_unload(summary);
     return MT_EXIT_OK;

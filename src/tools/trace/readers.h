@@ -2,7 +2,7 @@
 #ifndef MT_TOOLS_TRACE_READERS_H
 #define MT_TOOLS_TRACE_READERS_H
 
-#include "tools/trace/trace.h"
+#include "tools/trace/contents.h"
 
 struct mt_scan {
     struct mt_trace *trace;
@@ -13,7 +13,14 @@ struct mt_scan {
 };
 
 /* Visits scan->access, and clears its two flags. */
-void mt_scan_deliver(struct mt_scan *scan);
+static inline void mt_scan_deliver(struct mt_scan *scan)
+{
+    struct mt_access *access = &scan->access;
+    access->opens_sample |= access->opens_thread;
+    access->sample += access->opens_sample;
+    scan->visit(access, scan->context);
+    access->opens_sample = access->opens_thread = false;
+}
 
 /* Reads all of our trace but its accesses, and notes where those are. */
 void mt_saved_index(struct mt_trace *trace);

@@ -94,7 +94,7 @@ static void class_sites(struct mt_study *study)
         if (trace->ours)
             describe_from_code(study, site);
         struct mt_trace_site corrected = *site;
-        enum mt_verdict verdict = mt_site_correct(&corrected);
+        enum mt_site_verdict verdict = mt_site_correct(&corrected);
         study->verdicts[verdict]++;
         if (study->corrected || verdict == MT_VERDICT_CONFIRMED)
             *site = corrected;

@@ -61,15 +61,6 @@ void mt_trace_close(struct mt_trace *trace)
     mt_buffer_free(&trace->runs[true]);
 }
 
-void mt_scan_deliver(struct mt_scan *scan)
-{
-    struct mt_access *access = &scan->access;
-    access->opens_sample |= access->opens_thread;
-    access->sample += access->opens_sample;
-    scan->visit(access, scan->context);
-    access->opens_sample = access->opens_thread = false;
-}
-
 bool mt_trace_scan(struct mt_trace *trace, const char *task, mt_access_visitor *visit,
                    void *context)
 {

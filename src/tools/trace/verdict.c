@@ -17,7 +17,7 @@ static enum mt_pattern pattern_seen(const struct mt_trace_site *site)
     return mostly_still && site->pattern != MT_PATTERN_STRIDED ? MT_PATTERN_CONSTANT : MT_PATTERNS;
 }
 
-enum mt_verdict mt_site_correct(struct mt_trace_site *site)
+enum mt_site_verdict mt_site_correct(struct mt_trace_site *site)
 {
     enum mt_pattern given = site->pattern, seen = pattern_seen(site);
     if (seen == MT_PATTERNS)

@@ -4,7 +4,7 @@
 
 #include "tools/trace/trace.h"
 
-enum mt_verdict {
+enum mt_site_verdict {
     MT_VERDICT_UNTESTED, /* the trace has too few of its steps */
     MT_VERDICT_CONFIRMED,
     MT_VERDICT_CONTRADICTED,
@@ -13,6 +13,6 @@ enum mt_verdict {
 };
 
 /* Compares the site's steps with its pattern, and sets its pattern and stride to what they show. */
-enum mt_verdict mt_site_correct(struct mt_trace_site *site);
+enum mt_site_verdict mt_site_correct(struct mt_trace_site *site);
 
 #endif

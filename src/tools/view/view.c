@@ -154,6 +154,11 @@ static void resolve(struct mt_view *view, struct mt_place *place)
     if (place->module && !location.function)
         location.frames[0].function = location.function =
             saved_function(view, place->module, place->offset);
+    /* To the user, the copies of MPI_Send that serve different MPIs are one function. */
+    if (location.bare_function && !view->shows_internals &&
+        owner_of(view, place->module, NULL) != MT_OWNER_USER)
+        location.frames[location.frame_count - 1].function = location.function =
+            location.bare_function;
     size_t size = location.frame_count * sizeof *place->frames;
     place->frames = memcpy(mt_allocate(1, size), location.frames, size);
     place->frame_count = location.frame_count;

@@ -1,8 +1,11 @@
-/* `memtrace export --mitos`: saved traces as the folder that MemAxes opens. */
+/* Saved traces as a folder that MemAxes opens. Its branches read two layouts: `--mitos` writes that
+ * of Mitos, and `--memaxes` the older one of LLNL's main branch. */
 #include "compat/mitos/names.h"
+#include "profile/level.h"
 #include "tools/cli/cli.h"
 #include "tools/export/mitos/folder.h"
 #include "tools/export/mitos/predict.h"
+#include "tools/export/mitos/topology.h"
 #include "tools/trace/find.h"
 #include "tools/trace/study.h"
 
@@ -19,7 +22,13 @@ static const char TITLES[] = "source,line,instruction,bytes,ip,variable,buffer_s
                              "zidx,pid,tid,time,addr,cpu,latency,data_src,level,hit_type,op_type,"
                              "rank,predicted\n";
 
-struct conversion {
+/* The main branch takes all but `source`, `variable` and `dataSource` for numbers. */
+static const char MAIN_BRANCH_TITLES[] =
+    "source,line,variable,xidx,yidx,zidx,time,cpu,latency,dataSource,rank,predicted\n";
+
+struct mitos_conversion {
+    bool for_main_branch;
+    struct mt_table cpus; /* the int64_t numbers of those in the rows */
     char *folder, *path, *host;
     FILE *stream;
     struct mt_texts copied;
@@ -34,7 +43,7 @@ struct conversion {
     char **site_fields, **object_fields; /* made when first needed */
 };
 
-static char *describe_site(struct conversion *conversion, const struct mt_trace_site *site)
+static char *describe_site(struct mitos_conversion *conversion, const struct mt_trace_site *site)
 {
     struct mt_view *view = conversion->study.view;
     const struct mt_frame *frame = &mt_view_place(view, site->module, site->offset)->frame;
@@ -44,15 +53,18 @@ static char *describe_site(struct conversion *conversion, const struct mt_trace_
     mt_text known = mt_texts_count(&conversion->copied);
     if (source && mt_texts_add(&conversion->copied, source) > known)
         mt_mitos_copy_source(conversion->folder, view->symbols, frame->file);
-    char *fields = mt_sprintf("%s,%s,%s,%s,%" PRIu64, source ? source : "??",
-                              source ? mt_view_name(view, "%u", frame->line) : "??",
-                              mnemonic ? mnemonic : "??",
-                              site->size ? mt_view_name(view, "%u", site->size) : "??", site->pc);
+    char *fields =
+        conversion->for_main_branch
+            ? mt_sprintf("%s,%u", source ? source : "??", frame->line)
+            : mt_sprintf("%s,%s,%s,%s,%" PRIu64, source ? source : "??",
+                         source ? mt_view_name(view, "%u", frame->line) : "??",
+                         mnemonic ? mnemonic : "??",
+                         site->size ? mt_view_name(view, "%u", site->size) : "??", site->pc);
     free(source);
     return fields;
 }
 
-static void put_data(struct conversion *conversion, const struct mt_access *access)
+static void put_data(struct mitos_conversion *conversion, const struct mt_access *access)
 {
     const struct mt_trace_object *object =
         mt_trace_object(&conversion->study.trace, access->object);
@@ -65,12 +77,27 @@ static void put_data(struct conversion *conversion, const struct mt_access *acce
     }
     if (is_array)
         mt_shape_index(&object->shape, access->address, indices);
-    fprintf(conversion->stream, ",%s,%" PRIu64 ",%" PRIu64 ",%zu,%zu,%zu", *name,
-            is_array ? object->shape.element_size : 0, is_array ? object->shape.dimensions : 1,
-            indices[0], indices[1], indices[2]);
+    fprintf(conversion->stream, ",%s", *name);
+    if (!conversion->for_main_branch)
+        fprintf(conversion->stream, ",%" PRIu64 ",%" PRIu64,
+                is_array ? object->shape.element_size : 0, is_array ? object->shape.dimensions : 1);
+    fprintf(conversion->stream, ",%zu,%zu,%zu", indices[0], indices[1], indices[2]);
 }
 
-static void put_row(struct conversion *conversion, const struct mt_access *access,
+/* The data source codes of Intel's PEBS, which the main branch reads in hexadecimal. It draws
+ * nothing for 0. */
+static unsigned pebs_code(uint64_t data_source)
+{
+    static const uint8_t codes[] = {
+        [MT_LEVEL_L1] = 0x1,         [MT_LEVEL_FILL_BUFFER] = 0x2, [MT_LEVEL_L2] = 0x3,
+        [MT_LEVEL_L3] = 0x4,         [MT_LEVEL_OTHER_CACHE] = 0x5, [MT_LEVEL_REMOTE_CACHE] = 0x8,
+        [MT_LEVEL_L4] = 0xa,         [MT_LEVEL_LOCAL_RAM] = 0xa,   [MT_LEVEL_EXTENSION] = 0xb,
+        [MT_LEVEL_REMOTE_RAM] = 0xb, [MT_LEVEL_UNCACHED] = 0xf};
+    size_t level = mt_level_of(data_source);
+    return level < MT_LENGTH(codes) ? codes[level] : 0;
+}
+
+static void put_row(struct mitos_conversion *conversion, const struct mt_access *access,
                     uint64_t data_source, uint64_t latency)
 {
     char **site = &conversion->site_fields[access->site->key];
@@ -80,6 +107,15 @@ static void put_row(struct conversion *conversion, const struct mt_access *acces
     put_data(conversion, access);
     union perf_mem_data_src source = {.val = data_source};
     bool predicted = data_source && !access->data_source;
+    conversion->rows++;
+    conversion->predicted += predicted;
+    if (conversion->for_main_branch) {
+        mt_checked(mt_table_get(&conversion->cpus, &(int64_t){access->cpu}));
+        fprintf(conversion->stream, ",%" PRIu64 ",%d,%" PRIu64 ",%x,%" PRIu64 ",%d\n",
+                access->time_ns, access->cpu, latency, pebs_code(data_source),
+                conversion->rank.rank, predicted);
+        return;
+    }
     fprintf(conversion->stream,
             ",%" PRIu64 ",%u,%" PRIu64 ",%" PRIu64 ",%d,%" PRIu64 ",%" PRIu64 ",%s,%s,%s,%" PRIu64
             ",%d\n",
@@ -89,13 +125,11 @@ static void put_row(struct conversion *conversion, const struct mt_access *acces
             : source.mem_op & PERF_MEM_OP_STORE ? "Store"
                                                 : "Not Available",
             conversion->rank.rank, predicted);
-    conversion->rows++;
-    conversion->predicted += predicted;
 }
 
 static void add_access(const struct mt_access *access, void *context)
 {
-    struct conversion *conversion = context;
+    struct mitos_conversion *conversion = context;
     const struct mt_trace *trace = &conversion->study.trace;
     struct mt_reading reading = {0};
     if (!trace->singles)
@@ -113,16 +147,18 @@ static void add_access(const struct mt_access *access, void *context)
 }
 
 /* The samples get their name last, so that a folder which has them is complete. */
-static void begin(struct conversion *conversion, const char *output)
+static void begin(struct mitos_conversion *conversion, const char *output)
 {
     const struct mt_profile *catalogue = &conversion->study.trace.catalogue;
     conversion->folder =
         output ? mt_sprintf("%s", output)
-               : mt_sprintf("mitos_%" PRIu64, mt_profile_job(catalogue)->started / 1000000000);
+               : mt_sprintf("%s_%" PRIu64, conversion->for_main_branch ? "memaxes" : "mitos",
+                            mt_profile_job(catalogue)->started / 1000000000);
     conversion->host = mt_sprintf("%s", mt_profile_string(catalogue, conversion->rank.host));
-    conversion->path = mt_sprintf("%s/data/samples.csv.part", conversion->folder);
+    conversion->path = mt_sprintf("%s/data/samples.%s.part", conversion->folder,
+                                  conversion->for_main_branch ? "out" : "csv");
     conversion->stream = mt_mitos_create(conversion->path);
-    fputs(TITLES, conversion->stream);
+    fputs(conversion->for_main_branch ? MAIN_BRANCH_TITLES : TITLES, conversion->stream);
 }
 
 static void free_all(char **fields, size_t count)
@@ -132,7 +168,7 @@ static void free_all(char **fields, size_t count)
     free(fields);
 }
 
-static void add_trace(struct conversion *conversion, double most_rows)
+static void add_trace(struct mitos_conversion *conversion, double most_rows)
 {
     const struct mt_trace *trace = &conversion->study.trace;
     conversion->caches = mt_profile_caches(&trace->catalogue);
@@ -147,12 +183,16 @@ static void add_trace(struct conversion *conversion, double most_rows)
     mt_meter_free(&conversion->meter);
 }
 
-static void finish(struct conversion *conversion)
+static void finish(struct mitos_conversion *conversion)
 {
     char *sources = mt_sprintf("%s/src", conversion->folder),
          *final = mt_with_ending(conversion->path, "");
     mt_close_output(conversion->stream, conversion->path);
-    mt_mitos_write_topology(conversion->folder, conversion->host);
+    if (conversion->for_main_branch)
+        mt_memaxes_write_topology(conversion->folder, conversion->host, &conversion->caches,
+                                  (const int64_t *)conversion->cpus.rows, conversion->cpus.count);
+    else
+        mt_mitos_write_topology(conversion->folder, conversion->host);
     if (mt_make_folder(sources) != 0 || rename(conversion->path, final) != 0)
         mt_fail("cannot write in %s: %s", conversion->folder, strerror(errno));
     mt_remark("wrote %s, with %" PRIu64 " of %" PRIu64 " samples%s", conversion->folder,
@@ -160,6 +200,7 @@ static void finish(struct conversion *conversion)
               conversion->predicted ? "; their levels and latencies are predicted, not measured"
                                     : "");
     mt_texts_free(&conversion->copied);
+    mt_table_free(&conversion->cpus);
     free(final);
     free(sources);
     free(conversion->path);
@@ -167,11 +208,14 @@ static void finish(struct conversion *conversion)
     free(conversion->folder);
 }
 
-static int run(const char *input, const char *output, const char *search_path)
+static int convert(const char *input, const char *output, const char *search_path,
+                   bool for_main_branch)
 {
     size_t count;
     struct mt_trace_file *files = mt_find_traces(input, &count);
-    struct conversion conversion = {0};
+    struct mitos_conversion conversion = {
+        .for_main_branch = for_main_branch,
+        .cpus = {.row_size = sizeof(int64_t), .key_size = sizeof(int64_t)}};
     for (size_t i = 0; i < count; i++) {
         mt_study_open(
             &conversion.study, files[i].path,
@@ -189,4 +233,16 @@ static int run(const char *input, const char *output, const char *search_path)
     return MT_EXIT_OK;
 }
 
-MT_EXPORTER(mitos) = {"mitos", "a saved trace, as a folder for MemAxes", run};
+static int run_mitos(const char *input, const char *output, const char *search_path)
+{
+    return convert(input, output, search_path, false);
+}
+
+static int run_memaxes(const char *input, const char *output, const char *search_path)
+{
+    return convert(input, output, search_path, true);
+}
+
+MT_EXPORTER(mitos) = {"mitos", "a saved trace, as the folder that Mitos writes", run_mitos};
+MT_EXPORTER(memaxes) = {"memaxes", "a saved trace, as a folder for the releases of MemAxes",
+                        run_memaxes};

@@ -1,7 +1,6 @@
 #include "tools/export/mitos/folder.h"
 
 #include "tools/cli/cli.h"
-#include "tools/trace/find.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -43,7 +42,7 @@ void mt_mitos_copy_source(const char *folder, struct mt_symbols *symbols, const 
 {
     size_t count;
     const char *const *lines = mt_symbols_source(symbols, file, &count);
-    if (!lines)
+    if (!lines || mt_symbols_source_is_edited(symbols, file))
         return;
     char *name = mt_mitos_source_name(file), *path = mt_sprintf("%s/src/%s", folder, name);
     FILE *copy = mt_mitos_create(path);
@@ -55,21 +54,28 @@ void mt_mitos_copy_source(const char *folder, struct mt_symbols *symbols, const 
 }
 
 #ifdef HAVE_HWLOC
-/* MemAxes reads the format of hwloc 1. */
-void mt_mitos_write_topology(const char *folder, const char *host)
+struct hwloc_topology *mt_mitos_load_topology(const char *host)
 {
-    char *path = mt_sprintf("%s/hardware.xml", folder);
     hwloc_topology_t topology;
     if (hwloc_topology_init(&topology) != 0 ||
         hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_WHOLE_SYSTEM) != 0 ||
-        hwloc_topology_load(topology) != 0 ||
-        hwloc_topology_export_xml(topology, path, HWLOC_TOPOLOGY_EXPORT_XML_FLAG_V1) != 0)
-        mt_fail("cannot write %s: %s", path, strerror(errno));
+        hwloc_topology_load(topology) != 0)
+        mt_fail("cannot read the machine's topology: %s", strerror(errno));
     const char *described = hwloc_obj_get_info_by_name(hwloc_get_root_obj(topology), "HostName");
     if (described && strcmp(described, host) != 0)
         mt_remark("hardware.xml describes %s, but the run was on %s; if they differ, export there, "
                   "or set HWLOC_XMLFILE to a file that lstopo wrote there",
                   described, host);
+    return topology;
+}
+
+/* These readers take the format of hwloc 1. */
+void mt_mitos_write_topology(const char *folder, const char *host)
+{
+    char *path = mt_sprintf("%s/hardware.xml", folder);
+    hwloc_topology_t topology = mt_mitos_load_topology(host);
+    if (hwloc_topology_export_xml(topology, path, HWLOC_TOPOLOGY_EXPORT_XML_FLAG_V1) != 0)
+        mt_fail("cannot write %s: %s", path, strerror(errno));
     hwloc_topology_destroy(topology);
     free(path);
 }

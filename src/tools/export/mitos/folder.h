@@ -22,4 +22,7 @@ void mt_mitos_write_topology(const char *folder, const char *host);
 /* Creates the folder of the file at `path`, and opens that. Exits on failure. */
 FILE *mt_mitos_create(const char *path);
 
+/* This machine's topology, with a remark if it is not `host`. Only in a build with hwloc. */
+struct hwloc_topology *mt_mitos_load_topology(const char *host);
+
 #endif

@@ -1,7 +1,7 @@
 /* The subcommands of `memtrace`, and the formats of `memtrace export`. Each lives in a file of its
  * own, which defines it with MT_COMMAND or MT_EXPORTER; nothing else needs to know of it. */
-#ifndef MT_TOOLS_COMMAND_H
-#define MT_TOOLS_COMMAND_H
+#ifndef MT_TOOLS_CLI_COMMAND_H
+#define MT_TOOLS_CLI_COMMAND_H
 
 #include "base/compiler.h"
 
