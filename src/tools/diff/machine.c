@@ -49,7 +49,7 @@ static bool is_same_job(const struct mt_summary *a, const struct mt_summary *b)
         if (a->ranks.items[i].row->threads != b->ranks.items[i].row->threads)
             return false;
     for (size_t i = 0; i < a->caches.count; i++)
-        if (a->caches.levels[i].bytes != b->caches.levels[i].bytes)
+        if (a->caches.whole_bytes[i] != b->caches.whole_bytes[i])
             return false;
     return strcmp(command_of(a), command_of(b)) == 0 && has_binaries_of(a, b) &&
            has_binaries_of(b, a);

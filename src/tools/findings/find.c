@@ -1,5 +1,6 @@
 /* Applies every rule, and orders what they find. */
 #include "base/sort.h"
+#include "tools/caches/faults.h"
 #include "tools/cli/cli.h"
 #include "tools/findings/rules.h"
 
@@ -21,6 +22,7 @@ struct mt_findings mt_find(const struct mt_summary *summary)
     struct mt_findings findings = {mt_allocate(1, sizeof *findings.items), 0};
     mt_find_locality_faults(&findings, summary);
     mt_find_scalar_loops(&findings, summary);
+    mt_find_cache_faults(&findings, summary);
     mt_find_false_sharing(&findings, summary);
     mt_find_imbalance(&findings, summary);
     mt_find_tiny_messages(&findings, summary);

@@ -1,5 +1,6 @@
 /* `memtrace report`. */
 #include "tools/bundle/collect.h"
+#include "tools/caches/caches.h"
 #include "tools/calibrate/store.h"
 #include "tools/cli/cli.h"
 #include "tools/html/html.h"
@@ -8,7 +9,7 @@
 
 #include <limits.h>
 
-enum { JSON = 256, HTML, MACHINE, BUNDLE, INTERNALS, DEFAULT_ROWS = 10 };
+enum { JSON = 256, HTML, MACHINE, BUNDLE, INTERNALS, CACHE, DEFAULT_ROWS = 10 };
 
 static const char HELP[] =
     "Usage: memtrace report [OPTIONS] [FILE | FOLDER]\n"
@@ -22,6 +23,7 @@ static const char HELP[] =
     "  -f, --focus NAME           the histograms of one function, object or region\n"
     "      --html FILE            one page that needs no network or server\n"
     "      --json                 everything, as JSON on standard output\n"
+    "      --cache SPEC           miss ratios for other caches: 32K,1M,32M, or lstopo's XML file\n"
     "      --machine FILE         the compute nodes' ceilings, from 'memtrace calibrate -o FILE'\n"
     "      --bundle FILE          the run with its binaries and sources, for another machine\n"
     "      --internals            keep the functions of MPI, the runtimes and memtrace apart\n"
@@ -48,6 +50,7 @@ static struct request read_request(int argc, char **argv)
         {"focus", required_argument, NULL, 'f'},
         {"html", required_argument, NULL, HTML},
         {"json", no_argument, NULL, JSON},
+        {"cache", required_argument, NULL, CACHE},
         {"machine", required_argument, NULL, MACHINE},
         {"bundle", required_argument, NULL, BUNDLE},
         {"internals", no_argument, NULL, INTERNALS},
@@ -72,6 +75,8 @@ static struct request read_request(int argc, char **argv)
             mt_views_show_internals();
         else if (option == JSON)
             request.json = true;
+        else if (option == CACHE)
+            mt_caches_choose(optarg);
         else if (option == MACHINE)
             mt_machine_choose_file(optarg);
         else

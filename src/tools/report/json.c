@@ -2,6 +2,7 @@
 
 #include "output/text/locality_text.h"
 #include "profile/title.h"
+#include "tools/caches/caches.h"
 #include "tools/findings/verdict.h"
 #include "tools/heap/heap_json.h"
 #include "tools/loops/loops_json.h"
@@ -53,18 +54,6 @@ static json_t *missing_json(const struct mt_ranks *ranks)
     return ranges;
 }
 
-static json_t *caches_json(const struct mt_caches *caches)
-{
-    json_t *levels = json_array();
-    for (const struct mt_cache_row *cache = caches->levels; cache < caches->levels + caches->count;
-         cache++)
-        json_array_append_new(levels, MT_JSON_OBJECT("level", mt_json_count(cache->level), "bytes",
-                                                     mt_json_count(cache->bytes), "cpus",
-                                                     mt_json_count(cache->cpus), "assumed",
-                                                     json_boolean(caches->assumed)));
-    return levels;
-}
-
 static json_t *balance_json(const struct mt_summary *summary)
 {
     const struct mt_balance *balance = &summary->balance;
@@ -106,7 +95,8 @@ json_t *mt_overview_json(const struct mt_summary *summary, const struct mt_findi
         "warnings", warnings_json(summary),
         "verdict", verdict_json(summary, findings),
         "job", job_json(summary),
-        "caches", caches_json(&summary->caches),
+        "caches", mt_caches_json(summary),
+        "tlb", mt_tlb_json(summary),
         "shared_caches", mt_shared_caches_json(summary->profile),
         "ceilings", mt_ceilings_json(summary),
         "work", mt_work_json(summary),

@@ -1,5 +1,6 @@
 /* The sections of the text report, in their order. */
 #include "base/words.h"
+#include "tools/caches/caches.h"
 #include "tools/cli/cli.h"
 #include "tools/heap/heap_text.h"
 #include "tools/loops/loops_text.h"
@@ -27,6 +28,7 @@ static const struct {
     {"paths", mt_print_call_tree},
     {"regions", mt_print_regions},
     {"memory", mt_print_memory},
+    {"misses", mt_print_costly_misses},
     {"objects", mt_print_objects},
     {"heap", mt_print_heap},
     {"reuse", mt_print_pairs},

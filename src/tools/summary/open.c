@@ -1,6 +1,7 @@
 /* Sums a view into a summary, by calling each of its parts. */
 #include "tools/summary/summary.h"
 
+#include "tools/caches/caches.h"
 #include "tools/cli/cli.h"
 #include "tools/heap/heap.h"
 #include "tools/loops/sum_loops.h"
@@ -88,8 +89,10 @@ struct mt_summary *mt_summary_open(struct mt_view *view)
     mt_sum_calls(summary);
     mt_sum_call_tree(summary);
     mt_sum_memory(summary);
-    mt_sum_counters(summary);
+
     mt_sum_loops(summary);
+    mt_sum_caches(summary);
+    mt_sum_counters(summary);
     summary->heap = mt_heap_summary_open(view);
     find_gaps(summary);
     /* Parts that were saved at different times would make equal ranks look unequal. */
