@@ -3,6 +3,7 @@
 #include "tools/caches/faults.h"
 #include "tools/cli/cli.h"
 #include "tools/findings/rules.h"
+#include "tools/time/rules.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -25,6 +26,8 @@ struct mt_findings mt_find(const struct mt_summary *summary)
     mt_find_cache_faults(&findings, summary);
     mt_find_false_sharing(&findings, summary);
     mt_find_imbalance(&findings, summary);
+    mt_find_lost_time(&findings, summary);
+    mt_find_placement(&findings, summary);
     mt_find_tiny_messages(&findings, summary);
     qsort(findings.items, findings.count, sizeof *findings.items, by_gain);
     return findings;

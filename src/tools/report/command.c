@@ -6,10 +6,13 @@
 #include "tools/html/html.h"
 #include "tools/report/json.h"
 #include "tools/report/text.h"
+#include "tools/time/summary.h"
+#include "tools/time/text.h"
 
 #include <limits.h>
+#include <math.h>
 
-enum { JSON = 256, HTML, MACHINE, BUNDLE, INTERNALS, CACHE, DEFAULT_ROWS = 10 };
+enum { JSON = 256, HTML, MACHINE, BUNDLE, INTERNALS, CACHE, FROM, TO, DEFAULT_ROWS = 10 };
 
 static const char HELP[] =
     "Usage: memtrace report [OPTIONS] [FILE | FOLDER]\n"
@@ -21,6 +24,7 @@ static const char HELP[] =
     "  -n, --top ROWS             the most rows in a table (default: 10)\n"
     "  -a, --all                  every row, and every finding in full\n"
     "  -f, --focus NAME           the histograms of one function, object or region\n"
+    "      --from S, --to S       only the time profile, between these seconds of the run\n"
     "      --html FILE            one page that needs no network or server\n"
     "      --json                 everything, as JSON on standard output\n"
     "      --cache SPEC           miss ratios for other caches: 32K,1M,32M, or lstopo's XML file\n"
@@ -39,6 +43,8 @@ struct request {
     bool json;
     size_t rows;
     uint32_t sections;
+    double from_s, to_s;
+    bool is_stretch;
 };
 
 static struct request read_request(int argc, char **argv)
@@ -48,6 +54,8 @@ static struct request read_request(int argc, char **argv)
         {"top", required_argument, NULL, 'n'},
         {"all", no_argument, NULL, 'a'},
         {"focus", required_argument, NULL, 'f'},
+        {"from", required_argument, NULL, FROM},
+        {"to", required_argument, NULL, TO},
         {"html", required_argument, NULL, HTML},
         {"json", no_argument, NULL, JSON},
         {"cache", required_argument, NULL, CACHE},
@@ -57,7 +65,7 @@ static struct request read_request(int argc, char **argv)
         {"search-path", required_argument, NULL, 'I'},
         {0},
     };
-    struct request request = {.rows = DEFAULT_ROWS};
+    struct request request = {.rows = DEFAULT_ROWS, .to_s = INFINITY};
     for (int option; (option = mt_next_option(argc, argv, "s:n:af:I:", options)) != -1;) {
         if (option == 'n')
             request.rows = (size_t)mt_option_integer("--top", optarg, 1, INT_MAX);
@@ -67,6 +75,10 @@ static struct request read_request(int argc, char **argv)
             request.rows = INT_MAX;
         else if (option == 'f')
             request.focus = optarg;
+        else if (option == FROM)
+            request.from_s = mt_option_seconds("--from", optarg);
+        else if (option == TO)
+            request.to_s = mt_option_seconds("--to", optarg);
         else if (option == HTML)
             request.html = optarg;
         else if (option == BUNDLE)
@@ -81,9 +93,14 @@ static struct request read_request(int argc, char **argv)
             mt_machine_choose_file(optarg);
         else
             request.search_path = optarg;
+        request.is_stretch |= option == FROM || option == TO;
     }
     if (request.json + !!request.html + !!request.focus + !!request.sections + !!request.bundle > 1)
         mt_fail_usage("give only one of --json, --html, --focus, --section and --bundle");
+    if (request.is_stretch && (request.html || request.focus || request.sections || request.bundle))
+        mt_fail_usage("--from and --to go only with the plain report and with --json");
+    if (request.from_s >= request.to_s)
+        mt_fail_usage("--to must be later than --from");
     if (argc - optind > 1)
         mt_fail_usage("give one file or folder; 'memtrace diff' compares two");
     request.input = optind < argc ? argv[optind] : ".";
@@ -97,10 +114,23 @@ static void write_html(const char *path, const struct mt_summary *summary)
     mt_close_output(stream, path);
 }
 
+static void print_stretch(const struct mt_page *page, const struct mt_summary *summary)
+{
+    mt_print_job(page, "Job", summary);
+    mt_print_time_division(page, summary);
+    mt_print_time(page, summary);
+    mt_print_functions(page, summary);
+    mt_print_source_lines(page, summary);
+    mt_print_call_tree(page, summary);
+}
+
 static int run(int argc, char **argv)
 {
     struct request request = read_request(argc, argv);
-    struct mt_summary *summary = mt_summary_load(request.input, request.search_path);
+    struct mt_summary *summary = request.is_stretch
+                                     ? mt_summary_load_stretch(request.input, request.search_path,
+                                                               request.from_s, request.to_s)
+                                     : mt_summary_load(request.input, request.search_path);
     struct mt_page page = {stdout, mt_wants_colour(stdout), request.rows};
     if (request.json)
         mt_report_json(stdout, summary);
@@ -108,6 +138,8 @@ static int run(int argc, char **argv)
         mt_write_bundle(request.bundle, summary->view, request.input);
     else if (request.html)
         write_html(request.html, summary);
+    else if (request.is_stretch)
+        print_stretch(&page, summary);
     else if (!request.focus)
         mt_report_text(&page, summary, request.sections ? request.sections : MT_ALL_SECTIONS);
     else if (!mt_report_focus(&page, summary, request.focus))

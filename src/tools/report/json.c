@@ -9,6 +9,7 @@
 #include "tools/report/sections.h"
 #include "tools/report/shared_caches_json.h"
 #include "tools/report/values.h"
+#include "tools/time/json.h"
 #include "tools/waits/print.h"
 
 #include <stdlib.h>
@@ -97,6 +98,7 @@ json_t *mt_overview_json(const struct mt_summary *summary, const struct mt_findi
         "job", job_json(summary),
         "caches", mt_caches_json(summary),
         "tlb", mt_tlb_json(summary),
+        "time", mt_job_time_json(summary),
         "shared_caches", mt_shared_caches_json(summary->profile),
         "ceilings", mt_ceilings_json(summary),
         "work", mt_work_json(summary),

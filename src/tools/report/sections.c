@@ -3,6 +3,7 @@
 #include "tools/loops/loops.h"
 #include "tools/loops/loops_json.h"
 #include "tools/report/values.h"
+#include "tools/time/json.h"
 #include "tools/view/line_times.h"
 #include "tools/waits/print.h"
 
@@ -64,7 +65,8 @@ static json_t *rank_row(const struct mt_rows *rows, size_t index)
                        "work_s", mt_json_real(rank->time.work_s), "communication_s",
                        mt_json_real(rank->time.communication_s), "communication_error_s",
                        mt_json_real(rank->time.error_s), "io_s", mt_json_real(rank->time.io_s),
-                       "mpi", calls);
+                       "time", mt_rank_time_json(rows->summary, index), "idle_threads_s",
+                       mt_idle_threads_json(rows->summary, index), "mpi", calls);
 }
 
 static json_t *calls_row(const struct mt_summary *summary, const struct mt_calls *calls)
@@ -175,6 +177,7 @@ static json_t *region_row(const struct mt_rows *rows, size_t index)
                        "calls", mt_json_count(time->calls), "time_s",
                        spread(time->min_s, time->total_s, time->ranks, time->max_s), "mpi_s",
                        mt_json_real(region->mpi_s / (double)MT_MAX(time->ranks, 1)));
+    MT_JSON_ADD(row, "time", mt_region_time_json(rows->summary, region));
     return with_cost(rows->summary, row, &region->cost);
 }
 
@@ -232,6 +235,16 @@ static json_t *counter_row(const struct mt_rows *rows, size_t index)
         "predicted", mt_json_real(counter->predicted));
 }
 
+static json_t *slice_row(const struct mt_rows *rows, size_t index)
+{
+    return mt_slice_json(rows->summary, index);
+}
+
+static json_t *loss_row(const struct mt_rows *rows, size_t index)
+{
+    return mt_loss_json(rows->summary, index);
+}
+
 /* Tables that need no summing are written as they are. */
 #define VERBATIM(table)                                                                            \
     static json_t *table##_verbatim(const struct mt_rows *rows, size_t index)                      \
@@ -250,6 +263,8 @@ bool mt_section_at(const struct mt_rows *rows, size_t index, struct mt_section *
     const struct mt_section sections[] = {
         {"findings", rows->findings.count, finding_row, false},
         {"ranks", summary->ranks.count, rank_row, true},
+        {"timeline", mt_slice_count(summary), slice_row, false},
+        {"time_losses", mt_loss_count(summary), loss_row, false},
         {"mpi_routines", summary->routines.count, routine_row, false},
         {"mpi_sites", summary->sites.count, site_row, false},
         {"mpi_regions", MT_ROW_COUNT(profile, mpi_region), mpi_region_verbatim, false},

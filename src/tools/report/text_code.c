@@ -142,11 +142,12 @@ void mt_print_regions(const struct mt_page *page, const struct mt_summary *summa
         const struct mt_entry *region = regions->items[i];
         const struct mt_region_row *row = region->region;
         if (row && row->ranks)
-            MT_CELLS(&grid, mt_count((double)row->calls).text,
-                     mt_figure("%" PRIu64, row->ranks).text, mt_seconds(row->min_s).text,
-                     mt_seconds(row->total_s / (double)row->ranks).text,
-                     mt_seconds(row->max_s).text,
-                     region->mpi_s > 0 ? mt_share(region->mpi_s, row->total_s).text : "");
+            MT_CELLS(
+                &grid, mt_count((double)row->calls).text, mt_figure("%" PRIu64, row->ranks).text,
+                mt_seconds(row->min_s).text, mt_seconds(row->total_s / (double)row->ranks).text,
+                mt_seconds(row->max_s).text,
+                region->mpi_s > 0 ? mt_share(MT_MIN(region->mpi_s, row->total_s), row->total_s).text
+                                  : "");
         else
             MT_CELLS(&grid, "", "", "", "", "", "");
         add_memory(&grid, summary, region);

@@ -1,6 +1,7 @@
 /* The first screen of the text report: the verdict, the division of time, and the findings. */
 #include "tools/findings/verdict.h"
 #include "tools/report/text.h"
+#include "tools/time/text.h"
 
 #include <limits.h>
 #include <string.h>
@@ -74,6 +75,7 @@ void mt_print_first_screen(const struct mt_page *page, const struct mt_summary *
     struct mt_run_verdict verdict = mt_judge_run(summary, &findings);
     fputc('\n', page->stream);
     mt_page_paragraph(page, "Verdict: ", "%s", verdict.sentence);
+    mt_print_time_division(page, summary);
     mt_page_heading(page, "Findings");
     print_findings(page, summary->view, &findings);
     if (!findings.count && verdict.ruled_out)

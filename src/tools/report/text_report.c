@@ -5,6 +5,7 @@
 #include "tools/heap/heap_text.h"
 #include "tools/loops/loops_text.h"
 #include "tools/report/text.h"
+#include "tools/time/text.h"
 #include "tools/waits/print.h"
 
 #include <stdlib.h>
@@ -19,11 +20,12 @@ static const struct {
     // clang-format off
     {"stops", mt_print_stops},
     {"findings", mt_print_first_screen},
+    {"loops", mt_print_loops},
+    {"time", mt_print_time},
     {"mpi", mt_print_mpi},
     {"waits", mt_print_waits},
     {"functions", mt_print_functions},
     {"functions", mt_print_inlined},
-    {"loops", mt_print_loops},
     {"lines", mt_print_source_lines},
     {"paths", mt_print_call_tree},
     {"regions", mt_print_regions},

@@ -5,6 +5,7 @@
 #include "tools/cli/cli.h"
 #include "tools/heap/heap.h"
 #include "tools/loops/sum_loops.h"
+#include "tools/time/summary.h"
 #include "tools/waits/summary.h"
 
 #include <stdlib.h>
@@ -90,15 +91,16 @@ struct mt_summary *mt_summary_open(struct mt_view *view)
     mt_sum_call_tree(summary);
     mt_sum_memory(summary);
 
-    mt_sum_loops(summary);
-    mt_sum_caches(summary);
-    mt_sum_counters(summary);
     summary->heap = mt_heap_summary_open(view);
+    mt_sum_time(summary);
     find_gaps(summary);
     /* Parts that were saved at different times would make equal ranks look unequal. */
     summary->has_balance =
         mt_profile_complete(view->profile) && mt_balance_of(view->profile, &summary->balance);
     mt_sum_waits(summary);
+    mt_sum_loops(summary); /* It reads the waits and the idling that each line caused. */
+    mt_sum_caches(summary);
+    mt_sum_counters(summary);
     find_binary_problems(summary);
 
     return summary;
@@ -119,6 +121,7 @@ void mt_summary_close(struct mt_summary *summary)
     mt_loop_summary_free(summary->loops);
     mt_heap_summary_close(summary->heap);
     mt_wait_summary_free(summary->waits);
+    mt_time_summary_free(summary->time);
     mt_ranks_close(&summary->ranks);
     free(summary);
 }
