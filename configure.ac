@@ -40,7 +40,7 @@ AC_PROG_CC
 AC_CHECK_PROGS([PYTHON], [python3])
 AS_IF([test -z "$PYTHON"], [AC_MSG_ERROR([python3 is needed to generate the MPI wrappers])])
 
-AC_ARG_VAR([MPICC], [MPI C compiler wrapper; one build serves one MPI])
+AC_ARG_VAR([MPICC], [MPI C compiler wrapper, for the tests; the library serves any MPI])
 AC_ARG_VAR([MPIFC], [MPI Fortran compiler wrapper (default: the one beside MPICC)])
 AC_ARG_VAR([MPIRUN], [MPI launcher, for the tests (default: the one beside MPICC)])
 AC_ARG_WITH([mpicc], [AS_HELP_STRING([--with-mpicc=CMD], [the same as MPICC=CMD])],
@@ -67,17 +67,16 @@ mt_cc=$CC CC=$MPICC
 AC_MSG_CHECKING([whether $MPICC builds MPI programs])
 AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <mpi.h>]], [[return PMPI_Finalize();]])],
                [AC_MSG_RESULT([yes])],
-               [AC_MSG_RESULT([no])
-                AC_MSG_ERROR([no working MPI: install libopenmpi-dev or libmpich-dev, or set MPICC])])
+               [AC_MSG_RESULT([no])])
 CC=$mt_cc
-mt_row "MPI profile" "on ($MPICC)"
+mt_row "MPI profile" "on (any MPI)"
 
-MT_FEATURE([fortran], [FORTRAN], [Fortran wrappers and module], [gfortran and MPI's mpif90], [
+MT_FEATURE([fortran], [FORTRAN], [Fortran module], [gfortran and MPI's mpif90], [
   AC_MSG_CHECKING([whether $MPIFC builds MPI programs])
   printf 'call MPI_Finalize(i)\nend\n' >conftest.f90
   AS_IF([$MPIFC conftest.f90 -o conftest >&AS_MESSAGE_LOG_FD 2>&1], [mt_found=yes])
   AC_MSG_RESULT([$mt_found])])
-MT_FEATURE([zydis], [ZYDIS], [memory tracer], [an x86-64 CPU and libzydis-dev 4], [
+MT_FEATURE([zydis], [ZYDIS], [memory tracer], [an x86-64 CPU and Zydis 4 or later: libzydis-dev, or see docs/user/install.md], [
   AC_CHECK_DECL([__x86_64__],
                 [MT_LIBRARY([ZYDIS], [Zydis/Zydis.h], [Zydis], [ZydisDecoderDecodeFull])])])
 MT_FEATURE([papi], [PAPI], [PAPI counters], [libpapi-dev],
@@ -93,10 +92,12 @@ MT_FEATURE([nvtx], [NVTX], [NVTX ranges], [nvtx3/nvToolsExt.h], [
 AC_ARG_WITH([elfutils], [AS_HELP_STRING([--with-elfutils=DIR], [where libdw is installed])],
             [AS_CASE([$withval], [yes|no], [], [mt_use_prefix "$withval"])])
 dnl A static libbfd does not record what it needs, and that differs from release to release.
+dnl It may also not have been compiled for position-independent programs.
 MT_FEATURE([binutils], [BINUTILS], [source lines and disassembly], [binutils-dev and libdw-dev], [
   AC_MSG_CHECKING([how to link libbfd and libdw])
   mt_libs=$LIBS
-  for mt_more in '' ' -liberty -ldl' ' -lsframe -liberty -ldl' ' -lsframe -liberty -lzstd -ldl'; do
+  for mt_more in '' ' -liberty -ldl' ' -liberty -ldl -no-pie' ' -lsframe -liberty -ldl' \
+      ' -lsframe -liberty -lzstd -ldl'; do
     LIBS="-lopcodes -lbfd$mt_more -ldw -lelf -lz"
     AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <dis-asm.h>
                                       #include <elfutils/libdwfl.h>

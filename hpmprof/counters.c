@@ -383,12 +383,13 @@ static void collect_account(struct mt_profile *profile, uint32_t index, const ch
 
 static void collect(struct mt_profile *profile)
 {
-    /* PAPI cannot be called at an interruption, so the accounts must have been settled. */
     if (phase == IDLE || phase == STARTING)
         return;
-    if (phase == RUNNING && state->collecting) {
-        mt_note_add(profile, 1, "counters are read at the normal end, so this run has none");
-        return;
+    /* This may run in a signal handler. Reading a started set takes no lock of PAPI's and allocates
+     * nothing, and our own lock keeps every other use of the sets out. */
+    if (acquire()) {
+        settle_all();
+        release();
     }
     bool by_time = mt_settings.profile_end > mt_settings.profile_begin;
     for (size_t i = 0; i < state->events.count; i++)

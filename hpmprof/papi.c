@@ -29,15 +29,33 @@ static unsigned long thread_id(void)
     return (unsigned long)gettid();
 }
 
-static const char *open_library(void)
+/* PAPI's soname has both parts of its version, except in the older releases of PAPI 5. */
+static void *open_by_soname(int flags)
 {
     char name[32];
     mt_format(name, sizeof name, "libpapi.so.%d.%d", PAPI_VERSION_MAJOR(PAPI_VERSION),
               PAPI_VERSION_MINOR(PAPI_VERSION));
+    void *found = dlopen(name, flags);
+    *strrchr(name, '.') = '\0';
+    return found || PAPI_VERSION_MAJOR(PAPI_VERSION) > 5 ? found : dlopen(name, flags);
+}
+
+/* The rdpmc instruction reads the calling thread's counters. Before 7.1, PAPI uses it even for a
+ * set that is attached to another thread, as ours are. It decides by this flag, which it lets us
+ * see. */
+static void read_through_kernel(int component)
+{
+    PAPI_component_info_t *info = (PAPI_component_info_t *)papi.get_component_info(component);
+    if (info && PAPI_VERSION < PAPI_VERSION_NUMBER(7, 1, 0, 0))
+        info->fast_counter_read = 0;
+}
+
+static const char *open_library(void)
+{
     /* PAPI runs one set at a time on each thread, so ours would make the application's fail. */
-    if (dlsym(RTLD_DEFAULT, "PAPI_library_init") || dlopen(name, RTLD_LAZY | RTLD_NOLOAD))
+    if (dlsym(RTLD_DEFAULT, "PAPI_library_init") || open_by_soname(RTLD_LAZY | RTLD_NOLOAD))
         return "it is left to the application, which is linked with it";
-    library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+    library = open_by_soname(RTLD_NOW | RTLD_LOCAL);
     if (!library)
         return dlerror();
 #define BIND(name)                                                                                 \
@@ -49,6 +67,7 @@ static const char *open_library(void)
         return "its initialisation failed";
     core_component = papi.get_component_index("perf_event");
     uncore_component = papi.get_component_index("perf_event_uncore");
+    read_through_kernel(core_component);
     return NULL;
 }
 

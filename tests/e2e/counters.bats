@@ -64,6 +64,12 @@ use_fake_pmu() {
     grep -q '^world_rank   elapsed(sec)        counter1' hpm_job_summary.7.0
 }
 
+@test "a job that is killed has its counts up to that moment" {
+    run ! launch 1 "$FAULTS" killed
+    report_holds '.complete == false and any(.counters[];
+        .region == "outer" and (.event | contains("PAGE-FAULTS")) and .count.mean >= 3000)'
+}
+
 @test "HPM_Reset forgets a region, and HPM_Disable skips it" {
     launch 1 "$FAULTS" switches
     near "$(faults reset)" 1000

@@ -26,6 +26,10 @@ unchanged() {
     unchanged urgent_signal.c
 }
 
+@test "signals that arrive while the library holds a lock" {
+    unchanged locked.c
+}
+
 @test "stacks" {
     unchanged stacks.c -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2
 }

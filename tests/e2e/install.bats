@@ -28,6 +28,15 @@ setup_file() {
     [[ $(command -v memtrace) == "$PREFIX/bin/memtrace" ]]
 }
 
+@test "the folders can be chosen one by one" {
+    MAKEFLAGS='' make -sC "$BUILD" install DESTDIR="$PWD" prefix=/opt bindir=/tools/bin \
+        libdir=/tools/lib includedir=/headers
+    grep -x 'libdir=/tools/lib' tools/lib/pkgconfig/memtrace.pc
+    grep -x 'prepend-path PATH {/tools/bin}' opt/share/modulefiles/memtrace/*
+    ls headers/memtrace.h
+    tools/bin/memtrace run cat /proc/self/maps | grep -F "$PWD/tools/lib/libmemtrace.so.1"
+}
+
 @test "uninstall removes every file" {
     cp -a "$PREFIX" copy
     MAKEFLAGS='' make -sC "$BUILD" uninstall prefix="$PWD/copy"

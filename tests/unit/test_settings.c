@@ -63,6 +63,22 @@ TEST(numbers_must_be_whole_words_within_their_range)
     assert_near(parsed.overhead, 2.5, 0);
 }
 
+TEST(a_number_may_have_the_unit_of_its_setting_and_no_other)
+{
+    assert_true(parse("MEMTRACE_OVERHEAD", "5%") && parse("MEMTRACE_PERIOD", "2.5M"));
+    assert_true(parse("MEMTRACE_OBJECT_SIZE", "64k") && parse("MEMTRACE_BUFFER_SIZE", "1 MiB\r"));
+    assert_true(parse("MEMTRACE_TRACE_LIMIT", "2GB") && parse("MEMTRACE_SAVE_INTERVAL", "2min"));
+    assert_near(parsed.overhead, 5, 0);
+    assert_int_equal(parsed.period, 2500000);
+    assert_int_equal(parsed.object_size, 65536);
+    assert_int_equal(parsed.buffer_size, 1 << 20);
+    assert_int_equal(parsed.trace_limit, 2048);
+    assert_near(parsed.save_interval, 120, 0);
+    assert_false(parse("MEMTRACE_OVERHEAD", "5k") || parse("MEMTRACE_OBJECT_SIZE", "5%"));
+    assert_false(parse("MEMTRACE_BUFFER_SIZE", "k") || parse("MEMTRACE_BUFFER_SIZE", "2G"));
+    assert_string_equal(expected, "a whole number of bytes from 256 to 1073741824");
+}
+
 TEST(a_choice_is_matched_whole_and_can_be_named_again)
 {
     char name[16];
@@ -117,6 +133,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(switches_take_the_usual_words_in_any_case),
         cmocka_unit_test(numbers_must_be_whole_words_within_their_range),
+        cmocka_unit_test(a_number_may_have_the_unit_of_its_setting_and_no_other),
         cmocka_unit_test(a_choice_is_matched_whole_and_can_be_named_again),
         cmocka_unit_test(text_is_trimmed_and_outlives_the_environment),
         cmocka_unit_test(a_bad_value_gives_one_warning_and_the_default),

@@ -9,8 +9,7 @@ static const char UNKNOWN[] = "Not Available";
 const char *mt_mitos_level_name(uint64_t data_source)
 {
     union perf_mem_data_src source = {.val = data_source};
-    enum mt_level level = mt_level_of(data_source);
-    switch (level) {
+    switch (mt_level_of(data_source)) {
     case MT_LEVEL_UNKNOWN:
         return UNKNOWN;
     case MT_LEVEL_REMOTE_CACHE:
@@ -21,7 +20,7 @@ const char *mt_mitos_level_name(uint64_t data_source)
     case MT_LEVEL_UNCACHED:
         return source.mem_lvl & PERF_MEM_LVL_IO ? "I/O Memory" : "Uncached Memory";
     default:
-        return mt_level_name(level);
+        return mt_level_name(mt_level_of(data_source));
     }
 }
 

@@ -72,7 +72,9 @@ static void stop(void)
 static void save_samples(struct mt_thread *thread, const struct mt_accesses *batch)
 {
     uint64_t length = (uint64_t)mt_settings.buffer_size / sizeof(struct mt_saved_access);
-    uint64_t period = mt_settings.period > 0 ? (uint64_t)mt_settings.period : UINT64_MAX / 2;
+    /* The period of pt-time is a time, so each window gives one sample. */
+    bool counts_accesses = mt_settings.period > 0 && mt_settings.source != MT_SOURCE_PT_TIME;
+    uint64_t period = counts_accesses ? (uint64_t)mt_settings.period : UINT64_MAX / 2;
     uint64_t end = batch->position + batch->count;
     period = MT_MAX(period, length);
     for (uint64_t sample = batch->position / period * period; sample < end; sample += period) {

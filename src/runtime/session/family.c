@@ -42,6 +42,7 @@ struct shared {
 static struct shared *family;
 static int descriptor = -1; /* of the page, in the first process */
 static bool has_rank;
+static uint64_t begun_ns;    /* this process's CPU time once its session had begun */
 static uint64_t reported_ns; /* this process's share of `worked_ns` */
 
 /* The same after the first process has replaced itself by exec, and different for any other. */
@@ -156,6 +157,11 @@ bool mt_family_follows_fork(void)
                                                       ELAPSED_PER_FORK_COST;
 }
 
+void mt_family_begin_work(void)
+{
+    begun_ns = mt_clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
+}
+
 void mt_family_spend(uint64_t ns)
 {
     family->forks_ns += ns;
@@ -226,7 +232,7 @@ bool mt_family_admits(enum mt_ending ending)
     if (!family)
         return true;
     uint64_t cpu_ns = mt_clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
-    if (family->superseded || (!has_rank && !deserves_rank(cpu_ns, ending)))
+    if (family->superseded || (!has_rank && !deserves_rank(cpu_ns - begun_ns, ending)))
         return false;
     if (!has_rank && family->closed) {
         become_independent();

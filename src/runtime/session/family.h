@@ -24,6 +24,9 @@ bool mt_family_find(int first);
  * output folder. */
 bool mt_family_join(struct mt_identity *identity);
 
+/* The process's session has begun. The CPU time until now was spent on loading, and is not work. */
+void mt_family_begin_work(void);
+
 /* Whether the family can afford to profile one more child that was only forked; and what starting
  * its session took. */
 bool mt_family_follows_fork(void);

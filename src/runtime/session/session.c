@@ -100,6 +100,7 @@ void mt_session_begin(const struct mt_identity *identity)
     mt_session_switch(true);
     MT_NOTIFY(start, ());
     MT_NOTIFY(thread_start, (thread));
+    mt_family_begin_work();
     mt_collect_restart();
 }
 

@@ -118,14 +118,26 @@ static const char *apply_options(int argc, char **argv)
     return folder;
 }
 
+/* The build sets this from configure's --bindir and --libdir. */
+#ifndef MT_LIBDIR_FROM_BINDIR
+#define MT_LIBDIR_FROM_BINDIR "../lib"
+#endif
+
+/* A build folder has its libraries in ../lib, wherever they will be installed. */
 static char *library_path(void)
 {
-    char *program = realpath("/proc/self/exe", NULL);
+    static const char *const folders[] = {MT_LIBDIR_FROM_BINDIR, "../lib"};
+    char *program = realpath("/proc/self/exe", NULL), *path = NULL;
     if (!program)
         mt_fail("cannot find this program's own path: %s", strerror(errno));
-    for (int level = 0; level < 2 && strrchr(program, '/'); level++)
-        *strrchr(program, '/') = '\0';
-    char *path = mt_sprintf("%s/lib/libmemtrace.so", program);
+    *strrchr(program, '/') = '\0';
+    for (size_t i = 0; i < MT_LENGTH(folders) && !path; i++) {
+        char *wanted = mt_sprintf("%s/%s/libmemtrace.so", program, folders[i]);
+        path = realpath(wanted, NULL);
+        free(wanted);
+    }
+    if (!path)
+        mt_fail("cannot find libmemtrace.so in %s/%s", program, folders[0]);
     free(program);
     return path;
 }

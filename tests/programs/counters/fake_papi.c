@@ -26,6 +26,7 @@ static struct {
     int count, rates[64];
 } sets[MOST_SETS];
 static int set_count;
+static PAPI_component_info_t enabled = {.fast_counter_read = 1};
 
 static int fails(const char *function)
 {
@@ -101,7 +102,6 @@ int PAPI_read(int set, long long *values)
 
 const PAPI_component_info_t *PAPI_get_component_info(int component)
 {
-    static const PAPI_component_info_t enabled;
     return &enabled;
 }
 

@@ -3,6 +3,7 @@
 #include <memtrace.h>
 #include <mpi.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -144,5 +145,7 @@ int main(int argc, char **argv)
         touch(25000);
     else
         regions();
+    if (strcmp(scenario, "killed") == 0)
+        raise(SIGTERM);
     return MPI_Finalize();
 }
