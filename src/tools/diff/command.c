@@ -1,4 +1,5 @@
 /* `memtrace diff`. */
+#include "tools/calibrate/store.h"
 #include "tools/cli/cli.h"
 #include "tools/diff/machine.h"
 #include "tools/diff/noise.h"
@@ -14,7 +15,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { JSON = 256, FAIL_ABOVE, SCALING, DEFAULT_ROWS = 8, MOST_PERCENT = 1000 };
+enum { JSON = 256, FAIL_ABOVE, SCALING, MACHINE, DEFAULT_ROWS = 8, MOST_PERCENT = 1000 };
 /* Apart from the statuses of errors, so that a script can tell a slowdown from a failure. */
 enum { EXIT_SLOWER = 3 };
 static const double DEFAULT_THRESHOLD = 0.1;
@@ -32,6 +33,7 @@ static const char HELP[] =
     "  -n, --top ROWS             the most functions, regions and routines (default: 8)\n"
     "  -a, --all                  all of them\n"
     "      --json                 every measure, as JSON on standard output\n"
+    "      --machine FILE         the compute nodes' ceilings, from 'memtrace calibrate -o FILE'\n"
     "  -I, --search-path FOLDERS  where moved binaries are, joined by colons\n\n"
     "Examples:\n"
     "  memtrace diff before after\n"
@@ -72,6 +74,7 @@ static struct request read_request(int argc, char **argv)
         {"top", required_argument, NULL, 'n'},
         {"all", no_argument, NULL, 'a'},
         {"json", no_argument, NULL, JSON},
+        {"machine", required_argument, NULL, MACHINE},
         {"search-path", required_argument, NULL, 'I'},
         {0},
     };
@@ -84,6 +87,8 @@ static struct request read_request(int argc, char **argv)
             request.fail_above = option_fraction("--fail-above", optarg);
         else if (option == SCALING)
             request.kind = option_kind(optarg);
+        else if (option == MACHINE)
+            mt_machine_choose_file(optarg);
         else if (option == 'I')
             request.search_path = optarg;
         else if (option == JSON)

@@ -4,6 +4,7 @@
 #include "tools/cli/cli.h"
 #include "tools/diff/noise.h"
 #include "tools/diff/stem.h"
+#include "tools/loops/loops.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -104,6 +105,22 @@ static struct mt_change compare_time(const struct comparer *comparer, const stru
     return judged(change);
 }
 
+/* A delay of any rank turns up as waiting on the others, so a part's noise is that of the job. */
+static void compare_parts(const struct comparer *comparer, struct mt_subject *job)
+{
+    const struct mt_time_summary *before = comparer->runs[BEFORE]->time;
+    const struct mt_time_summary *after = comparer->runs[AFTER]->time;
+    for (enum mt_shown_part part = 0; before && after && part < MT_SHOWN_PARTS; part++) {
+        struct mt_change change = {.measure = mt_shown_part_name(part),
+                                   .unit = MT_UNIT_SECONDS,
+                                   .before = before->job.part_s[part],
+                                   .after = after->job.part_s[part],
+                                   .noise = job->changes[0].noise};
+        if (change.before + change.after > 0)
+            job->changes[job->count++] = judged(change);
+    }
+}
+
 static struct mt_change compare_estimates(const struct comparer *comparer, const char *measure,
                                           enum mt_unit unit, const struct mt_estimate sides[2])
 {
@@ -118,17 +135,31 @@ static struct mt_change compare_estimates(const struct comparer *comparer, const
         sides[BEFORE].too_short || sides[AFTER].too_short ? MT_TOO_SHORT : MT_SAME});
 }
 
+static struct mt_estimate estimate_per_rank(const struct comparer *comparer, int run,
+                                            struct mt_estimate total)
+{
+    double scale = per_rank(comparer, run, 1);
+    return (struct mt_estimate){total.value * scale, total.low * scale, total.high * scale,
+                                total.too_short};
+}
+
+static void compare_instructions(const struct comparer *comparer, struct mt_subject *job)
+{
+    struct mt_estimate estimates[2];
+    for (int run = BEFORE; run <= AFTER; run++)
+        estimates[run] = estimate_per_rank(comparer, run, comparer->runs[run]->loops->instructions);
+    if (estimates[BEFORE].value > 0 && estimates[AFTER].value > 0)
+        job->changes[job->count++] =
+            compare_estimates(comparer, "instructions", MT_UNIT_COUNT, estimates);
+}
+
 static void compare_memory(const struct comparer *comparer, const struct side sides[2],
                            struct mt_subject *subject)
 {
     const struct mt_summary *before = comparer->runs[BEFORE];
     struct mt_estimate estimates[2];
-    for (int run = BEFORE; run <= AFTER; run++) {
-        struct mt_estimate total = mt_locality_accesses(&sides[run].memory);
-        double scale = per_rank(comparer, run, 1);
-        estimates[run] = (struct mt_estimate){total.value * scale, total.low * scale,
-                                              total.high * scale, total.too_short};
-    }
+    for (int run = BEFORE; run <= AFTER; run++)
+        estimates[run] = estimate_per_rank(comparer, run, mt_locality_accesses(&sides[run].memory));
     subject->changes[subject->count++] =
         compare_estimates(comparer, "accesses", MT_UNIT_COUNT, estimates);
     for (size_t i = 0; i < before->caches.count; i++) {
@@ -154,6 +185,10 @@ static struct mt_subject compare_pairing(const struct comparer *comparer,
     const struct side *sides = pairing->sides;
     struct mt_subject subject = {
         pairing->scope, pairing->name, 1, {compare_time(comparer, pairing)}};
+    if (pairing->scope == MT_SCOPE_JOB) {
+        compare_parts(comparer, &subject);
+        compare_instructions(comparer, &subject);
+    }
     if (sides[BEFORE].memory.accesses > 0 && sides[AFTER].memory.accesses > 0)
         compare_memory(comparer, sides, &subject);
     if (pairing->scope == MT_SCOPE_MPI) {

@@ -23,7 +23,7 @@ struct mt_subject {
     enum mt_scope scope;
     const char *name;
     size_t count;
-    struct mt_change changes[2 + MT_SHOWN_PARTS + MT_MOST_CACHES]; /* its time comes first */
+    struct mt_change changes[3 + MT_SHOWN_PARTS + MT_MOST_CACHES]; /* its time comes first */
 };
 
 struct mt_comparison {

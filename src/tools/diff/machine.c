@@ -62,10 +62,10 @@ static bool did_same_work(const struct mt_comparison *plain)
     for (const struct mt_subject *s = plain->items; s < plain->items + plain->count; s++)
         for (const struct mt_change *change = s->changes; change < s->changes + s->count;
              change++) {
-            bool is_memory = s->scope == MT_SCOPE_JOB && change->unit != MT_UNIT_SECONDS;
-            if ((is_memory || change->unit == MT_UNIT_BYTES) && mt_is_real(change))
+            bool is_work = s->scope == MT_SCOPE_JOB && change->unit != MT_UNIT_SECONDS;
+            if ((is_work || change->unit == MT_UNIT_BYTES) && mt_is_real(change))
                 return false;
-            counted |= is_memory && change->verdict != MT_TOO_SHORT;
+            counted |= is_work && change->verdict != MT_TOO_SHORT;
         }
     return counted;
 }

@@ -7,24 +7,30 @@
 #include <math.h>
 #include <string.h>
 
-static double seconds_lost(const struct mt_summary *run, const struct mt_finding *finding)
+/* A repair seldom removes all of a fault, so this much of its share of the run may be left. */
+static const double MOST_LEFT = 0.25;
+
+/* Two faults may cost the same seconds, as when the late rank runs a slow loop. So the second
+ * remedy is taken to save its share of what the first leaves, and at best its share of the whole.
+ */
+static struct mt_gain together(struct mt_gain a, struct mt_gain b)
 {
-    return run->ranks.elapsed_s * (mt_has_gain(finding) ? finding->gain.value : finding->share);
+    return (struct mt_gain){1 - (1 - a.value) * (1 - b.value), fmax(a.low, b.low),
+                            mt_gain_sum(a, b).high};
 }
 
-/* What the run loses to faults like `fault`. An edit moves source lines, so only the kind and the
- * function are compared. */
-static double lost_to_like(const struct mt_summary *run, const struct mt_findings *findings,
-                           const struct mt_finding *fault)
+/* The share of a run that is lost to faults like `fault`. An edit moves source lines, so only the
+ * kind and the function are compared. */
+static double lost_to_like(const struct mt_findings *findings, const struct mt_finding *fault)
 {
-    double seconds = 0;
+    double share = 0;
     for (size_t i = 0; i < findings->count; i++) {
         const struct mt_finding *other = &findings->items[i];
         if (strcmp(other->kind, fault->kind) == 0 &&
             mt_same_stem(mt_finding_cause(other)->function, mt_finding_cause(fault)->function))
-            seconds += seconds_lost(run, other);
+            share += mt_has_gain(other) ? other->gain.value : other->share;
     }
-    return seconds;
+    return share;
 }
 
 struct mt_repairs mt_find_repairs(const struct mt_summary *before, const struct mt_summary *after)
@@ -35,12 +41,11 @@ struct mt_repairs mt_find_repairs(const struct mt_summary *before, const struct 
     repairs.list.items = mt_allocate(earlier.count, sizeof *repairs.list.items);
     for (size_t i = 0; i < earlier.count; i++) {
         const struct mt_finding *finding = &earlier.items[i];
-        bool mended =
-            lost_to_like(after, &later, finding) < lost_to_like(before, &earlier, finding) / 2;
+        bool mended = lost_to_like(&later, finding) < MOST_LEFT * lost_to_like(&earlier, finding);
         repairs.list.items[repairs.list.count++] = (struct mt_repair){*finding, mended};
         repairs.mended += mended;
         if (mended)
-            repairs.predicted = mt_gain_sum(repairs.predicted, finding->gain);
+            repairs.predicted = together(repairs.predicted, finding->gain);
     }
     mt_findings_free(&earlier);
     mt_findings_free(&later);

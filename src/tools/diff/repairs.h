@@ -9,7 +9,7 @@
 
 struct mt_repair {
     struct mt_finding finding; /* of the earlier run */
-    bool mended;               /* the later run has less than half of this fault left */
+    bool mended;               /* little or nothing of this fault is left in the later run */
 };
 
 struct mt_repairs {

@@ -1,6 +1,7 @@
 #include "tools/findings/verdict.h"
 
 #include "tools/cli/cli.h"
+#include "tools/loops/loops.h"
 #include "tools/time/summary.h"
 
 #include <ctype.h>
@@ -41,6 +42,11 @@ static bool can_judge_sharing(const struct mt_summary *summary)
     return MT_ROW_COUNT(summary->profile, shared_reuse) || summary->sharing.count;
 }
 
+static bool can_judge_loops(const struct mt_summary *summary)
+{
+    return can_judge_memory(summary) && !summary->loops->machine.assumed;
+}
+
 static bool always(const struct mt_summary *summary)
 {
     return summary != NULL;
@@ -75,6 +81,8 @@ static const struct {
      "this run could not divide its time"},
     {"idle threads", has_threads, can_judge_idle_threads, "this run could not watch them"},
     {"poor use of caches", always, can_judge_memory, "too few accesses were sampled"},
+    {"loops without vectors", always, can_judge_loops,
+     "it needs the machine's ceilings and enough samples"},
     {"sharing between threads", has_threads, can_judge_sharing, "set MEMTRACE_SHARING=yes"},
 };
 
@@ -125,9 +133,51 @@ static const char *first_repair(struct mt_view *view, const struct mt_finding *f
                         finding->tentative ? "may" : "should", 100 * finding->gain.value);
 }
 
+/* A part of the time other than compute, if it is the largest. */
+static const char *limiting_part(const struct mt_summary *summary)
+{
+    if (!summary->time)
+        return NULL;
+    const struct mt_division *job = &summary->time->job;
+    enum mt_shown_part chief = MT_SHOWN_COMPUTE;
+    for (enum mt_shown_part part = 0; part < MT_SHOWN_PARTS; part++)
+        chief = job->part_s[part] > job->part_s[chief] ? part : chief;
+    if (chief == MT_SHOWN_COMPUTE)
+        return NULL;
+    return mt_view_name(summary->view, "the largest part of the time, %.0f%%, is \"%s\"",
+                        100 * job->part_s[chief] / job->total_s, mt_shown_part_name(chief));
+}
+
+/* The ceiling that limits the most time in loops, if that is most of the CPU time. */
+static const char *limiting_ceiling(const struct mt_summary *summary)
+{
+    const struct mt_loop_summary *loops = summary->loops;
+    for (enum mt_bound bound = MT_BOUND_COMPUTE; bound <= MT_BOUND_LATENCY; bound++) {
+        double seconds = 0, at_ceiling_s = 0;
+        for (size_t i = 0; i < loops->listed.count; i++) {
+            const struct mt_loop *loop = loops->listed.items[i];
+            if (loop->bound == bound && isfinite(loop->ceiling_share)) {
+                seconds += loop->seconds;
+                at_ceiling_s += loop->seconds * fmin(loop->ceiling_share, 1);
+            }
+        }
+        if (mt_loop_time_share(loops, seconds) > 0.5)
+            return mt_view_name(summary->view,
+                                "%.0f%% of the CPU time is in loops that %s limits, which reach "
+                                "about %.0f%% of what this machine can do",
+                                100 * mt_loop_time_share(loops, seconds), mt_bound_name(bound),
+                                100 * at_ceiling_s / seconds);
+    }
+    return NULL;
+}
+
 static const char *chief_limit(const struct mt_summary *summary)
 {
     struct mt_view *view = summary->view;
+    const char *limit = limiting_part(summary);
+    limit = limit ? limit : limiting_ceiling(summary);
+    if (limit)
+        return limit;
     if (!view->functions.count || !view->functions.items[0]->cost.samples)
         return "the run was too short to show where its time goes";
     const struct mt_entry *function = view->functions.items[0];

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_ROWS = 400, MOST_LINES = 2000, MATRIX_SIDE = 128 };
+enum { MOST_ROWS = 400, MOST_LINES = 2000, MOST_SLICE_FUNCTIONS = 100, MATRIX_SIDE = 128 };
 enum { CONTEXT_LINES = 3, LONGEST_SOURCE = 300 };
 
 static void add_sections(json_t *data, const struct mt_rows *rows)
@@ -21,7 +21,9 @@ static void add_sections(json_t *data, const struct mt_rows *rows)
     for (size_t s = 0; mt_section_at(rows, s, &section); s++) {
         if (section.per_rank)
             continue;
-        bool is_long = strcmp(section.name, "lines") == 0 || strcmp(section.name, "call_tree") == 0;
+        bool is_long = strcmp(section.name, "lines") == 0 ||
+                       strcmp(section.name, "call_tree") == 0 ||
+                       strcmp(section.name, "timeline") == 0;
         size_t most = is_long ? MOST_LINES : MOST_ROWS;
         json_t *list = json_array();
         for (size_t i = 0; i < section.count && i < most; i++)
@@ -49,6 +51,30 @@ static json_t *rank_times(const struct mt_summary *summary)
         json_array_append_new(list, row);
     }
     return list;
+}
+
+/* For each slice of the timeline, its functions as [index in "names", seconds per rank]. */
+static json_t *slice_functions(const struct mt_summary *summary)
+{
+    const struct mt_time_summary *time = summary->time;
+    json_t *names = json_array(), *slices = json_array(), *indexes = json_object();
+    for (size_t i = 0; time && i < time->timeline.count; i++)
+        json_array_append_new(slices, json_array());
+    for (size_t i = 0; time && i < time->slice_functions.count; i++) {
+        const struct mt_slice_function *item = &time->slice_functions.items[i];
+        json_t *slice = json_array_get(slices, item->slice);
+        if (json_array_size(slice) == MOST_SLICE_FUNCTIONS)
+            continue;
+        if (!json_object_get(indexes, item->function)) {
+            MT_JSON_ADD(indexes, item->function, mt_json_count(json_array_size(names)));
+            json_array_append_new(names, mt_json_text(item->function));
+        }
+        json_array_append_new(
+            slice, json_pack("[Oo]", json_object_get(indexes, item->function),
+                             mt_json_real(item->seconds / (double)summary->ranks.count)));
+    }
+    json_decref(indexes);
+    return MT_JSON_OBJECT("names", names, "slices", slices);
 }
 
 /* Cells of [sender, receiver, bytes, messages], each between two blocks of `block` ranks. */
@@ -92,8 +118,8 @@ static void add_excerpt(json_t *sources, struct mt_view *view, const json_t *row
 /* {file: {line: text}}, around each line that the page can show. */
 static json_t *sources(const json_t *data, struct mt_view *view)
 {
-    static const char *const lists[] = {"findings", "lines",   "functions",
-                                        "objects",  "regions", "mpi_sites"};
+    static const char *const lists[] = {"findings", "lines",     "functions", "objects",
+                                        "regions",  "mpi_sites", "loops"};
     json_t *files = json_object(), *row, *line;
     size_t i, j;
     for (size_t l = 0; l < MT_LENGTH(lists); l++)
@@ -127,8 +153,8 @@ json_t *mt_page_data(const struct mt_summary *summary)
     mt_rows_close(&rows);
     json_object_del(json_object_get(data, "heap"), "ranks"); /* It grows with the job. */
     mt_add_top_lines(data, summary);
-    return MT_JSON_ADD(
-        data, "slice_functions", MT_JSON_OBJECT("names", json_array(), "slices", json_array()),
-        "rank_times", rank_times(summary), "matrix", matrix(summary->profile), "sources",
-        sources(data, summary->view), "sampling_text", sampling_text(summary->profile));
+    return MT_JSON_ADD(data, "slice_functions", slice_functions(summary), "rank_times",
+                       rank_times(summary), "matrix", matrix(summary->profile), "sources",
+                       sources(data, summary->view), "sampling_text",
+                       sampling_text(summary->profile));
 }

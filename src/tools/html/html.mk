@@ -2,7 +2,7 @@
 ifeq ($(HAVE_TOOLS),yes)
 TOOL_OBJECTS += obj/src/tools/html/assets.o
 HTML_SCRIPTS := $(patsubst %,$(srcdir)/src/tools/html/%.js,elements figures table dialog charts \
-	locality_charts matrix source locality time findings mpi code data page)
+	locality_charts matrix source locality time findings loops mpi code data page)
 
 obj/src/tools/html/page.js: $(HTML_SCRIPTS)
 	$(call step,CAT) cat $^ >$@

@@ -23,6 +23,20 @@ const LOCALITY_COLUMNS = [
     format: percent,
     cell: doubtedMemory,
   })),
+  ...[
+    [
+      "conflicts",
+      "conflict_ratio",
+      "Misses per access because too many cache lines fall in one set",
+    ],
+    ["TLB miss", "tlb_miss_ratio", "Predicted misses per access in the TLB"],
+  ].map(([title, key, help]) => ({
+    title,
+    help,
+    value: (row) => row.memory[key] || undefined,
+    format: percent,
+    cell: doubtedMemory,
+  })),
   {
     title: "cache line used",
     help: "Share of each fetched cache line that is used before it leaves a 32 KiB cache",

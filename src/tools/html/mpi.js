@@ -1,7 +1,7 @@
 // The sections on the ranks and on their MPI calls.
 function efficiencyText(balance) {
-  const factors = isKnown(balance.serialisation)
-    ? `serialisation ${percent(balance.serialisation)} × transfer ${percent(balance.transfer)}`
+  const factors = isKnown(balance.serialisation_efficiency)
+    ? `serialisation ${percent(balance.serialisation_efficiency)} × transfer ${percent(balance.transfer_efficiency)}`
     : `communication efficiency ${percent(balance.communication_efficiency)}`;
   return `Parallel efficiency ${percent(balance.parallel_efficiency)} = load balance ${percent(balance.load_balance)} × ${factors}.`;
 }
@@ -65,6 +65,11 @@ function mpiSection() {
     value: spotText,
     cell: (row, text) => detailsLink("mpi_sites", row, text),
   };
+  const causes = [
+    { title: "source line", value: spotText },
+    { title: "doing", value: (cause) => cause.doing },
+    numberColumn("waits caused, all ranks", "caused_wait_s", seconds),
+  ];
   const time = numberColumn("time, all ranks", "time_s", seconds);
   const inRegions = [
     { title: "region", value: (row) => row.name },
@@ -75,10 +80,29 @@ function mpiSection() {
   ];
   return [
     listTable("mpi_routines", [ROUTINE_COLUMN, ...CALL_COLUMNS]),
+    data.waits?.causes.length > 0 &&
+      titled("What the late ranks were doing", table(data.waits.causes, causes, { shown: 5 })),
     subsection("Call sites", listTable("mpi_sites", [ROUTINE_COLUMN, site, ...CALL_COLUMNS])),
     subsection(
       "By region",
       listTable("mpi_regions", inRegions, sortRows(data.mpi_regions, time, -1)),
     ),
   ];
+}
+
+// Where each rank stood when a signal ended the job.
+function stopsSection() {
+  const awaited = ({ waits_for: listed, waits_for_count: all, any_sender: any }) => {
+    if (any) return "any sender";
+    if (!all) return undefined;
+    return `${all > 1 ? "ranks" : "rank"} ${listed.join(", ")}${all > listed.length ? ` and ${all - listed.length} more` : ""}`;
+  };
+  const columns = [
+    numberColumn("rank", "rank", String),
+    { title: "stood in", value: (stop) => stop.routine ?? "its own code" },
+    { title: "at", value: spotText },
+    numberColumn("for", "for_s", seconds),
+    { title: "waiting for", value: awaited },
+  ];
+  return data.stops?.length > 0 && table(data.stops, columns);
 }

@@ -12,8 +12,10 @@ function methodSection() {
 
 function drawPage() {
   const sections = [
+    ["Stopped", stopsSection],
     ["Findings", findingsSection],
     ["Timeline", timelineSection],
+    ["Loops", loopsSection],
     ["Functions", functionsSection],
     ["Source", sourceSection],
     ["Ranks", ranksSection],

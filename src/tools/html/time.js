@@ -6,8 +6,8 @@ const TIME_PARTS = [
   ["system_s", "system"],
   ["blocked_s", "blocked"],
   ["preempted_s", "preempted"],
-  ["mpi_wait_s", "waiting in MPI"],
-  ["mpi_transfer_s", "transferring in MPI"],
+  ["mpi_wait_s", "MPI wait"],
+  ["mpi_transfer_s", "MPI transfer"],
   ["memtrace_s", "memtrace"],
 ].map(([key, name]) => ({ key, name, colour: key.slice(0, -2) }));
 
@@ -76,8 +76,9 @@ function stretchProfile(first, last) {
     const name = data.slice_functions.names[index];
     byName.set(name, (byName.get(name) ?? 0) + spent);
   }
-  const rows = [...byName].map(([name, spent]) => ({ name, spent, share: spent / total }));
-  const share = { ...numberColumn("share of the stretch", "share", percent), bar: true };
+  const sampled = sum([...byName.values()]);
+  const rows = [...byName].map(([name, spent]) => ({ name, spent, share: spent / sampled }));
+  const share = { ...numberColumn("share of the stretch's samples", "share", percent), bar: true };
   const name = {
     title: "function",
     value: (row) => row.name,

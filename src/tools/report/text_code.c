@@ -39,11 +39,22 @@ static struct mt_figure pattern_text(const struct mt_entry *entry)
     return mt_figure("%s", pattern == MT_PATTERNS ? "" : mt_pattern_name(pattern));
 }
 
+/* The entries with samples or accesses come first. The others only carry waits or lost time. */
+static size_t count_measured(const struct mt_entries *entries)
+{
+    size_t count = 0;
+    while (count < entries->count && (entries->items[count]->cost.samples ||
+                                      entries->items[count]->cost.memory.accesses > 0 ||
+                                      entries->items[count]->cost.latency_samples))
+        count++;
+    return count;
+}
+
 void mt_print_functions(const struct mt_page *page, const struct mt_summary *summary)
 {
     struct mt_grid grid = {0};
     const struct mt_entries *functions = &summary->view->functions;
-    size_t shown = mt_page_table(page, "Functions", functions->count);
+    size_t shown = mt_page_table(page, "Functions", count_measured(functions));
     MT_CELLS(&grid, ">CPU time");
     add_memory_titles(&grid, summary);
     MT_GRID_ROW(&grid, "function");
@@ -59,7 +70,7 @@ void mt_print_source_lines(const struct mt_page *page, const struct mt_summary *
 {
     struct mt_grid grid = {0};
     const struct mt_entries *lines = &summary->view->lines;
-    size_t shown = mt_page_table(page, "Source lines", lines->count);
+    size_t shown = mt_page_table(page, "Source lines", count_measured(lines));
     MT_CELLS(&grid, ">CPU time");
     add_memory_titles(&grid, summary);
     MT_GRID_ROW(&grid, "pattern", "source line");
@@ -113,11 +124,7 @@ void mt_print_objects(const struct mt_page *page, const struct mt_summary *summa
 {
     struct mt_grid grid = {0};
     const struct mt_entries *objects = &summary->view->objects;
-    size_t count = 0;
-    while (count < objects->count && (objects->items[count]->cost.memory.accesses > 0 ||
-                                      objects->items[count]->cost.latency_samples))
-        count++;
-    size_t shown = mt_page_table(page, "Data objects", count);
+    size_t shown = mt_page_table(page, "Data objects", count_measured(objects));
     MT_CELLS(&grid, ">size");
     add_memory_titles(&grid, summary);
     MT_GRID_ROW(&grid, "kind", "object");

@@ -90,7 +90,6 @@ struct mt_summary *mt_summary_open(struct mt_view *view)
     mt_sum_calls(summary);
     mt_sum_call_tree(summary);
     mt_sum_memory(summary);
-
     summary->heap = mt_heap_summary_open(view);
     mt_sum_time(summary);
     find_gaps(summary);
