@@ -23,7 +23,7 @@ holds() {
 }
 
 @test "the highest peak is divided among the lines that held it" {
-    profile 2 "$(build objects/heap.c)" peak
+    profile 2 "$(build objects/heap.c -lm)" peak
     report_holds '.heap.rank == 1 and (.heap.ranks | length) == 2'
     holds "$(at .heap.sites array) | map([.bytes, .blocks, .estimated]) == [[(16 | mib), 1, false]]"
     holds "$(at .heap.sites mapped)[0].bytes == (8 | mib) and .heap.mapped_bytes >= (8 | mib)"
@@ -52,7 +52,7 @@ holds() {
 
 @test "failed calls keep an object, shared memory is one, and callers tell objects apart" {
     needs ZYDIS
-    profile 2 MEMTRACE_PERIOD=0 "$(build objects/heap.c)" failures shared_memory callers
+    profile 2 MEMTRACE_PERIOD=0 "$(build objects/heap.c -lm)" failures shared_memory callers
     report_holds .heap
     passes='map(.memory.accesses / 8192 | floor)'
     holds "$(at .objects not_reallocated) | $passes == [2] and .[0].allocations == 2"
@@ -71,7 +71,7 @@ holds() {
     needs ZYDIS
     for size in 4096 64; do
         mkdir "$BATS_TEST_TMPDIR/$size" && cd "$BATS_TEST_TMPDIR/$size"
-        profile 1 MEMTRACE_PERIOD=0 MEMTRACE_OBJECT_SIZE=$size "$(build objects/heap.c)" rows
+        profile 1 MEMTRACE_PERIOD=0 MEMTRACE_OBJECT_SIZE=$size "$(build objects/heap.c -lm)" rows
         report_holds "$(at .objects unused) | all(.memory.accesses < 1000)"
         holds "$(at .objects values)[0] | (.memory.accesses | near(2160000; 0.05)) and
             (.bytes | near(4320000; 0.15))"
@@ -80,7 +80,7 @@ holds() {
 }
 
 @test "a rank that is killed as it grows leaves a picture of its heap" {
-    run ! profile 1 "$(build objects/heap.c)" killed
+    run ! profile 1 "$(build objects/heap.c -lm)" killed
     report_holds "(.complete | not) and $(at .heap.sites growth)[0].bytes == 200 * 1048576"
 }
 

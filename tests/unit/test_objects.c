@@ -12,7 +12,11 @@ enum { SPACE = 200 };
 
 static struct mt_range range_of(uintptr_t low, uintptr_t high, void *value)
 {
-    return (struct mt_range){.low = low, .high = high, .value = value, .weight = 1, .counted = 1};
+    return (struct mt_range){.low = low,
+                             .high = high,
+                             .value = value,
+                             .weight = MT_WEIGHT_ONE,
+                             .counted = MT_WEIGHT_ONE};
 }
 
 static void add_block(uintptr_t low, size_t size, mt_place place)

@@ -26,7 +26,7 @@ bool mt_array_add(const char *name, const struct mt_shape *shape)
         .low = shape->base, .high = shape->base + mt_shape_bytes(shape), .value = array};
     bool added = array && array->object && mt_ranges_set(&arrays, range);
     if (added)
-        array->object->allocations++;
+        array->object->allocations += MT_WEIGHT_ONE;
     mt_unlock(&mt_objects_lock);
     return added;
 }

@@ -5,7 +5,7 @@
 #include "runtime/session/module.h"
 #include "runtime/session/notes.h"
 
-/* In each set. Only the pages that are needed get touched, at 48 bytes a block. */
+/* In each set. Only the pages that are needed get touched, at 56 bytes a block. */
 enum { MOST_BLOCKS = 1 << 18 };
 
 uint8_t mt_block_starts[MT_START_COUNTERS];
@@ -47,7 +47,7 @@ uint64_t mt_block_add(enum mt_block_set set, struct mt_range block)
         return 0;
     }
     object->allocations += block.weight;
-    object->usage.allocated_bytes += (double)block.weight * (double)(block.high - block.low);
+    object->usage.allocated_bytes += mt_weighted(block.high - block.low, block.weight);
     object->usage.estimated |= set == MT_BLOCKS_SAMPLED;
     return mt_ranges_serial;
 }

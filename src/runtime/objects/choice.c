@@ -26,7 +26,7 @@ enum {
     PERIOD_NS = 8000000,   /* two steps of the kernel's coarse clock at its usual 250 Hz */
     CHOSEN_PER_PERIOD = 4, /* a source with fewer is not what spent the time */
     DEEP_DEBT_PERIOD_NS = 16 * PERIOD_NS,
-    LARGEST_SHIFT = 24,
+    LARGEST_SHIFT = 20, /* which keeps a weight within 64 bits */
 };
 
 uint64_t mt_byte_sampler_draw(struct mt_byte_sampler *sampler, uint64_t heap_bytes)
@@ -37,7 +37,8 @@ uint64_t mt_byte_sampler_draw(struct mt_byte_sampler *sampler, uint64_t heap_byt
         sampler->passed_bytes += sampler->stratum;
         uint64_t length = MT_MIN(sampler->passed_bytes / STRATA_PER_TOTAL, CHURNING_STRATUM + 0UL);
         length = MT_MAX(MT_MAX(length, SHORTEST_STRATUM + 0UL), heap_bytes / STRATA_PER_HEAP);
-        uint64_t point = 1 + (uint64_t)(mt_random_unit(&sampler->random) * (double)length);
+        uint64_t point =
+            1 + (uint64_t)((unsigned __int128)mt_random(&sampler->random) * length >> 64);
         sampler->countdown += (int64_t)(sampler->after_point + point);
         sampler->stratum = length;
         sampler->after_point = length - point;

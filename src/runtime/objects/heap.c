@@ -14,6 +14,7 @@
 
 enum {
     LARGEST_SMALL_SIZE = 4096, /* from here on blocks are few, and too large to sample by bytes */
+    PATHLESS_BYTES = 256 << 10,
     MOST_SOURCES = 16384,
     SIZE_CLASSES = 64,
     IDLE_COUNTDOWN = 16 << 20, /* while the heap is not followed: when to look at that again */
@@ -22,7 +23,7 @@ enum {
 
 /* What is too short to time, as `make bench-heap` measured it: an allocation and its free that are
  * passed over at once, and one that is turned down by its source. */
-static const double PASSED_OVER_NS = 1, TURNED_DOWN_NS = 10;
+enum { PASSED_OVER_NS = 1, TURNED_DOWN_NS = 10 };
 
 struct heap_source {
     uint64_t key;
@@ -34,7 +35,7 @@ struct heap_source {
 
 /* A thread's slot MT_SLOT_HEAP. */
 struct heap_thread {
-    double uncharged_ns; /* spent on blocks that were not followed */
+    uint64_t uncharged_ns; /* spent on blocks that were not followed */
     struct mt_heap_allowance allowance;
     struct mt_table sources;
     struct heap_source by_size[SIZE_CLASSES]; /* for blocks that get no source of their own */
@@ -44,7 +45,7 @@ struct heap_thread {
 struct offered_block {
     uintptr_t low, caller;
     size_t size;
-    double weight;
+    mt_weight weight;
     unsigned traits;
 };
 
@@ -95,7 +96,8 @@ static struct heap_source *source_of(struct mt_thread *thread, struct heap_threa
                                      const struct offered_block *block)
 {
     unsigned size_class = mt_bit_length(block->size);
-    uint64_t depth = block->weight == 1 ? (uintptr_t)__builtin_frame_address(0) % 4096 : 0;
+    uint64_t depth =
+        block->weight == MT_WEIGHT_ONE ? (uintptr_t)__builtin_frame_address(0) % 4096 : 0;
     uint64_t key = block->caller ^ depth << 46 ^ (uint64_t)size_class << 58;
     struct heap_source *source =
         mt_origin_is_start_up(thread) ? NULL : mt_table_get(&state->sources, &key);
@@ -109,22 +111,31 @@ static struct heap_source *source_of(struct mt_thread *thread, struct heap_threa
 static void keep(struct heap_source *source, const struct offered_block *offered,
                  struct mt_object *object, struct mt_followed *followed)
 {
-    double counted = offered->weight * (double)(1U << source->choice.crowd_shift);
+    mt_weight counted = offered->weight << source->choice.crowd_shift;
     struct mt_range block = {.low = offered->low,
                              .high = offered->low + offered->size,
                              .value = object,
-                             .weight = (float)(counted * (1U << source->choice.haste_shift)),
-                             .counted = (float)counted};
-    bool whole = block.weight == 1 && offered->size >= object_size;
+                             .weight = counted << source->choice.haste_shift,
+                             .counted = counted};
+    bool whole = block.weight == MT_WEIGHT_ONE && offered->size >= object_size;
     mt_lock(&mt_objects_lock);
     if (source->pending_serial)
         mt_block_count_fully(source->pending_block, source->pending_serial);
     uint64_t serial = mt_block_add(whole ? MT_BLOCKS_WHOLE : MT_BLOCKS_SAMPLED, block);
-    followed->alive = offered->weight == 1 ? object->held.bytes / offered->size : 0;
+    followed->alive = offered->weight == MT_WEIGHT_ONE ? object->held.bytes / offered->size : 0;
     followed->frees = object->usage.frees;
     mt_unlock(&mt_objects_lock);
     source->pending_block = block.low;
     source->pending_serial = source->choice.haste_shift ? serial : 0;
+}
+
+/* A preloaded library also lands in shells and launchers, which never begin a session. Their few
+ * small blocks are not worth reading the load map for. */
+static bool needs_path(const struct mt_thread *thread, const struct offered_block *block)
+{
+    return !mt_origin_is_start_up(thread) &&
+           (mt_session.running || block->size >= mt_heap_large_size ||
+            mt_usage_bytes() >= PATHLESS_BYTES);
 }
 
 /* Removing the block will cost no more than adding it, so the time is charged twice. */
@@ -134,7 +145,7 @@ static __attribute__((noinline)) void follow(struct mt_thread *thread, struct he
 {
     int saved = errno;
     unsigned traits = block->traits | (thread->depth ? MT_HEAP_IN_MPI : 0);
-    uintptr_t caller = mt_origin_is_start_up(thread) ? 0 : block->caller;
+    uintptr_t caller = needs_path(thread, block) ? block->caller : 0;
     mt_thread_enter(thread);
     uint64_t began_ns = mt_clock_ns();
     struct mt_object *object = mt_origin(thread, caller, traits);
@@ -145,7 +156,7 @@ static __attribute__((noinline)) void follow(struct mt_thread *thread, struct he
         followed.cost_ns = 2 * MT_MIN(followed.now_ns - began_ns, (uint64_t)LARGEST_COST_NS);
         mt_source_adapt(&source->choice, &state->allowance, &followed);
         if (mt_session.collecting)
-            mt_thread_charge(thread, followed.cost_ns + (uint64_t)state->uncharged_ns);
+            mt_thread_charge(thread, followed.cost_ns + state->uncharged_ns);
         state->uncharged_ns = 0;
     }
     mt_thread_leave(thread);
@@ -170,7 +181,7 @@ static void offer(const struct offered_block *block)
         if (source->choice.haste_shift)
             mt_source_relax(&source->choice, &state->allowance,
                             mt_clock_read_ns(CLOCK_MONOTONIC_COARSE));
-        state->uncharged_ns += TURNED_DOWN_NS + PASSED_OVER_NS * block->weight;
+        state->uncharged_ns += TURNED_DOWN_NS + mt_weighted(PASSED_OVER_NS, block->weight);
         if (mt_source_chooses(&source->choice, (uintptr_t)source))
             follow(thread, state, source, block);
     }
@@ -178,12 +189,12 @@ static void offer(const struct offered_block *block)
 }
 
 /* How many blocks of its size a small one stands for. */
-static double draw_small(size_t size)
+static mt_weight draw_small(size_t size)
 {
     if (!mt_heap_bytes.random)
         mt_heap_bytes.random = mt_hash((uintptr_t)&mt_heap_bytes + mt_clock_ns());
     uint64_t bytes = mt_byte_sampler_draw(&mt_heap_bytes, mt_usage_bytes());
-    return size ? (double)bytes / (double)size : 0;
+    return size ? bytes * MT_WEIGHT_ONE / size : 0;
 }
 
 void *mt_heap_add(void *block, size_t size, uintptr_t caller)
@@ -195,7 +206,7 @@ void *mt_heap_add(void *block, size_t size, uintptr_t caller)
         mt_heap_bytes.countdown = IDLE_COUNTDOWN;
     if (!block || !is_active())
         return block;
-    double weight = size < mt_heap_large_size ? draw_small(size) : 1;
+    mt_weight weight = size < mt_heap_large_size ? draw_small(size) : MT_WEIGHT_ONE;
     if (weight > 0 && !busy)
         offer(&(struct offered_block){(uintptr_t)block, caller, size, weight, 0});
     return block;
@@ -204,7 +215,8 @@ void *mt_heap_add(void *block, size_t size, uintptr_t caller)
 void mt_heap_add_mapping(void *low, size_t size, uintptr_t caller, unsigned traits)
 {
     if (is_active() && !busy)
-        offer(&(struct offered_block){(uintptr_t)low, caller, size, 1, traits | MT_HEAP_MAPPED});
+        offer(&(struct offered_block){(uintptr_t)low, caller, size, MT_WEIGHT_ONE,
+                                      traits | MT_HEAP_MAPPED});
 }
 
 bool mt_heap_sees_malloc(void)

@@ -48,7 +48,7 @@ static void thread_start(struct mt_thread *thread)
         mt_lock(&mt_objects_lock);
         stack->value =
             mt_object_intern(&(struct mt_object){.kind = MT_OBJECT_STACK, .name = "stack"});
-        stack->weight = stack->counted = 1;
+        stack->weight = stack->counted = MT_WEIGHT_ONE;
         mt_block_add(MT_BLOCKS_WHOLE, *stack);
         mt_unlock(&mt_objects_lock);
     }

@@ -4,6 +4,7 @@
 #define MT_RUNTIME_OBJECTS_RANGES_H
 
 #include "base/lock.h"
+#include "runtime/objects/weight.h"
 
 struct mt_range {
     uintptr_t low, high;
@@ -11,7 +12,7 @@ struct mt_range {
     uint64_t serial; /* set by mt_ranges_set; higher in a range that was set later */
     /* For a range that is one of a sample: how many like it it stands for, and how many of those
      * count as alive. The table only stores them. */
-    float weight, counted;
+    mt_weight weight, counted;
 };
 
 /* Set `capacity` and the optional members, and zero the rest. */

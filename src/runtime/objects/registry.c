@@ -127,7 +127,7 @@ mt_text mt_object_export(struct mt_profile *profile, uint32_t number)
     const struct mt_object *object = numbered[number];
     struct mt_object_row row = {.object = mt_object_key(profile, object),
                                 .kind = object->kind,
-                                .allocations = (uint64_t)(object->allocations + 0.5),
+                                .allocations = mt_weighted(1, object->allocations),
                                 .bytes = object->held.most_bytes,
                                 .estimated = object->usage.estimated};
     if (MT_PROFILE_FIND(profile, object, .object = row.object))

@@ -5,6 +5,7 @@
 #ifndef MT_RUNTIME_OBJECTS_REGISTRY_H
 #define MT_RUNTIME_OBJECTS_REGISTRY_H
 
+#include "runtime/objects/weight.h"
 #include "runtime/session/loadmap.h"
 
 /* Objects are numbered within the process, below MT_MOST_OBJECTS; 0 is memory that is no object.
@@ -19,13 +20,14 @@ struct mt_holding {
 /* An object's part in the heap; usage.c keeps it. Its figures include estimates for the blocks that
  * were not followed. */
 struct mt_object_usage {
-    double blocks, allocated_bytes;
+    mt_weight blocks;
+    uint64_t allocated_bytes;
     uint64_t frees; /* of followed blocks */
     bool estimated; /* some block stood for others */
     /* What it held at the peak with this number. If there has been a later peak, then the object
      * has not changed since that one. */
     uint64_t peak_number, peak_bytes;
-    double peak_blocks;
+    mt_weight peak_blocks;
 };
 
 struct mt_object {
@@ -34,7 +36,7 @@ struct mt_object {
     unsigned traits;                   /* enum mt_heap_trait */
     const char *name;                  /* lives for ever; NULL for most of the heap */
     mt_place places[MT_OBJECT_FRAMES]; /* as in profile/tables/objects.h */
-    double allocations;
+    mt_weight allocations;
     struct mt_holding held;
     /* Element i is shared by all heap objects with the same first i + 1 places; or NULL. */
     struct mt_holding *held_by_prefix[MT_OBJECT_FRAMES];

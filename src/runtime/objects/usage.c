@@ -17,7 +17,7 @@ static const double LEAST_SHARE = 1e-4;
 
 struct heap_totals {
     uint64_t bytes, mapped_bytes;
-    double variance; /* of `bytes`, since some blocks stand for others */
+    __int128 variance; /* of `bytes`, since some blocks stand for others */
 };
 
 static struct heap_totals now, peak;
@@ -59,24 +59,24 @@ static void reach_peak(void)
 void mt_usage_change(const struct mt_range *block, int sign)
 {
     struct mt_object *object = block->value;
-    double counted = block->counted, bytes = counted * (double)(block->high - block->low);
-    int64_t change = sign * (int64_t)(bytes + 0.5);
+    uint64_t size = block->high - block->low, bytes = mt_weighted(size, block->counted);
+    int64_t change = sign * (int64_t)bytes;
     keep_share_of_peak(object);
     mt_object_resize(object, change);
-    object->usage.blocks += sign * counted;
+    object->usage.blocks += sign > 0 ? block->counted : -block->counted;
     object->usage.frees += sign < 0;
     if (!is_in_heap(object))
         return;
     now.bytes += (uint64_t)change;
     now.mapped_bytes += object->traits & MT_HEAP_MAPPED ? (uint64_t)change : 0;
-    now.variance += sign * bytes * bytes * (1 - 1 / counted); /* Horvitz and Thompson's estimate */
+    now.variance += (__int128)change * (bytes - size); /* Horvitz and Thompson's estimate */
     if (now.bytes > peak.bytes)
         reach_peak();
 }
 
-static uint64_t whole(double count)
+static double blocks_in(mt_weight weight)
 {
-    return count > 0 ? (uint64_t)(count + 0.5) : 0;
+    return (double)weight / MT_WEIGHT_ONE;
 }
 
 static void add_path(struct mt_profile *profile, const struct mt_object *object,
@@ -87,18 +87,19 @@ static void add_path(struct mt_profile *profile, const struct mt_object *object,
     uint64_t peak_bytes = kept ? usage->peak_bytes : object->held.bytes;
     if ((double)peak_bytes <= LEAST_SHARE * (double)rank->peak_bytes &&
         (double)object->held.bytes <= LEAST_SHARE * (double)rank->final_bytes &&
-        object->allocations <= LEAST_SHARE * rank->allocations)
+        blocks_in(object->allocations) <= LEAST_SHARE * rank->allocations)
         return;
     struct mt_heap_path_row row = {.path = mt_object_key(profile, object),
                                    .traits = object->traits,
                                    .estimated = usage->estimated,
                                    .final_bytes = object->held.bytes,
-                                   .final_blocks = whole(usage->blocks),
-                                   .allocations = object->allocations,
-                                   .allocated_bytes = usage->allocated_bytes};
+                                   .final_blocks = mt_weighted(1, usage->blocks),
+                                   .allocations = blocks_in(object->allocations),
+                                   .allocated_bytes = (double)usage->allocated_bytes};
     uint64_t tag = mt_top_rank_tag(rank->peak_bytes, rank->rank);
     mt_top_rank_put(row.peak_bytes, tag, peak_bytes);
-    mt_top_rank_put(row.peak_blocks, tag, whole(kept ? usage->peak_blocks : usage->blocks));
+    mt_top_rank_put(row.peak_blocks, tag,
+                    mt_weighted(1, kept ? usage->peak_blocks : usage->blocks));
     mt_object_export_path(profile, object, row.modules, row.offsets);
     mt_profile_add(profile, MT_TABLE_heap_path, &row);
 }
@@ -114,11 +115,11 @@ static void collect(struct mt_profile *profile)
                                     .peak_bytes = peak.bytes,
                                     .mapped_bytes = peak.mapped_bytes,
                                     .final_bytes = now.bytes,
-                                    .variance = MT_MAX(peak.variance, 0),
+                                    .variance = (double)peak.variance,
                                     .peak_s = 1e-9 * (double)(peak_ns - MT_MIN(peak_ns, began_ns))};
     for (size_t i = 0; i < mt_object_count(); i++)
         if (is_in_heap(mt_object_at(i)))
-            rank.allocations += mt_object_at(i)->allocations;
+            rank.allocations += blocks_in(mt_object_at(i)->allocations);
     for (size_t i = 0; i < mt_object_count(); i++)
         if (is_in_heap(mt_object_at(i)))
             add_path(profile, mt_object_at(i), &rank);

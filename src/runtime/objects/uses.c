@@ -66,7 +66,7 @@ static void look_at(struct thread_uses *uses, mt_place place, uintptr_t address)
     if (!met)
         return;
     met->accesses += (double)uses->step;
-    met->estimate += (double)uses->step * block.weight;
+    met->estimate += (double)mt_weighted(uses->step, block.weight);
     met->blocks |= UINT64_C(1) << mt_hash(block.serial) % 64;
 }
 

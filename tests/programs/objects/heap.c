@@ -3,6 +3,7 @@
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
+#include <fenv.h>
 #include <glob.h>
 #include <mpi.h>
 #include <signal.h>
@@ -35,8 +36,11 @@ static void peak(void)
     void *array = kept = malloc((20 - 4 * rank) * MIB); /* array */
     for (long i = 0; rank == 1 && i < 24 * MIB / NODE_BYTES; i++)
         kept = malloc(NODE_BYTES); /* nodes */
+    feclearexcept(FE_ALL_EXCEPT);
     for (long i = 0; i < 3000000; i++)
-        free(kept = malloc(40));                                                 /* churn */
+        free(kept = malloc(40)); /* churn */
+    if (fetestexcept(FE_ALL_EXCEPT))
+        abort();
     void *mapped = mmap(NULL, 8 * MIB, READ_WRITE, ANONYMOUS, -1, 0), *from_mpi; /* mapped */
     kept = mmap(NULL, 1024L * MIB, PROT_NONE, ANONYMOUS, -1, 0);                 /* reserved */
     MPI_Alloc_mem(4 * MIB, MPI_INFO_NULL, &from_mpi);                            /* from_mpi */
