@@ -99,6 +99,11 @@ uint32_t mt_object_number(struct mt_object *object)
     return object->number;
 }
 
+const struct mt_object *mt_object_numbered(uint32_t number)
+{
+    return number <= highest_number ? numbered[number] : NULL;
+}
+
 /* Modules are numbered differently on each rank, so the key is made from their paths. */
 mt_text mt_object_key(struct mt_profile *profile, const struct mt_object *object)
 {
@@ -122,9 +127,9 @@ void mt_object_export_path(struct mt_profile *profile, const struct mt_object *o
 
 mt_text mt_object_export(struct mt_profile *profile, uint32_t number)
 {
-    if (!number || number > highest_number)
+    const struct mt_object *object = mt_object_numbered(number);
+    if (!object)
         return 0;
-    const struct mt_object *object = numbered[number];
     struct mt_object_row row = {.object = mt_object_key(profile, object),
                                 .kind = object->kind,
                                 .allocations = mt_weighted(1, object->allocations),

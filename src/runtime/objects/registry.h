@@ -58,6 +58,9 @@ const struct mt_object *mt_object_at(size_t index);
 /* Its number; 0 for NULL, or if numbers have run out. Call it without the lock. */
 uint32_t mt_object_number(struct mt_object *object);
 
+/* The object with this number; NULL for 0. */
+const struct mt_object *mt_object_numbered(uint32_t number);
+
 /* A text that is the same for the same object on every rank. */
 mt_text mt_object_key(struct mt_profile *profile, const struct mt_object *object);
 

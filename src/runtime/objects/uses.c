@@ -2,12 +2,14 @@
  *
  * The sampler finds no object for an access to such a block. This module looks at some of the same
  * accesses, and counts for each instruction how often it meets one of the followed blocks. Those
- * stand for the rest, so the counts say how the instruction's accesses without an object divide. */
+ * stand for the rest, so the counts say how the instruction's accesses without an object divide.
+ * The same looks give positions.c its addresses. */
 #include "base/random.h"
 #include "base/settings.h"
 #include "runtime/objects/blocks.h"
 #include "runtime/objects/heap.h"
 #include "runtime/objects/label.h"
+#include "runtime/objects/positions.h"
 #include "runtime/objects/share_out.h"
 #include "runtime/session/module.h"
 #include "runtime/session/state.h"
@@ -41,12 +43,14 @@ struct block_use {
 /* A thread's slot MT_SLOT_HEAP_USES. */
 struct thread_uses {
     struct mt_table rows;
+    struct mt_positions positions;
     unsigned generation; /* of the session */
     uint64_t random, looks, step, to_skip;
 };
 
-static void look_at(struct thread_uses *uses, mt_place place, uintptr_t address)
+static void look_at(struct thread_uses *uses, const struct mt_site *site, uintptr_t address)
 {
+    mt_place place = site->place;
     struct block_use *all = mt_table_get(&uses->rows, &(struct block_use){.place = place});
     if (!all)
         return;
@@ -54,8 +58,10 @@ static void look_at(struct thread_uses *uses, mt_place place, uintptr_t address)
     if (all->span_generation != generation || address < all->span.low || address >= all->span.high)
         mt_label_find(address, &all->span);
     all->span_generation = generation;
-    if (all->span.object)
+    if (all->span.object) {
+        mt_positions_note(&uses->positions, site, address, &all->span);
         return;
+    }
     all->accesses += (double)uses->step;
 
     struct mt_range block = mt_block_find(MT_BLOCKS_SAMPLED, address);
@@ -65,6 +71,8 @@ static void look_at(struct thread_uses *uses, mt_place place, uintptr_t address)
     struct block_use *met = key.object ? mt_table_get(&uses->rows, &key) : NULL;
     if (!met)
         return;
+    mt_positions_note(&uses->positions, site, address,
+                      &(struct mt_object_span){block.low, block.high, (uint32_t)key.object, 0});
     met->accesses += (double)uses->step;
     met->estimate += (double)mt_weighted(uses->step, block.weight);
     met->blocks |= UINT64_C(1) << mt_hash(block.serial) % 64;
@@ -78,6 +86,7 @@ static struct thread_uses *uses_of(struct mt_thread *thread)
     if (!uses->step)
         uses->rows = (struct mt_table)MT_TABLE_OF(struct block_use, accesses, MOST_ROWS);
     mt_table_clear(&uses->rows);
+    mt_positions_clear(&uses->positions);
     uses->generation = mt_session.generation;
     uses->random = thread->index;
     uses->looks = 0;
@@ -94,7 +103,7 @@ static void accesses(struct mt_thread *thread, const struct mt_accesses *batch)
     while (at < batch->count) {
         const struct mt_site *site = &batch->sites[mt_entry_site(batch->entries[at])];
         if (!site->fixed)
-            look_at(uses, site->place, mt_entry_address(batch->entries[at]));
+            look_at(uses, site, mt_entry_address(batch->entries[at]));
         uses->looks++;
         uses->step = MT_MIN(FIRST_STEP + uses->looks / LOOKS_PER_STEP, LONGEST_STEP + 0UL);
         at += 1 + ((mt_random(&uses->random) >> 32) * (2 * uses->step - 1) >> 32);
@@ -162,4 +171,13 @@ static void summarise(struct mt_profile *profile)
     mt_table_free(&sums);
 }
 
-MT_MODULE(uses) = {.accesses = accesses, .summarise = summarise};
+static void collect(struct mt_profile *profile)
+{
+    MT_EACH_THREAD(thread) {
+        const struct thread_uses *uses = thread->slots[MT_SLOT_HEAP_USES];
+        if (uses && uses->generation == mt_session.generation)
+            mt_positions_export(&uses->positions, profile);
+    }
+}
+
+MT_MODULE(uses) = {.accesses = accesses, .collect = collect, .summarise = summarise};

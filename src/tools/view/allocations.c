@@ -144,8 +144,7 @@ static bool is_wrapper(struct mt_view *view, struct mt_table *facts, const struc
 }
 
 /* The step that the allocation is known by, or NULL if none is the user's. Allocators and wrappers
- * are passed over, and so are system libraries without lines, as long as something better follows.
- */
+ * are passed over. So are system libraries without lines, if a caller has lines. */
 static const struct step *own_step(struct mt_view *view, struct mt_table *facts,
                                    const struct path *path)
 {
@@ -156,7 +155,7 @@ static const struct step *own_step(struct mt_view *view, struct mt_table *facts,
         outermost = step;
         if (is_allocator(step) || is_wrapper(view, facts, step))
             continue;
-        if (step->frame.file || !mt_is_system_module(module_of(view, step)))
+        if (step->frame.file || (!in_library && !mt_is_system_module(module_of(view, step))))
             return step;
         in_library = in_library ? in_library : step;
     }

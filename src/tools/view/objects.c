@@ -2,10 +2,13 @@
 
 #include "base/random.h"
 #include "base/sort.h"
+#include "bfdprof/symbols/binary.h"
 #include "tools/cli/cli.h"
 #include "tools/view/allocations.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* A row of the object table that is a heap object with a path. */
 struct heap_object {
@@ -116,6 +119,55 @@ static void label_named(struct mt_view *view, const struct mt_object_row *row,
     label->name = mt_view_name(view, "%s", *name ? name : fallback);
 }
 
+/* In a symbol table, the local symbols of each source file follow one that names the file. */
+static const char *defining_file(struct mt_view *view, const struct mt_object_row *row)
+{
+    const struct mt_elf_symbols *elf = &mt_view_binary(view, row->modules[0])->functions;
+    const Elf64_Shdr *table = mt_elf_section(elf, ".symtab"),
+                     *names = mt_elf_section(elf, ".strtab");
+    if (!table || !names || table->sh_offset > elf->file_size || names->sh_offset > elf->file_size)
+        return NULL;
+    size_t count = MT_MIN(table->sh_size, elf->file_size - table->sh_offset) / sizeof(Elf64_Sym);
+    size_t room = MT_MIN(names->sh_size, elf->file_size - names->sh_offset), file = 0;
+    for (size_t i = 0; i < count; i++) {
+        Elf64_Sym symbol;
+        memcpy(&symbol, elf->file + table->sh_offset + i * sizeof symbol, sizeof symbol);
+        if (ELF64_ST_TYPE(symbol.st_info) == STT_FILE)
+            file = symbol.st_name;
+        else if (symbol.st_info == ELF64_ST_INFO(STB_LOCAL, STT_OBJECT) &&
+                 symbol.st_value == row->offsets[0] && file && file < room)
+            return mt_view_name(view, "%.*s", (int)(room - file),
+                                (const char *)elf->file + names->sh_offset + file);
+    }
+    return NULL;
+}
+
+struct name_count {
+    const char *name;
+    uint64_t count;
+};
+
+/* Adds to the name of each static variable that shares it: its source file or binary, or if that
+ * has been tried, its address. */
+static void tell_statics_apart(struct mt_view *view, struct mt_entry *labels, bool by_address)
+{
+    const struct mt_object_row *rows = MT_ROWS(view->profile, object);
+    struct mt_table counts = MT_TABLE_OF(struct name_count, count, 0);
+    for (size_t i = 0; i < MT_ROW_COUNT(view->profile, object); i++)
+        if (rows[i].kind == MT_OBJECT_STATIC)
+            ((struct name_count *)mt_checked(mt_table_get(&counts, &labels[i].name)))->count++;
+    for (size_t i = 0; i < MT_ROW_COUNT(view->profile, object); i++) {
+        const struct name_count *known = mt_table_find(&counts, &labels[i].name);
+        if (rows[i].kind != MT_OBJECT_STATIC || !labels[i].module || known->count < 2)
+            continue;
+        const char *where = by_address ? mt_view_name(view, "at 0x%" PRIx64, rows[i].offsets[0])
+                                       : defining_file(view, &rows[i]);
+        labels[i].name = mt_view_name(view, "%s (%s)", labels[i].name,
+                                      where ? where : mt_base_name(labels[i].module));
+    }
+    mt_table_free(&counts);
+}
+
 void mt_label_objects(struct mt_view *view, struct mt_entry *labels)
 {
     size_t rows = MT_ROW_COUNT(view->profile, object), count = 0;
@@ -133,6 +185,8 @@ void mt_label_objects(struct mt_view *view, struct mt_entry *labels)
         length = run_length(objects + at, count - at);
         label_line(view, objects + at, length);
     }
+    tell_statics_apart(view, labels, false);
+    tell_statics_apart(view, labels, true);
     free(objects);
     free(allocations);
 }
