@@ -34,24 +34,6 @@ static void expect(const char *expected)
     assert_string_equal(seen, expected);
 }
 
-static void expect_of_sharing(bool is_false, uint64_t observed, double invalidations,
-                              const char *expected)
-{
-    start_job(1);
-    make_up_loop(&profile, "loop", 100, 0, made_up_locality(MT_PATTERN_CONSTANT, 0, 0, 1));
-    MT_PROFILE_ADD(&profile, sharing, .module = mt_profile_text(&profile, "loop"), .offset = 100,
-                   .is_false = is_false, .observed = observed, .invalidations = invalidations);
-    expect(expected);
-}
-
-TEST(only_frequent_false_sharing_is_a_fault)
-{
-    expect_of_sharing(true, 100, 1e7, "false-sharing 100");
-    expect_of_sharing(true, 2, 1e7, "false-sharing 100?");
-    expect_of_sharing(true, 100, 1e3, "");
-    expect_of_sharing(false, 100, 1e7, "");
-}
-
 static void expect_of_waits(uint64_t size, double others_s, const char *expected)
 {
     start_job(4);
@@ -89,7 +71,6 @@ TEST(messages_are_a_fault_if_both_tiny_and_many)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(only_frequent_false_sharing_is_a_fault),
         cmocka_unit_test(imbalance_costs_the_mean_wait_of_a_complete_job),
         cmocka_unit_test(messages_are_a_fault_if_both_tiny_and_many),
     };

@@ -2,10 +2,13 @@
 #include "unit.h"
 
 #include "base/pages.h"
+#include "base/random.h"
 #include "base/settings.h"
 #include "model/cache/shared_caches.h"
 #include "model/sharing/directory.h"
+#include "model/sharing/estimate.h"
 #include "model/sharing/merged.h"
+#include "model/sharing/probed_line.h"
 #include "model/sharing/survival.h"
 
 enum { LOAD = 1, STORE, BASE = 1 << 30, MILLISECOND = 1000000, MIB = 1 << 20 };
@@ -129,6 +132,45 @@ TEST(samples_that_were_given_up_do_not_shorten_the_estimate)
     assert_near(estimate.rest, 0, 0);
 }
 
+static void add_invalidations(void *sum, const struct mt_invalidations *found)
+{
+    *(double *)sum += found->invalidations;
+}
+
+/* Every visit of the run finds its line falsely invalidated, by stores to any set of the words that
+ * the visit leaves alone. A probe sees that only if it watches one of them. */
+TEST(probes_count_false_sharing_fully_however_few_words_are_written)
+{
+    enum { PROBES = 4000, VISITS = 1000000 };
+    uint64_t random = 9, place = sites[LOAD].place;
+    for (int round = 0; round < 20; round++) {
+        unsigned used = round < 10 ? 1 : 1 | (mt_random(&random) & 0x7f);
+        unsigned written = round < 5 ? 0x80 : (0x80 | mt_random(&random)) & ~used;
+        struct mt_visit visit = {.address = BASE};
+        uint64_t before[MT_LINE_WORDS] = {0}, after[MT_LINE_WORDS];
+        for (unsigned word = 0; word < MT_LINE_WORDS; word++) {
+            visit.touched |= (uint64_t)(used >> word & 1) << 8 * word;
+            after[word] = (written | used) >> word & 1;
+        }
+        struct mt_tally tally = mt_tally_empty_sum();
+        mt_tally_exposure(&tally, &(struct mt_exposure){place, PROBES, .visits = PROBES});
+        for (int i = 0; i < PROBES; i++) {
+            struct mt_probed_line line = mt_probed_line_choose(&visit, &random);
+            mt_tally_probe(&tally,
+                           &(struct mt_outcomes){
+                               .place = place,
+                               .fate = written >> line.other & 1 ? MT_FATE_FOREIGN : MT_FATE_OWN,
+                               .count = 1,
+                               .invalidations = mt_probed_line_weight(&line, before, after)});
+        }
+        double sum = 0;
+        struct mt_sharing_results results = {.found = add_invalidations, .self = &sum};
+        mt_sharing_estimate(&tally, &(struct mt_instruction_work){place, VISITS, 0}, 1, &results);
+        assert_near(sum, VISITS, 0.12 * VISITS);
+        mt_tally_free(&tally);
+    }
+}
+
 /* Two threads sweep `bytes` each, the second `apart` from the first, in windows of `steps`. */
 static struct mt_shared_reuse_row sweep_together(uint64_t bytes, uint64_t apart, uint64_t lead,
                                                  uint64_t steps)
@@ -145,18 +187,15 @@ static struct mt_shared_reuse_row sweep_together(uint64_t bytes, uint64_t apart,
                     entries[i] = mt_entry_make(BASE + thread * apart +
                                                    ((position + i) * 64 + thread * lead) % bytes,
                                                LOAD);
-                struct mt_accesses batch = {entries, BATCH, sites, position, 0, 0};
+                struct mt_merged_batch batch = {entries, BATCH, sites, position == 0};
                 mt_merged_add(&merged, &sources[thread], &batch, &tally);
             }
-    struct mt_profile profile;
-    mt_profile_init(&profile);
-    MT_PROFILE_ADD(&profile, memory, .offset = sites[LOAD].place, .locality.accesses = 1e9);
-    mt_tally_estimate(&tally, &profile);
-    struct mt_shared_reuse_row reuse = *MT_ROWS(&profile, shared_reuse);
-    mt_profile_free(&profile);
+    struct mt_sharing_results results = {0};
+    mt_sharing_estimate(&tally, &(struct mt_instruction_work){sites[LOAD].place, 1e9, 0}, 1,
+                        &results);
     mt_tally_free(&tally);
     mt_stack_free(&merged.stack);
-    return reuse;
+    return results.shared_reuse;
 }
 
 static void assert_bounds(const struct mt_shared_reuse_row *reuse, double bytes, double low,
@@ -300,6 +339,7 @@ int main(void)
         cmocka_unit_test(every_reader_suffers_from_a_writer_whenever_it_finishes),
         cmocka_unit_test(threads_that_take_turns_are_seen_but_not_counted_as_in_step),
         cmocka_unit_test(padded_data_and_data_that_is_only_read_never_clash),
+        cmocka_unit_test(probes_count_false_sharing_fully_however_few_words_are_written),
         cmocka_unit_test(samples_that_were_given_up_do_not_shorten_the_estimate),
         cmocka_unit_test(private_arrays_add_up_in_a_shared_cache),
         cmocka_unit_test(one_array_counts_once_and_a_close_follower_hits),

@@ -2,10 +2,12 @@
 
 #include "base/random.h"
 
-/* Lines that are used this often in a stretch are kept for so long from lines that are used less.
- */
+/* A cache line is hot if a stretch uses it this often. For a second afterwards, it keeps its entry
+ * of the directory against any line that is not hot. */
 enum { HOT_ACCESSES = 32, HOT_NS = 1000000000 };
 
+/* A stretch with more than a few lines posts its hot lines and one in 8 of the others. Which ones
+ * changes every 16 ms, and is the same for all threads. */
 enum { FEW_LINES = 256, SAMPLE_BITS = 3, SAMPLE_NS = 16000000 };
 
 static uint64_t hash_of(const struct mt_visit *visit)
@@ -76,7 +78,9 @@ static struct mt_meeting meet(struct mt_directory_line *line, const struct mt_po
     else if (line->users & self && !(line->holders & self))
         meeting.clashes[meeting.count++] = clash(posting, &line->writer, 0);
 
-    /* Those that finished first could not know of this one's stores. The last stands for all. */
+    /* Threads that ran beside this one but posted earlier could not know of its stores, so it
+     * counts their invalidations for them. Only the latest of their visits is kept, and stands for
+     * all. */
     if (!are_abreast(&line->last, posting))
         line->waiting = 0;
     double inflicted = line->waiting ? in_step(&line->last.visit, visit) : 0;
@@ -101,7 +105,7 @@ struct mt_meeting mt_directory_post(struct mt_directory *directory,
     struct mt_directory_line *line =
         &directory->lines[hash_of(&posting->visit) >> (64 - MT_DIRECTORY_BITS)];
     struct mt_meeting meeting = {0};
-    /* Waiting could take a time slice, and one visit is little to lose. */
+    /* The entry's holder may have been descheduled, so the visit is dropped in place of waiting. */
     if (atomic_exchange_explicit(&line->busy, true, memory_order_acquire))
         return meeting;
     if (claim(line, posting))

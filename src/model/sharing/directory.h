@@ -30,7 +30,7 @@ struct mt_directory {
 
 /* A visit that found its line written by another thread. */
 struct mt_clash {
-    mt_place victim, writer;
+    uint64_t victim, writer;
     bool is_false;
     /* How often within the visit, if the two advance in step. 0 if they did not run side by side.
      */
@@ -40,11 +40,11 @@ struct mt_clash {
 struct mt_meeting {
     size_t count;
     struct mt_clash clashes[2]; /* what the poster suffered, and what it did to earlier ones */
-    bool abreast;               /* with a writer, so the clashes account for the whole visit */
+    bool abreast;               /* the visit ran beside a writer's, so no probe need follow it */
 };
 
-/* How many visits this one is to stand for, or 0 if it is not to be posted. Posting is dear, so of
- * many lines that are little used, all threads post the same few, which change with time. */
+/* How many visits this one is to stand for, or 0 if it is not to be posted. Posting is slow, so a
+ * stretch with many little-used lines posts only a sample of them. */
 uint32_t mt_posting_weight(const struct mt_stretch *stretch, const struct mt_visit *visit,
                            uint64_t time_ns);
 

@@ -1,49 +1,41 @@
-/* From what the windows and probes saw to the whole run. Windows are spread evenly in time, not
- * over accesses, so each instruction's counts are scaled by its own share that was seen. */
-#include "base/settings.h"
-#include "model/sharing/survival.h"
-#include "model/sharing/tally.h"
-#include "runtime/objects/objects.h"
+/* Windows are spread evenly in time and not over accesses, so each instruction's counts are scaled
+ * by the share of its own accesses that was seen. */
+#include "model/sharing/estimate.h"
 
-enum { LONGEST_INSTRUCTION = 15 };
+#include "model/sharing/survival.h"
+
+enum { LONGEST_INSTRUCTION = 15 }; /* bytes, on x86-64 */
 
 struct site {
-    mt_text module;
-    uint64_t offset;
-    double accesses, far_accesses; /* in the whole run; far by its own thread's distances */
+    uint64_t place;
+    double accesses, far_accesses; /* in the whole run */
     struct mt_exposure seen;
     double probes, distances;
 };
 
 struct estimator {
     const struct mt_tally *tally;
-    struct mt_profile *profile;
+    struct mt_sharing_results *results;
     struct mt_table sites;
-    struct site unknown; /* stands for those that the memory table lacks */
+    struct site unknown; /* stands for the instructions whose accesses are not known */
 };
 
-static struct site key_of(struct estimator *estimator, mt_place place)
+static struct site *site_of(struct estimator *estimator, uint64_t place)
 {
-    return (struct site){.module = mt_place_export(estimator->profile, place),
-                         .offset = mt_place_offset(place)};
-}
-
-static struct site *site_of(struct estimator *estimator, mt_place place)
-{
-    struct site key = key_of(estimator, place), *site = mt_table_find(&estimator->sites, &key);
+    struct site *site = mt_table_find(&estimator->sites, &place);
     return site ? site : &estimator->unknown;
 }
 
-static void gather_sites(struct estimator *estimator)
+static void gather_sites(struct estimator *estimator, const struct mt_instruction_work *work,
+                         size_t work_count)
 {
     const struct mt_tally *tally = estimator->tally;
-    MT_EACH_ROW(row, estimator->profile, memory) {
-        struct site key = {.module = row->module, .offset = row->offset};
-        struct site *site = mt_table_get(&estimator->sites, &key);
+    for (size_t i = 0; i < work_count; i++) {
+        struct site *site = mt_table_get(&estimator->sites, &work[i].place);
         if (!site)
             continue;
-        site->accesses += row->locality.accesses;
-        site->far_accesses += mt_locality_misses(&row->locality, MT_LEAST_SHARED_BYTES);
+        site->accesses += work[i].accesses;
+        site->far_accesses += work[i].far_accesses;
     }
     for (size_t i = 0; i < tally->exposures.count; i++) {
         const struct mt_exposure *exposure = mt_table_at(&tally->exposures, i);
@@ -59,6 +51,7 @@ static void gather_sites(struct estimator *estimator)
     }
 }
 
+/* Each of these three gives how much of the run one observation of the instruction stands for. */
 static double per_stretch_access(const struct site *site)
 {
     return site->seen.in_stretches > 0 ? site->accesses / site->seen.in_stretches : 0;
@@ -74,26 +67,22 @@ static double per_distance(const struct site *site)
     return site->accesses / MT_MAX(site->seen.in_merged, site->distances);
 }
 
-/* A trap tells only some byte of its instruction. */
-static struct site instruction_at(struct estimator *estimator, mt_place place)
+/* A trap gives an address within its instruction. This finds where the instruction starts. */
+static uint64_t instruction_at(const struct estimator *estimator, uint64_t place)
 {
-    struct site key = key_of(estimator, place), earlier = key;
-    for (int back = 0; back < LONGEST_INSTRUCTION; back++, earlier.offset--)
-        if (mt_table_find(&estimator->sites, &earlier))
-            return earlier;
-    return key;
+    for (uint64_t start = place; start && place - start < LONGEST_INSTRUCTION; start--)
+        if (mt_table_find(&estimator->sites, &start))
+            return start;
+    return place;
 }
 
 static void add_sharing(struct estimator *estimator, const struct mt_parties *parties,
                         double observed, double samples, double invalidations)
 {
-    struct site victim = instruction_at(estimator, parties->victim);
-    struct site writer = instruction_at(estimator, parties->writer);
-    MT_PROFILE_ADD(estimator->profile, sharing, .module = victim.module, .offset = victim.offset,
-                   .object = mt_object_export(estimator->profile, (uint32_t)parties->object),
-                   .is_false = parties->is_false, .writer_module = writer.module,
-                   .writer_offset = writer.offset, .observed = (uint64_t)observed,
-                   .samples = (uint64_t)samples, .invalidations = MT_MAX(invalidations, observed));
+    struct mt_invalidations found = {*parties, observed, samples, MT_MAX(invalidations, observed)};
+    found.parties.victim = instruction_at(estimator, parties->victim);
+    found.parties.writer = instruction_at(estimator, parties->writer);
+    estimator->results->found(estimator->results->self, &found);
 }
 
 static void estimate_clashes(struct estimator *estimator)
@@ -129,7 +118,7 @@ static void estimate_probes(struct estimator *estimator)
         const struct mt_outcomes *row = mt_table_at(probes, i);
         if (row->fate == MT_FATE_FOREIGN)
             add_sharing(estimator, &row->parties, row->count, row->count,
-                        row->count * per_probe(site_of(estimator, row->place)) *
+                        row->invalidations * per_probe(site_of(estimator, row->place)) *
                             estimate.factors[row->bin]);
     }
 }
@@ -157,16 +146,16 @@ static void estimate_shared_reuse(struct estimator *estimator)
         if (site->seen.in_merged == 0 && site->distances == 0)
             sum.at_least[0] += site->far_accesses;
     }
-    mt_profile_add(estimator->profile, MT_TABLE_shared_reuse, &sum);
+    estimator->results->shared_reuse = sum;
 }
 
-void mt_tally_estimate(const struct mt_tally *sum, struct mt_profile *profile)
+void mt_sharing_estimate(const struct mt_tally *sum, const struct mt_instruction_work *work,
+                         size_t work_count, struct mt_sharing_results *results)
 {
-    struct estimator estimator = {sum, profile, MT_TABLE_OF(struct site, accesses, 0), {0}};
-    gather_sites(&estimator);
+    struct estimator estimator = {sum, results, MT_TABLE_OF(struct site, accesses, 0), {0}};
+    gather_sites(&estimator, work, work_count);
     estimate_clashes(&estimator);
     estimate_probes(&estimator);
-    if (mt_settings.shared_caches)
-        estimate_shared_reuse(&estimator);
+    estimate_shared_reuse(&estimator);
     mt_table_free(&estimator.sites);
 }

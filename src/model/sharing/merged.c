@@ -1,6 +1,7 @@
 #include "model/sharing/merged.h"
 
 #include "model/sharing/survival.h"
+#include "profile/profile.h"
 
 enum {
     LEAST_SAMPLE_BITS = 6,
@@ -17,7 +18,8 @@ static void open_window(struct mt_merged *merged, struct mt_merged_source *sourc
     if (!source->number)
         source->number = (uint16_t)++merged->threads;
     if (!merged->round || (source->round == merged->round && !merged->exact)) {
-        /* The threads take turns at the stack, so more of them must follow fewer lines. */
+        /* All threads update the stack under one lock, so with more threads it follows fewer
+         * lines. */
         merged->sample_bits = MT_MAX(mt_bit_length(merged->threads) + 3, LEAST_SAMPLE_BITS + 0U);
         merged->stack.limit = MOST_LINES;
         if (!mt_stack_clear(&merged->stack))
@@ -29,14 +31,15 @@ static void open_window(struct mt_merged *merged, struct mt_merged_source *sourc
     mt_unlock(&merged->lock);
 }
 
-/* Until then, every line that is new could as well be near. */
+/* Until the stack is deeper than the least distance that is reported, a line that is new to it may
+ * have been used just before the round began, so it tells nothing. */
 static bool is_warm(const struct mt_merged *merged)
 {
     return merged->exact || (uint64_t)merged->stack.count << merged->sample_bits >= LEAST_LINES;
 }
 
 static void use_line(struct mt_merged *merged, const struct mt_merged_source *source,
-                     mt_entry entry, mt_place place, struct mt_tally *tally)
+                     mt_entry entry, uint64_t place, struct mt_tally *tally)
 {
     struct mt_stack *stack = &merged->stack;
     struct mt_line *line = mt_stack_find(stack, entry);
@@ -54,7 +57,7 @@ static void use_line(struct mt_merged *merged, const struct mt_merged_source *so
         mt_tally_distance(tally, &outcome);
 }
 
-static void count_exposure(struct mt_merged_source *source, const struct mt_accesses *batch,
+static void count_exposure(struct mt_merged_source *source, const struct mt_merged_batch *batch,
                            size_t from, size_t to, struct mt_tally *tally)
 {
     tally->merged_windows += !source->counted;
@@ -70,9 +73,9 @@ static void count_exposure(struct mt_merged_source *source, const struct mt_acce
 }
 
 /* Takes the batch's entries from `from` on, as many as give a handful of the sampled lines, and
- * returns where it stopped. Another sample in each round evens out the luck of the draw. */
+ * returns where it stopped. Each round samples other lines, so no one sample's luck lasts. */
 static size_t add_some(struct mt_merged *merged, struct mt_merged_source *source,
-                       const struct mt_accesses *batch, size_t from, struct mt_tally *tally)
+                       const struct mt_merged_batch *batch, size_t from, struct mt_tally *tally)
 {
     uint64_t round = merged->round, salt = mt_hash(round), previous = 0;
     uint64_t below = UINT64_MAX >> merged->sample_bits;
@@ -103,9 +106,9 @@ static size_t add_some(struct mt_merged *merged, struct mt_merged_source *source
 }
 
 void mt_merged_add(struct mt_merged *merged, struct mt_merged_source *source,
-                   const struct mt_accesses *batch, struct mt_tally *tally)
+                   const struct mt_merged_batch *batch, struct mt_tally *tally)
 {
-    if (batch->position == 0 || !source->number)
+    if (batch->opens_window || !source->number)
         open_window(merged, source);
     for (size_t done = 0; done < batch->count;)
         done = add_some(merged, source, batch, done, tally);

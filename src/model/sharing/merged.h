@@ -6,14 +6,13 @@
 #include "base/lock.h"
 #include "model/sharing/tally.h"
 #include "model/stack.h"
-#include "runtime/session/accesses.h"
 
 /* A zeroed struct is an empty stream. */
 struct mt_merged {
     bool exact; /* it has every access, so a line that is new to it is new to the program */
     struct mt_lock lock;
     _Atomic unsigned threads;
-    _Atomic uint64_t round;       /* counts the times that it started afresh */
+    _Atomic uint64_t round; /* a round is one window of each thread; the stack starts afresh */
     _Atomic unsigned sample_bits; /* one line in 2^this is followed */
     struct mt_stack stack;
 };
@@ -25,7 +24,15 @@ struct mt_merged_source {
     bool counted; /* its present window has been long enough to count */
 };
 
+/* Consecutive accesses of one thread. */
+struct mt_merged_batch {
+    const mt_entry *entries;
+    size_t count;
+    const struct mt_site *sites; /* by mt_entry_site */
+    bool opens_window;
+};
+
 void mt_merged_add(struct mt_merged *merged, struct mt_merged_source *source,
-                   const struct mt_accesses *batch, struct mt_tally *tally);
+                   const struct mt_merged_batch *batch, struct mt_tally *tally);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static struct mt_visit *visit_of(struct mt_stretch *stretch, uintptr_t address, mt_place place)
+static struct mt_visit *visit_of(struct mt_stretch *stretch, uintptr_t address, uint64_t place)
 {
     uint16_t *slot;
     for (uint64_t at = (address >> MT_LINE_BITS) * MT_GOLDEN_RATIO_64 >> 48;; at++) {

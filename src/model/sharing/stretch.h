@@ -2,7 +2,8 @@
 #ifndef MT_MODEL_SHARING_STRETCH_H
 #define MT_MODEL_SHARING_STRETCH_H
 
-#include "runtime/session/accesses.h"
+#include "model/entry.h"
+#include "profile/locality.h"
 
 /* A stretch is complete with this many accesses, or this many lines. */
 enum { MT_STRETCH_ACCESSES = 16384, MT_STRETCH_LINES = 4096 };
@@ -10,7 +11,7 @@ enum { MT_STRETCH_ACCESSES = 16384, MT_STRETCH_LINES = 4096 };
 /* All that a stretch did to one line. */
 struct mt_visit {
     uintptr_t address;           /* of the first access */
-    mt_place place, store_place; /* of the first access, and of the last store */
+    uint64_t place, store_place; /* of the first access, and of the last store */
     uint64_t touched, written;   /* a bit for each byte */
     uint16_t accesses, stores;
     uint16_t first, last; /* positions in the stretch */

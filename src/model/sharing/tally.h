@@ -1,21 +1,21 @@
-/* What one thread has seen of sharing, and the estimates for the whole run that follow from all
- * threads' tallies. One thread adds to a tally, and any may read it. Signal-safe. */
+/* What one thread has seen of sharing. One thread adds to a tally, and any may read it.
+ * Instructions are known by their place, as in struct mt_site. Signal-safe. */
 #ifndef MT_MODEL_SHARING_TALLY_H
 #define MT_MODEL_SHARING_TALLY_H
 
-#include "runtime/session/loadmap.h"
+#include "base/table.h"
 
 /* How much of an instruction's work each method saw. */
 struct mt_exposure {
-    mt_place place;
+    uint64_t place;
     double in_stretches; /* accesses */
-    double visits;       /* that it began there, and that a probe could have followed */
+    double visits;       /* that it began in a stretch, and that a probe could have followed */
     double in_merged;    /* accesses whose distance in the merged stream could be told */
 };
 
-/* Who invalidated whose line. `object` is a number of runtime/objects/objects.h. */
+/* Who invalidated whose line. `object` is the caller's number for a data object. */
 struct mt_parties {
-    mt_place victim, writer;
+    uint64_t victim, writer;
     uint64_t object, is_false;
 };
 
@@ -35,18 +35,21 @@ enum mt_fate {
 
 /* Probes of the visits that `place` began, or distances in the merged stream that it closed. */
 struct mt_outcomes {
-    mt_place place;
+    uint64_t place;
     uint32_t fate, bin;        /* mt_survival_bin of nanoseconds or of lines */
     struct mt_parties parties; /* of a probe with MT_FATE_FOREIGN */
     double count;
+    /* Of a probe with MT_FATE_FOREIGN: how many invalidations they stand for, given that a probe
+     * misses the stores to most of its line. */
+    double invalidations;
 };
 
 /* Start it with mt_tally_clear. */
 struct mt_tally {
     struct mt_table exposures, clashes, probes, distances;
     uint64_t accesses, merged_windows;
-    uint64_t busy_ns, traced_ns; /* see coverage.h */
-    uint64_t dropped;            /* for a full table */
+    uint64_t busy_ns, traced_ns; /* see sampling/sharing/coverage.h */
+    uint64_t dropped;            /* rows that a full table had no room for */
 };
 
 void mt_tally_clear(struct mt_tally *tally);
@@ -61,9 +64,5 @@ void mt_tally_distance(struct mt_tally *tally, const struct mt_outcomes *distanc
 struct mt_tally mt_tally_empty_sum(void);
 void mt_tally_add(struct mt_tally *sum, const struct mt_tally *term);
 void mt_tally_free(struct mt_tally *sum);
-
-/* Fills the tables `sharing` and `shared_reuse` of a rank's profile. Each instruction's counts are
- * scaled to its accesses in the memory table, so that must be complete. */
-void mt_tally_estimate(const struct mt_tally *sum, struct mt_profile *profile);
 
 #endif

@@ -6,17 +6,20 @@
 #include "base/lock.h"
 #include "base/random.h"
 #include "base/settings.h"
+#include "model/sharing/probed_line.h"
 #include "model/sharing/survival.h"
 #include "runtime/objects/objects.h"
 #include "runtime/session/notes.h"
 #include "runtime/session/session.h"
+#include "runtime/unwind/peek.h"
 
 enum {
-    WORDS_PER_LINE = MT_LINE_BYTES / MT_WATCHED_BYTES,
+    /* A probe waits from 20 ms, a few ticks, to 5 s for its owner to come back. */
     SHORTEST_WAIT_NS = 20000000,
     LONGEST_WAIT_FACTOR = 256,
-    TRAP_NS = 25000,
+    TRAP_NS = 25000, /* a trap and its signal in a virtual machine, which we cannot time */
 };
+/* Of MEMTRACE_OVERHEAD, for the process as a whole. */
 static const double BUDGET_SHARE = 0.2;
 
 static struct mt_lock lock;     /* over the probe and every thread's watchpoints */
@@ -25,8 +28,10 @@ static uint64_t random_state;
 static struct {
     struct mt_thread *owner; /* NULL if there is none */
     mt_place place, writers[MT_PROBED_WORDS];
-    uintptr_t words[MT_PROBED_WORDS];
-    bool uses_both; /* the owner's visit touched the second word too */
+    uintptr_t address; /* of the cache line */
+    struct mt_probed_line line;
+    uint64_t contents[MT_LINE_WORDS]; /* when the probe began */
+    bool has_contents;
     uint64_t began_ns, cost_ns;
 } probe;
 
@@ -55,34 +60,41 @@ static void end_probe(bool written[static MT_PROBED_WORDS])
     due_ns = probe.began_ns + (uint64_t)((double)cost_ns / share);
 }
 
-static void record(struct mt_thread *thread, enum mt_fate fate, uint64_t until_ns,
-                   struct mt_parties parties)
+static void record(struct mt_thread *thread, uint64_t until_ns, struct mt_outcomes outcome)
 {
-    mt_tally_probe(&prober_of(thread)->tally,
-                   &(struct mt_outcomes){probe.place, fate,
-                                         mt_survival_bin(until_ns - probe.began_ns), parties, 1});
+    outcome.place = probe.place;
+    outcome.bin = mt_survival_bin(until_ns - probe.began_ns);
+    outcome.count = 1;
+    mt_tally_probe(&prober_of(thread)->tally, &outcome);
 }
 
 static void give_up(struct mt_thread *thread)
 {
-    record(thread, MT_FATE_GIVEN_UP, mt_clock_ns(), (struct mt_parties){0});
+    record(thread, mt_clock_ns(), (struct mt_outcomes){.fate = MT_FATE_GIVEN_UP});
     end_probe((bool[MT_PROBED_WORDS]){0});
 }
 
-/* The second word is one that the visit left alone, if there is any. */
-static void choose_words(const struct mt_visit *visit)
+/* The address that each thread's watchpoint `index` is on. */
+static uintptr_t watched_address(size_t index)
 {
-    size_t own = visit->address % MT_LINE_BYTES / MT_WATCHED_BYTES, others[WORDS_PER_LINE];
-    size_t count = 0;
-    for (size_t word = 0; word < WORDS_PER_LINE; word++)
-        if (!(visit->touched >> word * MT_WATCHED_BYTES & 0xff))
-            others[count++] = word;
-    size_t other = count ? others[mt_random(&random_state) % count]
-                         : (own + WORDS_PER_LINE / 2) % WORDS_PER_LINE;
-    uintptr_t line = visit->address - visit->address % MT_LINE_BYTES;
-    probe.words[0] = line + own * MT_WATCHED_BYTES;
-    probe.words[1] = line + other * MT_WATCHED_BYTES;
-    probe.uses_both = !count;
+    return probe.address +
+           (uintptr_t)(index ? probe.line.other : probe.line.own) * MT_WATCHED_BYTES;
+}
+
+/* The kernel makes the copy, so it cannot fault, and sets off no watchpoint. */
+static bool read_line(const struct mt_thread *thread, uint64_t contents[static MT_LINE_WORDS])
+{
+    static struct mt_peek peek;
+    mt_peek_begin(&peek, thread->tid);
+    return mt_peek(&peek, probe.address, contents, MT_LINE_BYTES);
+}
+
+static double false_sharing_weight(const struct mt_thread *thread)
+{
+    uint64_t contents[MT_LINE_WORDS];
+    if (!probe.has_contents || !read_line(thread, contents))
+        return 1;
+    return mt_probed_line_weight(&probe.line, probe.contents, contents);
 }
 
 static void close_points(struct mt_prober *prober)
@@ -98,7 +110,7 @@ static int arm_thread(struct mt_prober *prober, int tid, enum mt_watch_kind kind
         close_points(prober);
     prober->tid = tid;
     for (size_t i = 0; tid && !error && i < MT_PROBED_WORDS; i++)
-        error = mt_watchpoint_arm(&prober->points[i], tid, probe.words[i], kind);
+        error = mt_watchpoint_arm(&prober->points[i], tid, watched_address(i), kind);
     return error;
 }
 
@@ -122,11 +134,13 @@ static int begin(struct mt_thread *thread, const struct mt_visit *visit, bool re
 {
     probe = (__typeof__(probe)){.place = visit->place, .began_ns = mt_clock_ns()};
     if (returned) {
-        record(thread, MT_FATE_OWN, probe.began_ns, (struct mt_parties){0});
+        record(thread, probe.began_ns, (struct mt_outcomes){.fate = MT_FATE_OWN});
         return 0;
     }
     probe.owner = thread;
-    choose_words(visit);
+    probe.address = visit->address - visit->address % MT_LINE_BYTES;
+    probe.line = mt_probed_line_choose(visit, &random_state);
+    probe.has_contents = probe.line.untouched && read_line(thread, probe.contents);
     int error = arm_threads();
     probe.cost_ns = mt_clock_ns() - probe.began_ns;
     due_ns = probe.began_ns + choose_wait();
@@ -159,13 +173,17 @@ static void owner_returned(struct mt_thread *thread, size_t word, mt_place place
     size_t culprit = written[word] ? word : !word;
     struct mt_parties parties = {.victim = place,
                                  .writer = probe.writers[culprit],
-                                 .is_false = !written[word] && !probe.uses_both && word == 0};
+                                 .is_false = !written[word] && probe.line.untouched && word == 0};
     if (!written[culprit] || (parties.is_false && !mt_settings.invalidation_by_line)) {
-        record(thread, MT_FATE_OWN, now_ns, (struct mt_parties){0});
+        record(thread, now_ns, (struct mt_outcomes){.fate = MT_FATE_OWN});
         return;
     }
-    parties.object = mt_object_find(thread, probe.words[word]).object;
-    record(thread, MT_FATE_FOREIGN, now_ns, parties);
+    parties.object = mt_object_find(thread, watched_address(word)).object;
+    record(
+        thread, now_ns,
+        (struct mt_outcomes){.fate = MT_FATE_FOREIGN,
+                             .parties = parties,
+                             .invalidations = parties.is_false ? false_sharing_weight(thread) : 1});
 }
 
 static void trapped(struct mt_thread *thread, size_t word, uintptr_t pc)

@@ -1,17 +1,18 @@
-/* MEMTRACE_SHARING (docs/user/sharing.md). Each thread's windows feed three methods: the directory,
- * for lines that threads use at the same time; probes, for lines that pass between them more
- * slowly; and the merged stream, for reuse in a cache that they share. */
+/* MEMTRACE_SHARING (docs/internals/sharing.md). Each thread's windows feed three methods: the
+ * directory, for lines that threads use at the same time; probes, for lines that pass between them
+ * more slowly; and the merged stream, for reuse in a cache that they share. */
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/format.h"
 #include "base/pages.h"
 #include "base/settings.h"
-#include "model/sharing/coverage.h"
 #include "model/sharing/directory.h"
 #include "model/sharing/merged.h"
 #include "runtime/objects/objects.h"
 #include "runtime/session/notes.h"
 #include "runtime/session/session.h"
+#include "sampling/sharing/coverage.h"
+#include "sampling/sharing/export.h"
 #include "sampling/sharing/probe.h"
 
 #include <sched.h>
@@ -23,7 +24,7 @@ struct sharer {
     struct mt_merged_source source;
     struct mt_coverage coverage;
     bool joined;
-    bool wants_stretch; /* a window gives one, at its start; the exact mode gives all */
+    bool wants_stretch; /* only a window's first stretch is posted, but all in the exact mode */
     unsigned generation;
     uint64_t random;
     struct mt_stretch stretch;
@@ -141,7 +142,9 @@ static void accesses(struct mt_thread *thread, const struct mt_accesses *batch)
         add_to_stretches(thread, sharer, batch);
     if (!mt_settings.shared_caches || (sharers < 2 && !merged.exact))
         return;
-    mt_merged_add(&merged, &sharer->source, batch, &sharer->prober.tally);
+    struct mt_merged_batch accesses = {batch->entries, batch->count, batch->sites,
+                                       batch->position == 0};
+    mt_merged_add(&merged, &sharer->source, &accesses, &sharer->prober.tally);
     if (!merged.exact)
         mt_coverage_advance(&sharer->coverage, sharer->source.counted);
 }
@@ -219,8 +222,8 @@ static void summarise(struct mt_profile *profile)
         squares += (double)sharer->prober.tally.accesses * (double)sharer->prober.tally.accesses;
     }
     if (sharers > 1)
-        mt_tally_estimate(&sum, profile);
-    /* This many equally busy threads would spread their accesses as evenly. */
+        mt_sharing_export(&sum, profile);
+    /* Threads that made unequal numbers of accesses count as fewer equally busy ones. */
     if (sum.accesses && mt_settings.shared_caches)
         add_tenant(profile, (double)sum.accesses * (double)sum.accesses / squares);
     mt_note_add(profile, sum.dropped, "some sharing is missing: a thread's table was full");

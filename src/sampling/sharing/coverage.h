@@ -1,8 +1,8 @@
 /* How much of what all threads did during the merged stream's windows was traced. A thread that
  * runs untraced meanwhile is missing from the stream, whose distances are then too short.
  * Signal-safe. */
-#ifndef MT_MODEL_SHARING_COVERAGE_H
-#define MT_MODEL_SHARING_COVERAGE_H
+#ifndef MT_SAMPLING_SHARING_COVERAGE_H
+#define MT_SAMPLING_SHARING_COVERAGE_H
 
 #include "model/sharing/tally.h"
 

@@ -1,4 +1,4 @@
-#include "model/sharing/coverage.h"
+#include "sampling/sharing/coverage.h"
 
 #include "base/clock.h"
 
