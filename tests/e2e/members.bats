@@ -17,7 +17,7 @@ touched() {
         [[ $(touched) == $'id particle id\nkey_next node key_next\nsum bin_t sum\nx_vx_mass particle x_vx_mass' ]]
     done
     memtrace report --section objects . | tr -s ' \n' ' ' |
-        grep -E 'x_vx_mass touches 20 of the 56 bytes of each particle in members.c:[0-9]+: x, vx and mass\.'
+        grep -E 'x_vx_mass touches 20 of the 56 bytes of each particle in members.c:[0-9]+ from members.c:[0-9]+: x, vx and mass\.'
 }
 
 @test "so they are in C++ and Fortran" {
