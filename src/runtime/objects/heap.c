@@ -6,6 +6,7 @@
 #include "base/settings.h"
 #include "runtime/objects/origin.h"
 #include "runtime/objects/usage.h"
+#include "runtime/session/sanitizers.h"
 #include "runtime/session/state.h"
 
 #include <errno.h>
@@ -87,7 +88,8 @@ __attribute__((constructor(102))) static void configure_early(void)
 
 static bool is_active(void)
 {
-    return mt_heap_is_followed() && (configured || mt_flavour == MT_FLAVOUR_memtrace);
+    return mt_heap_is_followed() && (configured || mt_flavour == MT_FLAVOUR_memtrace) &&
+           !mt_sanitizer_forbids_calls();
 }
 
 /* The depth of the stack tells apart most callers of one operator new. For blocks that are sampled
