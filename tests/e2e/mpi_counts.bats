@@ -61,7 +61,7 @@ BINDINGS=${FORTRAN_BINDINGS-MPIF_H USE_MPI USE_MPI_F08}
     [[ $BINDINGS ]] || skip 'this MPI has no Fortran bindings'
     for binding in $BINDINGS; do
         enter "$binding"
-        profile 2 "$(build mpi/bindings.F90 -w -D$binding)"
+        profile 2 "$(build mpi/bindings.F90 -w -D"$binding")"
         matches_expectations
         report_holds 'all(.mpi_sites[]; .file | endswith("bindings.F90"))'
     done

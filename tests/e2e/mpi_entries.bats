@@ -57,7 +57,7 @@ other_library() {
     needs FORTRAN
     [[ ${FORTRAN_BINDINGS-all} ]] || skip 'this MPI has no Fortran bindings'
     $MPICC -c -DSTART=start "$ENTRIES/work.c"
-    $MPIFC -w -Wl,--as-needed work.o "$ENTRIES/mixed.f90" "${LINKING[@]}" -lmemtrace -o mixed
+    ${MPIFC:?} -w -Wl,--as-needed work.o "$ENTRIES/mixed.f90" "${LINKING[@]}" -lmemtrace -o mixed
     [[ $(launch 2 ./mixed | xargs) == 'total 2 total 2' ]]
     report_holds 'all(.ranks[].mpi; .MPI_Allreduce.bytes == 4 and .MPI_Barrier.calls == 5)'
 }
@@ -101,7 +101,7 @@ other_library() {
     # shellcheck disable=SC2154
     [[ ${#stderr_lines[@]} == 1 && $stderr == *'libother.so is not an MPI that memtrace knows'* ]]
     report_holds '.complete and (.ranks | length == 2) and .mpi_routines == [] and
-        any(.functions[]; .name == "compute") and any(.notes[]; .text | contains("not counted"))'
+        any(.functions[]; .name == "compute") and any(.notes[]; .text | contains("libother.so"))'
 }
 
 @test "stubs in front of a real MPI get their own calls" {
@@ -118,8 +118,8 @@ other_library() {
 }
 
 @test "a program that uses only MPI sessions is one job" {
-    if ! program=$(build mpi/entries/sessions.c -Werror=implicit-function-declaration 2>/dev/null); then
-        MPICC=mpicc.mpich MPIRUN=mpirun.mpich # Open MPI 4 has no sessions
+    if ! program=$(build mpi/entries/sessions.c 2>/dev/null); then
+        export MPICC=mpicc.mpich MPIRUN=mpirun.mpich # Open MPI 4 has no sessions
         program=$(build mpi/entries/sessions.c)
     fi
     profile 2 "$program"

@@ -1,5 +1,7 @@
 #include "mpi/abi/loaded.h"
 
+#include "base/lock.h"
+
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -224,31 +226,40 @@ bool mt_loaded_mentions_pmpi(const struct mt_loaded *object)
     return false;
 }
 
-static void rebind(const struct mt_loaded *object, uintptr_t at, const char *name,
-                   mt_import_choice *choose)
+enum protection { READ_ONLY, SEALED, WRITABLE };
+
+/* A page is sealed if the loader made it read-only once it had filled it in. */
+static enum protection protection_of(const struct mt_loaded *object, uintptr_t page, uintptr_t size)
 {
-    uintptr_t size = (uintptr_t)getpagesize(), page = at / size * size;
     bool writable = false, sealed = false;
     for (size_t i = 0; i < object->segment_count; i++) {
         const ElfW(Phdr) *segment = &object->segments[i];
         uintptr_t start = object->base + segment->p_vaddr, end = start + segment->p_memsz;
-        if (segment->p_type == PT_LOAD && at >= start && at + sizeof(void *) <= end)
+        if (segment->p_type == PT_LOAD && page + size > start && page < end)
             writable = segment->p_flags & PF_W;
-        /* The loader made this segment read-only, up to the last page that it fills. */
-        if (segment->p_type == PT_GNU_RELRO)
-            sealed = page >= start / size * size && page < end / size * size;
+        if (segment->p_type == PT_GNU_RELRO) /* the loader rounds both ends down */
+            sealed = page + size > start && page + size <= end;
     }
-    if (!writable || at % sizeof(void *))
+    return !writable ? READ_ONLY : sealed ? SEALED : WRITABLE;
+}
+
+/* This makes the system call itself, since our own mprotect would take it for a change of code. The
+ * lock keeps one thread from sealing a page to which another is about to write. */
+static void overwrite(const struct mt_loaded *object, void *volatile *word, void *address)
+{
+    static struct mt_lock lock;
+    uintptr_t size = (uintptr_t)getpagesize(), page = (uintptr_t)word / size * size;
+    enum protection protection = protection_of(object, page, size);
+    if (protection == WRITABLE)
+        *word = address;
+    if (protection != SEALED)
         return;
-    void *volatile *word = (void *volatile *)at;
-    void *address = choose(object, name, *word);
-    /* The system call itself, since our own mprotect would take this for a change of code. */
-    if (address == *word ||
-        (sealed && syscall(SYS_mprotect, page, size, PROT_READ | PROT_WRITE) != 0))
-        return;
-    *word = address;
-    if (sealed)
+    mt_lock(&lock);
+    if (syscall(SYS_mprotect, page, size, PROT_READ | PROT_WRITE) == 0) {
+        *word = address;
         syscall(SYS_mprotect, page, size, PROT_READ);
+    }
+    mt_unlock(&lock);
 }
 
 static bool is_own_function(const struct mt_loaded *object, size_t index)
@@ -257,31 +268,36 @@ static bool is_own_function(const struct mt_loaded *object, size_t index)
     return symbol->st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC;
 }
 
-/* Takes the imports for which `test` is true or, without a test, the object's own functions. */
-static void rebind_all(const struct mt_loaded *object, mt_import_test *test, const void *argument,
-                       mt_import_choice *choose)
+/* Takes the imports of which `test` is true or, without a test, the object's own functions. */
+static void rebind_all(const struct mt_loaded *object, mt_import_test *test,
+                       mt_binding_choice *choose, const void *argument)
 {
     for (size_t table = 0; table < MT_LENGTH(object->relocations); table++) {
         for (size_t i = 0; i < object->relocation_count[table]; i++) {
             const ElfW(Rela) *relocation = &object->relocations[table][i];
             size_t index = ELF64_R_SYM(relocation->r_info);
-            if (index && !relocation->r_addend &&
-                (test ? is_import_that(object, index, test, argument)
-                      : is_own_function(object, index)))
-                rebind(object, object->base + relocation->r_offset, name_at(object, index), choose);
+            if (!index || relocation->r_addend || relocation->r_offset % sizeof(void *) ||
+                !(test ? is_import_that(object, index, test, argument)
+                       : is_own_function(object, index)))
+                continue;
+            void *volatile *word = (void *volatile *)(object->base + relocation->r_offset);
+            void *bound = *word, *address = choose(name_at(object, index), bound, argument);
+            if (address != bound)
+                overwrite(object, word, address);
         }
     }
 }
 
-void mt_loaded_rebind(const struct mt_loaded *object, mt_import_test *test, const void *argument,
-                      mt_import_choice *choose)
+void mt_loaded_rebind(const struct mt_loaded *object, mt_import_test *test,
+                      mt_binding_choice *choose, const void *argument)
 {
     /* The imports are far fewer than the relocations, and most objects have none that matter. */
     if (mt_loaded_any_import(object, test, argument))
-        rebind_all(object, test, argument, choose);
+        rebind_all(object, test, choose, argument);
 }
 
-void mt_loaded_rebind_own(const struct mt_loaded *object, mt_import_choice *choose)
+void mt_loaded_rebind_own(const struct mt_loaded *object, mt_binding_choice *choose,
+                          const void *argument)
 {
-    rebind_all(object, NULL, NULL, choose);
+    rebind_all(object, NULL, choose, argument);
 }

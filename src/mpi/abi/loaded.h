@@ -48,13 +48,16 @@ bool mt_loaded_imports(const struct mt_loaded *object, const char *name);
 /* Whether the object defines or uses a name of MPI's profiling interface, in C or Fortran. */
 bool mt_loaded_mentions_pmpi(const struct mt_loaded *object);
 
-/* Binds each import for which `test` is true to what `choose` returns, given its present address.
- * Two threads must not do this to one object at once. */
-typedef void *mt_import_choice(const struct mt_loaded *object, const char *name, void *bound);
-void mt_loaded_rebind(const struct mt_loaded *object, mt_import_test *test, const void *argument,
-                      mt_import_choice *choose);
+/* Returns the address that a reference to `name`, which is now `bound`, should have. */
+typedef void *mt_binding_choice(const char *name, void *bound, const void *argument);
+
+/* Overwrites what the loader bound, for each import of which `test` is true. Both functions are
+ * given `argument`. */
+void mt_loaded_rebind(const struct mt_loaded *object, mt_import_test *test,
+                      mt_binding_choice *choose, const void *argument);
 
 /* The same for each function that the object defines itself, but reaches through the loader. */
-void mt_loaded_rebind_own(const struct mt_loaded *object, mt_import_choice *choose);
+void mt_loaded_rebind_own(const struct mt_loaded *object, mt_binding_choice *choose,
+                          const void *argument);
 
 #endif

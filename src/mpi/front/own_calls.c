@@ -5,7 +5,7 @@
 
 #include <stdatomic.h>
 
-static void *past_our_stub(const struct mt_loaded *mpi, const char *name, void *bound)
+static void *past_our_stub(const char *name, void *bound, const void *mpi)
 {
     struct mt_loaded first;
     if (mt_mpi_entry_named(name) < 0 || !mt_loaded_first(name, &first) ||
@@ -19,5 +19,5 @@ void mt_mpi_release_own_calls(const struct mt_loaded *library)
 {
     static atomic_flag done = ATOMIC_FLAG_INIT;
     if (!atomic_flag_test_and_set(&done))
-        mt_loaded_rebind_own(library, past_our_stub);
+        mt_loaded_rebind_own(library, past_our_stub, library);
 }

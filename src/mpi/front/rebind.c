@@ -17,7 +17,7 @@ static bool is_passed_on(const char *name, bool weak, const void *tool)
     return wrapper && wrapper != mt_mpi_stub((unsigned)entry);
 }
 
-static void *stub_behind_tool(const struct mt_loaded *tool, const char *name, void *bound)
+static void *stub_behind_tool(const char *name, void *bound, const void *tool)
 {
     (void)tool, (void)bound;
     unsigned entry = (unsigned)mt_mpi_entry_named(name + 1);
@@ -33,9 +33,9 @@ static bool goes_straight_to_mpi(const char *name, bool weak, const void *unused
            mt_mpi_owns(&definer);
 }
 
-static void *stub(const struct mt_loaded *object, const char *name, void *bound)
+static void *stub(const char *name, void *bound, const void *unused)
 {
-    (void)object, (void)bound;
+    (void)bound, (void)unused;
     return mt_mpi_stub((unsigned)mt_mpi_entry_named(name));
 }
 
@@ -50,9 +50,9 @@ static bool rebind(const struct mt_loaded *object, void *state)
     if (mt_mpi_owns(object))
         return false;
     if (object->order <= position->own_order)
-        mt_loaded_rebind(object, is_passed_on, object, stub_behind_tool);
+        mt_loaded_rebind(object, is_passed_on, stub_behind_tool, object);
     if (position->bypassed)
-        mt_loaded_rebind(object, goes_straight_to_mpi, NULL, stub);
+        mt_loaded_rebind(object, goes_straight_to_mpi, stub, NULL);
     return false;
 }
 

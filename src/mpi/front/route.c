@@ -16,6 +16,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /* Whether the definition takes the arguments of an MPI that we know. A library of stubs, as in
@@ -80,6 +81,34 @@ static void remember(unsigned entry, const void *return_address, void *target)
         ;
 }
 
+struct shortcut {
+    const char *name;
+    void *target;
+};
+
+static bool is_on_shortcut(const char *name, bool weak, const void *shortcut)
+{
+    (void)weak;
+    return strcmp(name, ((const struct shortcut *)shortcut)->name) == 0;
+}
+
+static void *take_shortcut(const char *name, void *bound, const void *shortcut)
+{
+    (void)name;
+    struct mt_loaded definer;
+    bool ours = mt_loaded_at(bound, &definer) && mt_mpi_is_memtrace(&definer);
+    return ours ? ((const struct shortcut *)shortcut)->target : bound;
+}
+
+/* Binds the caller straight to its target, so that a late MPI costs no more than another. A Fortran
+ * wrapper cannot be reached that way, since it needs the stub to say which entry was called. */
+static void shorten(unsigned entry, const struct mt_loaded *caller, void *target)
+{
+    if (target != (void *)mt_mpi_enter_fortran)
+        mt_loaded_rebind(caller, is_on_shortcut, take_shortcut,
+                         &(struct shortcut){mt_mpi_entry_name(entry), target});
+}
+
 static bool imports(const struct mt_loaded *object, void *name)
 {
     return mt_loaded_imports(object, name) && !mt_mpi_owns(object);
@@ -140,6 +169,8 @@ static void *decide(unsigned entry, const void *return_address)
         mt_mpi_targets[entry] = target;
     else
         remember(entry, return_address, target);
+    if (!next.for_all && caller)
+        shorten(entry, caller, target);
     if (target == next.address && mt_copy_is_first())
         mt_mpi_passing_through(entry, &next.object);
     return target;

@@ -91,7 +91,7 @@ void mt_mpi_session_opened(const struct mt_mpi_call *call, const void *session)
 static bool make_world(void)
 {
     MPI_Group all;
-    MPI_Comm world;
+    MPI_Comm world = MPI_COMM_NULL;
     if (PMPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, &own) != MPI_SUCCESS)
         return false;
     if (PMPI_Group_from_session_pset(own, ALL_RANKS, &all) == MPI_SUCCESS) {

@@ -12,23 +12,19 @@ static bool is_weak_and_missing(const char *name, bool weak, const void *unused)
     return weak && mt_mpi_entry_named(name) >= 0 && !mt_mpi_next_definition(name, NULL).address;
 }
 
-static void *null_if_ours(const struct mt_loaded *object, const char *name, void *bound)
+static void *null_if_ours(const char *name, void *bound, const void *unused)
 {
-    (void)object, (void)name;
+    (void)name, (void)unused;
     struct mt_loaded definer;
     return mt_loaded_at(bound, &definer) && mt_mpi_is_memtrace(&definer) ? NULL : bound;
 }
 
 void mt_mpi_clear_weak_references(const struct mt_loaded *object)
 {
-    static atomic_flag busy = ATOMIC_FLAG_INIT;
-    static uintptr_t latest;
-    if (atomic_flag_test_and_set(&busy))
-        return;
+    static _Atomic uintptr_t latest;
     if (latest != object->low)
-        mt_loaded_rebind(object, is_weak_and_missing, NULL, null_if_ours);
+        mt_loaded_rebind(object, is_weak_and_missing, null_if_ours, NULL);
     latest = object->low;
-    atomic_flag_clear(&busy);
 }
 
 static bool clear(const struct mt_loaded *object, void *unused)

@@ -62,7 +62,8 @@ def profiling_functions(routines: List[Routine]) -> List[str]:
     functions = []
     for number, routine in enumerate(routines):
         parameters = routine.parameters
-        if routine.variadic or not known.issuperset([routine.result, *(p.base for p in parameters)]) \
+        types = [routine.result, *(p.base for p in parameters)]
+        if routine.variadic or not known.issuperset(types) \
                 or any(p.base in NARROW | {"MPI_Status"} and p.dimensions for p in parameters):
             continue
         declared = ", ".join(f"{p.type} a{i}{p.dimensions}" for i, p in enumerate(parameters))
@@ -110,8 +111,8 @@ def mpi_library(compiler: str) -> str:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "probe.c").write_text(
             "int PMPI_Finalize(void);\nint main(void) { return PMPI_Finalize(); }\n")
-        listing = subprocess.run(f"{compiler} probe.c -o probe && ldd probe", shell=True, cwd=folder,
-                                 stdout=subprocess.PIPE, stderr=subprocess.DEVNULL,
+        listing = subprocess.run(f"{compiler} probe.c -o probe && ldd probe", shell=True,
+                                 cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL,
                                  universal_newlines=True).stdout
     found = re.search(r"=> (/.*/libmpi[^/]*) \(0x", listing)
     return found[1] if found else ""

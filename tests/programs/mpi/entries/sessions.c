@@ -3,6 +3,8 @@
 #include <mpi.h>
 #include <string.h>
 
+#if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5 /* or else it does not link */
+
 static void use_session(const char *set)
 {
     MPI_Session session;
@@ -38,3 +40,5 @@ int main(int argc, char **argv)
     use_session("mpi://WORLD");
     return MPI_Session_finalize(&outer);
 }
+
+#endif
