@@ -1,10 +1,11 @@
-/* The event trace as a timeline, in the JSON trace format that ui.perfetto.dev opens. Each rank is
- * a process. Events name no thread, so calls that overlap are dealt to further tracks. */
+/* The job's timeline and its event trace, in the JSON trace format that ui.perfetto.dev opens. Each
+ * rank is a process. Events name no thread, so calls that overlap are dealt to further tracks. */
 #include "base/file.h"
 #include "base/pages.h"
 #include "profile/events.h"
 #include "tools/cli/cli.h"
 #include "tools/cli/quote.h"
+#include "tools/time/tracks.h"
 #include "tools/view/spot.h"
 
 #include <errno.h>
@@ -184,12 +185,14 @@ static void put_event(struct timeline *timeline, const struct mt_event *event)
 
 static void put_timeline(struct timeline *timeline, const struct trace *traces, size_t count)
 {
-    const char *separator = "";
-    timeline->origin_s = INFINITY;
+    timeline->origin_s = timeline->view ? mt_timeline_start_s(timeline->view) : INFINITY;
     for (const struct trace *trace = traces; trace < traces + count; trace++)
         for (size_t i = 0; i < trace->count; i++)
             timeline->origin_s = fmin(timeline->origin_s, event_at(trace, i).begin_s);
     fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n", timeline->stream);
+    bool has_tracks = timeline->view &&
+                      mt_put_timeline_tracks(timeline->stream, timeline->view, timeline->origin_s);
+    const char *separator = has_tracks ? ",\n" : "";
     for (const struct trace *trace = traces; trace < traces + count; trace++)
         for (size_t i = 0; i < trace->count; i++) {
             struct mt_event event = event_at(trace, i);
@@ -229,7 +232,11 @@ static void find_traces(struct mt_buffer *traces, const char *folder,
         return;
     MT_EACH_ROW(rank, profile, rank)
         add_trace(traces, mt_sprintf("%s/%s.%" PRIu64 ".trc", folder, job, rank->rank));
-    if (!traces->size)
+    if (!traces->size && MT_ROW_COUNT(profile, time_slice))
+        mt_remark("job %s has no event trace, so its single MPI calls are missing; "
+                  "TRACE_ALL_EVENTS=yes records them",
+                  job);
+    else if (!traces->size)
         mt_fail("job %s has no event trace; run it with TRACE_ALL_EVENTS=yes", job);
 }
 
@@ -281,4 +288,4 @@ static int export(const char *input, const char *output, const char *search_path
     return MT_EXIT_OK;
 }
 
-MT_EXPORTER(perfetto) = {"perfetto", "the MPI event trace, or any J.trc, as a timeline", export};
+MT_EXPORTER(perfetto) = {"perfetto", "the timeline, regions and MPI events, or any J.trc", export};

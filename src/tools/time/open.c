@@ -230,6 +230,7 @@ void mt_time_summary_free(struct mt_time_summary *time)
     free(time->regions);
     free(time->timeline.items);
     free(time->slice_functions.items);
+    free(time->slice_regions.items);
     free(time->losses.items);
     free(time);
 }

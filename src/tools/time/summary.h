@@ -21,12 +21,20 @@ struct mt_time_slice {
     const char *function, *region; /* those with the most time; NULL if there is none */
     double rss_bytes;              /* the mean over ranks; NAN if unknown */
     double max_rss_bytes;          /* of the largest rank */
+    size_t sampled_in; /* the slice whose samples gave the names: this one, or one just after it */
 };
 
 /* The time that the threads of all ranks spent at the user's lines of one function in one slice. */
 struct mt_slice_function {
     uint64_t slice; /* its index in the timeline */
     const char *function;
+    double seconds;
+};
+
+/* The same for a region. There is none for a region that no sample of the slice fell in. */
+struct mt_slice_region {
+    uint64_t slice;
+    const struct mt_entry *region;
     double seconds;
 };
 
@@ -62,6 +70,7 @@ struct mt_time_summary {
     struct mt_division *regions; /* by the `index` of the view's regions; means over their ranks */
     MT_LIST(struct mt_time_slice) timeline;
     MT_LIST(struct mt_slice_function) slice_functions; /* by slice, then the most time first */
+    MT_LIST(struct mt_slice_region) slice_regions;     /* by slice */
     MT_LIST(struct mt_loss) losses;                    /* the most seconds first */
     size_t rank_count;                                 /* of those that have a division */
     double team;                   /* the mean number of threads that share a rank's work */

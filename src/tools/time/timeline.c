@@ -24,12 +24,6 @@ struct frame_function {
     uint64_t looked_up;
 };
 
-struct slice_region {
-    uint64_t slice;
-    const struct mt_entry *region;
-    double seconds;
-};
-
 static void add_slices(const struct mt_profile *profile, const struct mt_slicing *slicing,
                        struct slice_sums *sums)
 {
@@ -63,6 +57,12 @@ static int by_slice_and_time(const void *left, const void *right)
     return order ? order : strcmp(a->function, b->function);
 }
 
+static int by_slice(const void *left, const void *right)
+{
+    return MT_COMPARE(((const struct mt_slice_region *)left)->slice,
+                      ((const struct mt_slice_region *)right)->slice);
+}
+
 static void add_samples(const struct mt_summary *summary, const struct mt_slicing *slicing,
                         struct slice_sums *sums, struct mt_table *in_regions)
 {
@@ -79,8 +79,8 @@ static void add_samples(const struct mt_summary *summary, const struct mt_slicin
         sums[slice].sampled_s += row->seconds;
         struct mt_entry *const *regions = mt_view_regions(summary->view, row->context, &count);
         for (size_t i = 0; i < count; i++) {
-            struct slice_region *sum =
-                mt_checked(mt_table_get(in_regions, &(struct slice_region){slice, regions[i], 0}));
+            struct mt_slice_region *sum = mt_checked(
+                mt_table_get(in_regions, &(struct mt_slice_region){slice, regions[i], 0}));
             sum->seconds += row->seconds;
         }
     }
@@ -98,10 +98,10 @@ static double run_time_of(const struct mt_entry *region)
 static void choose_regions(struct mt_time_summary *time, const struct slice_sums *sums,
                            const struct mt_table *in_regions)
 {
-    struct slice_region *best = mt_allocate(time->timeline.count, sizeof *best);
+    struct mt_slice_region *best = mt_allocate(time->timeline.count, sizeof *best);
     for (size_t i = 0; i < in_regions->count; i++) {
-        const struct slice_region *next = mt_table_at(in_regions, i);
-        struct slice_region *chosen = &best[next->slice];
+        const struct mt_slice_region *next = mt_table_at(in_regions, i);
+        struct mt_slice_region *chosen = &best[next->slice];
         double half_s = sums[next->slice].sampled_s / 2;
         bool both_fill_it = chosen->region && chosen->seconds > half_s && next->seconds > half_s;
         if (both_fill_it ? run_time_of(next->region) < run_time_of(chosen->region)
@@ -121,10 +121,12 @@ static void fill_gaps(struct mt_time_summary *time, const struct slice_sums *sum
     const struct mt_time_slice *sampled = NULL;
     for (size_t i = time->timeline.count; i-- > 0;) {
         struct mt_time_slice *slice = &time->timeline.items[i];
+        slice->sampled_in = i;
         if (sums[i].sampled_s > 0) {
             sampled = slice;
         } else if (sampled && sampled->start_s - slice->start_s < LONGEST_GAP_S &&
                    slice->time.total_s > 0) {
+            slice->sampled_in = sampled->sampled_in;
             slice->function = sampled->function;
             slice->region = sampled->region;
         }
@@ -150,7 +152,7 @@ void mt_sum_timeline(const struct mt_summary *summary)
     if (!slicing.count)
         return;
     struct slice_sums *sums = mt_allocate(slicing.count + 1, sizeof *sums);
-    struct mt_table in_regions = MT_TABLE_OF(struct slice_region, seconds, 0);
+    struct mt_table in_regions = MT_TABLE_OF(struct mt_slice_region, seconds, 0);
     add_slices(summary->profile, &slicing, sums);
     add_samples(summary, &slicing, sums, &in_regions);
     time->timeline.count = slicing.count;
@@ -165,6 +167,6 @@ void mt_sum_timeline(const struct mt_summary *summary)
             time->slice_functions.items[i].function;
     choose_regions(time, sums, &in_regions);
     fill_gaps(time, sums);
-    mt_table_free(&in_regions);
+    MT_LIST_FROM(time->slice_regions, &in_regions, by_slice);
     free(sums);
 }
