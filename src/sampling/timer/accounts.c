@@ -14,8 +14,10 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-/* A reading takes about 4 microseconds, so these gaps keep each kind near 0.1% of the time. */
-enum { TICK_READING_GAP_NS = 5000000, REGION_READING_GAP_NS = 4000000 };
+/* With cold caches a reading takes up to 30 microseconds. A running thread takes one for each slice
+ * of the timeline, within these bounds. At the edges of regions, where they follow each other
+ * quickly and find the caches warm, they take a tenth of that. */
+enum { SHORTEST_GAP_NS = 50000000, LONGEST_GAP_NS = 200000000, REGION_READING_GAP_NS = 4000000 };
 enum { MOST_CONTEXTS = 4096 };
 
 struct context_time {
@@ -202,9 +204,11 @@ bool mt_accounts_are_open(void)
     return is_open && mt_session.running;
 }
 
-void mt_accounts_read(void)
+void mt_accounts_read(bool asleep)
 {
-    if (!is_open || job_time() - read_at_ns < TICK_READING_GAP_NS)
+    uint64_t slice_ns = accounts.slices.length_ns;
+    uint64_t gap_ns = MT_MIN(MT_MAX(slice_ns, (uint64_t)SHORTEST_GAP_NS), (uint64_t)LONGEST_GAP_NS);
+    if (!is_open || job_time() - read_at_ns < (asleep ? REGION_READING_GAP_NS : gap_ns))
         return;
     mt_lock(&lock);
     settle(mt_session.main_thread->context);

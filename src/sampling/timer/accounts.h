@@ -10,9 +10,9 @@
 void mt_accounts_open(void);
 bool mt_accounts_are_open(void);
 
-/* Takes a reading, unless there has just been one. The main thread must be the caller, or asleep:
+/* Takes a reading, unless there has been one lately. The main thread must be the caller, or asleep:
  * the kernel counts a wait for a CPU only once it is over. */
-void mt_accounts_read(void);
+void mt_accounts_read(bool asleep);
 
 /* A sample that stands for `ns` found the main thread in the kernel, blocked or preempted. */
 void mt_accounts_see(enum mt_time_part part, bool in_mpi, uint64_t ns);

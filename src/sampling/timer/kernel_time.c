@@ -105,7 +105,7 @@ static bool was_in_kernel(struct mt_thread *thread, const ucontext_t *context, u
     return true;
 }
 
-void mt_kernel_time_sample(struct mt_thread *thread, const ucontext_t *context, uint64_t ns)
+bool mt_kernel_time_sample(struct mt_thread *thread, const ucontext_t *context, uint64_t ns)
 {
     struct mt_sightings *seen = mt_sightings_of(thread);
     struct mt_time_sample sample = {.key = {.context = (uint16_t)mt_thread_context(thread),
@@ -113,7 +113,7 @@ void mt_kernel_time_sample(struct mt_thread *thread, const ucontext_t *context, 
                                             .is_main = thread == mt_session.main_thread},
                                     .seconds = 1e-9 * (double)ns};
     if (!seen || !(seen->in_kernel = was_in_kernel(thread, context, ns, &sample)))
-        return;
+        return false;
     bool in_mpi = mt_time_in_mpi(thread).inside;
     sample.key.path = mt_paths_take(thread, context);
     mt_sight_answer(thread, context, sample.key.path, MT_TIME_SYSTEM);
@@ -121,6 +121,7 @@ void mt_kernel_time_sample(struct mt_thread *thread, const ucontext_t *context, 
         mt_places_add(&sample);
     if (sample.key.is_main) {
         mt_accounts_see(MT_TIME_SYSTEM, in_mpi, ns);
-        mt_accounts_read();
+        mt_accounts_read(false);
     }
+    return true;
 }

@@ -17,7 +17,8 @@ struct mt_thread;
 void mt_kernel_time_prepare(void);
 bool mt_kernel_time_is_sampled(void);
 
-/* Takes the timer's signal, which stands for `ns` of the thread's CPU time. Signal-safe. */
-void mt_kernel_time_sample(struct mt_thread *thread, const ucontext_t *context, uint64_t ns);
+/* Takes the timer's signal, which stands for `ns` of the thread's CPU time. Returns whether the
+ * thread was in the kernel. Signal-safe. */
+bool mt_kernel_time_sample(struct mt_thread *thread, const ucontext_t *context, uint64_t ns);
 
 #endif

@@ -26,6 +26,8 @@ enum { AUTO, ALWAYS, NEVER }; /* the choices of MEMTRACE_OBSERVER */
 static _Atomic int started_in;   /* the process that has an observer in this session, or 0 */
 static _Atomic int observer_tid; /* 0 until it runs */
 static _Atomic uint32_t stopping;
+static _Atomic uint32_t news; /* changes when the observer is to wake early */
+static _Atomic bool resting;  /* it is skipping instants */
 static _Atomic uint64_t cost_ns;
 
 /* With a table of descriptors of its own, the observer can open files at any moment without taking
@@ -66,31 +68,64 @@ static void ask_to_wake_on_time(void)
     }
 }
 
-/* Returns false if the observer is to stop. */
-static bool sleep_until(uint64_t ns)
+static void wake(void)
 {
-    struct timespec until = {(time_t)(ns / 1000000000), (long)(ns % 1000000000)};
-    while (!stopping && mt_clock_ns() < ns)
-        syscall(SYS_futex, &stopping, FUTEX_WAIT_BITSET_PRIVATE, 0, &until, NULL,
-                FUTEX_BITSET_MATCH_ANY);
-    return !stopping;
+    news++;
+    syscall(SYS_futex, &news, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
 }
 
-/* Looks at each instant once the ticks that were on time have told their part. */
+/* Returns false if it was woken early. */
+static bool sleep_until(uint64_t ns, uint32_t news_before)
+{
+    struct timespec until = {(time_t)(ns / 1000000000), (long)(ns % 1000000000)};
+    while (news == news_before && mt_clock_ns() < ns)
+        syscall(SYS_futex, &news, FUTEX_WAIT_BITSET_PRIVATE, news_before, &until, NULL,
+                FUTEX_BITSET_MATCH_ANY);
+    return news == news_before;
+}
+
+/* The mean over about the last sixteen looks. */
+static void measure_cost(uint64_t instants)
+{
+    enum { MEMORY = 16 };
+    static uint64_t cpu_before_ns, recent_ns, recent_instants;
+    uint64_t cpu_ns = mt_cpu_clock_ns(observer_tid, MT_CPU_EXACT);
+    recent_ns += cpu_ns - MT_MIN(cpu_ns, cpu_before_ns) - recent_ns / MEMORY;
+    recent_instants += MEMORY * instants - recent_instants / MEMORY;
+    cpu_before_ns = cpu_ns;
+    cost_ns = MEMORY * recent_ns / recent_instants;
+}
+
+/* Looks at an instant once the ticks that were on time have told their part. Waking costs as much
+ * as a tick. So while the ticks tell everything, it looks only at one instant in eight. */
 static void observe_instants(void)
 {
-    enum { DELAY_NS = MT_ON_TIME_NS + 50000, LOOKS_PER_COST = 16 };
+    enum { DELAY_NS = MT_ON_TIME_NS + 50000, RESTING_STRIDE = 8, LOOKS_AFTER_ALERT = 8 };
     uint64_t epoch = mt_session.identity.epoch_ns, before = mt_clock_ns();
-    for (uint64_t looks = 1;; looks++) {
-        uint64_t instant = MT_ROUND_UP(mt_instant_next(mt_clock_ns() - epoch), mt_instants_used());
-        if (!sleep_until(epoch + mt_instant_time(instant) + DELAY_NS))
+    for (unsigned alert_for = LOOKS_AFTER_ALERT;;) {
+        uint32_t news_before = news;
+        if (stopping)
             return;
+        resting = !alert_for;
+        uint64_t instants = alert_for ? 1 : RESTING_STRIDE, stride = instants * mt_instants_used();
+        uint64_t instant = MT_ROUND_UP(mt_instant_next(mt_clock_ns() - epoch), stride);
+        if (!sleep_until(epoch + mt_instant_time(instant) + DELAY_NS, news_before)) {
+            alert_for = MT_MAX(alert_for, (unsigned)LOOKS_AFTER_ALERT);
+            before = mt_clock_ns();
+            continue;
+        }
         uint64_t now = mt_clock_ns();
-        mt_survey(instant, now - before);
+        unsigned wanted = mt_survey(instant, now - before);
+        alert_for = MT_MAX(alert_for - (alert_for > 0), wanted);
         before = now;
-        if (looks % LOOKS_PER_COST == 0)
-            cost_ns = mt_cpu_clock_ns(observer_tid, MT_CPU_EXACT) / looks;
+        measure_cost(instants);
     }
+}
+
+void mt_observer_alert(void)
+{
+    if (resting && atomic_exchange(&resting, false))
+        wake();
 }
 
 static void *observe(void *unused)
@@ -128,6 +163,7 @@ static void start_thread(void)
 void mt_observer_start(void)
 {
     started_in = 0;
+    resting = false;
     cost_ns = 0;
     if (mt_session.identity.uses_mpi || mt_settings.observer == ALWAYS || mt_threads->next)
         start_thread();
@@ -145,7 +181,7 @@ static void stop(void)
     enum { PAUSE_NS = 50000, MOST_PAUSES = 40000 };
     if (started_in != getpid() || atomic_exchange(&stopping, 1))
         return;
-    syscall(SYS_futex, &stopping, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
+    wake();
     for (int i = 0; i < MOST_PAUSES; i++) {
         if (observer_tid && syscall(SYS_tgkill, getpid(), observer_tid, 0) != 0)
             return;
@@ -157,6 +193,7 @@ static void thread_start(struct mt_thread *thread)
 {
     if (thread != mt_session.main_thread && mt_accounts_are_open() && mt_session.main_thread->tid)
         start_thread();
+    mt_observer_alert();
 }
 
 static void thread_stop(struct mt_thread *thread)

@@ -8,6 +8,9 @@
 /* Starts it, if the settings and the kind of program call for it. The accounts must be open. */
 void mt_observer_start(void);
 
+/* A tick has missed its instant, so the observer should look at the next ones. Signal-safe. */
+void mt_observer_alert(void);
+
 /* The CPU time that it takes at an instant, on average. Signal-safe. */
 uint64_t mt_observer_cost_ns(void);
 

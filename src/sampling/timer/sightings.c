@@ -138,7 +138,7 @@ void mt_sight_tick(struct mt_thread *thread, const ucontext_t *context, uint64_t
                                                    .is_main = is_main},
                                            .seconds = 1e-9 * (double)cpu_ns});
     if (is_main)
-        mt_accounts_read();
+        mt_accounts_read(false);
 }
 
 static bool on_signal(struct mt_thread *thread, const siginfo_t *info, ucontext_t *context)

@@ -170,9 +170,14 @@ static void book_sleep(struct watched *main, uint64_t instant, uint64_t ns)
     bool in_mpi = main->activity == IN_MPI, others_work = false;
     struct watched *cause = main->activity == AWAITING ? cause_of_wait(main, &others_work) : main;
     mt_path path = in_mpi ? 0 : sleeper_path(cause);
+    /* It had no tick at the instants that the observer skipped, so it was asleep at those too. */
+    struct mt_instant_state known;
+    uint64_t step = mt_instants_used(), skipped = ns / (step * mt_instants_schedule().period_ns);
     mt_sight_instant(main->thread, instant, path, MT_TIME_BLOCKED, in_mpi);
+    for (uint64_t at = instant; skipped-- > 1 && at >= step && !mt_instant_of(at -= step, &known);)
+        mt_sight_instant(main->thread, at, path, MT_TIME_BLOCKED, in_mpi);
     mt_accounts_see(MT_TIME_BLOCKED, in_mpi, ns);
-    mt_accounts_read();
+    mt_accounts_read(true);
     if (path)
         add_blocked(cause, others_work ? MT_SAMPLED_AWAITING_THREADS : MT_SAMPLED_BLOCKED,
                     main->context, 1e-9 * (double)ns);
@@ -296,8 +301,10 @@ static void forget(void)
         entry->cpu_ns = 0;
 }
 
-void mt_survey(uint64_t instant, uint64_t ns)
+unsigned mt_survey(uint64_t instant, uint64_t ns)
 {
+    /* A program that has slept is likely to sleep again within a few seconds. */
+    enum { LOOKS_AFTER_SLEEP = 256, LOOKS_AFTER_THREADS = 64, LOOKS_AFTER_MISSED_TICK = 4 };
     if (found.generation != mt_session.generation) {
         found = (struct found){.generation = mt_session.generation};
         forget();
@@ -305,7 +312,7 @@ void mt_survey(uint64_t instant, uint64_t ns)
     struct watched *main = watched_of(mt_session.main_thread);
     if (!main || !mt_session.collecting || !mt_sightings_of(main->thread)) {
         forget();
-        return;
+        return 0;
     }
     if (census_ns)
         settle_census(main);
@@ -315,8 +322,14 @@ void mt_survey(uint64_t instant, uint64_t ns)
         instants_to_skip--;
     else
         take_census(main, instant);
-    if (main->state.asleep)
+    if (main->state.asleep) {
         book_sleep(main, instant, ns);
+        return LOOKS_AFTER_SLEEP;
+    }
+    for (const struct watched *entry = watched; entry < watched + watched_count; entry++)
+        if (entry != main && is_counted(entry))
+            return LOOKS_AFTER_THREADS;
+    return sightings_of(main)->told_for > instant ? 0 : LOOKS_AFTER_MISSED_TICK;
 }
 
 bool mt_survey_begin(void)

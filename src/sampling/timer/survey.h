@@ -7,8 +7,9 @@
 /* False, with a note, if the kernel does not show what threads are doing. */
 bool mt_survey_begin(void);
 
-/* Looks at the threads. `ns` is the time that this instant stands for. */
-void mt_survey(uint64_t instant, uint64_t ns);
+/* Looks at the threads. `ns` is the time that this instant stands for. Returns at how many of the
+ * next instants it wants to look too. */
+unsigned mt_survey(uint64_t instant, uint64_t ns);
 
 /* Fills in what the surveys of this session found. Signal-safe. */
 void mt_survey_collect(struct mt_time_rank_row *rank, struct mt_placement_row *placement);

@@ -33,6 +33,8 @@ enum {
     DEAR_COST_NS = 40000,
     DEAREST_COST_NS = 160000,
     MOST_TICKERS = 4096,
+    /* A thread with a tenth of its time in the kernel passes so many samples once in thirty. */
+    CALM_SAMPLES = 32,
 };
 
 /* Kept apart from the thread's record, since an older thread has none until its first tick. */
@@ -40,6 +42,7 @@ struct ticker {
     int tid; /* 0 while free */
     struct mt_alarm alarm;
     struct mt_alarm kernel_timer; /* see kernel_time.h */
+    unsigned user_samples;        /* that it has found in user code in a row */
     bool settled;                 /* it has what a thread gets only if it lives to its first tick */
     uint64_t instant, period_ns;  /* of the next tick */
 };
@@ -61,10 +64,12 @@ static struct ticker *_Atomic calibrating;
 static _Atomic unsigned calibration_ticks;
 static void (*driver)(struct mt_thread *, const struct mt_tick *);
 
-/* A golden-ratio multiple of the ticks' period, so that the two signals do not keep meeting. */
-static uint64_t kernel_period_ns(void)
+/* A golden-ratio multiple of the ticks' period, so that the two signals do not keep meeting. It is
+ * five times as long while the thread keeps out of the kernel. */
+static uint64_t kernel_period_ns(const struct ticker *ticker)
 {
-    return MT_MAX(schedule.period_ns, (uint64_t)MT_USUAL_PERIOD_NS) * 618 / 1000;
+    uint64_t period = MT_MAX(schedule.period_ns, (uint64_t)MT_USUAL_PERIOD_NS) * 618 / 1000;
+    return ticker->user_samples >= CALM_SAMPLES ? 5 * period : period;
 }
 
 /* Returns how long it is until the first usable instant that is at least `least_ns` away. */
@@ -83,7 +88,7 @@ static void start_ticker(struct ticker *ticker)
      * chance, so the first tick stands for a whole one. */
     ticker->period_ns = stride * schedule.period_ns;
     mt_alarm_start(&ticker->alarm, MT_MAX(wait, (uint64_t)SHORTEST_WAIT_NS));
-    mt_alarm_start(&ticker->kernel_timer, kernel_period_ns());
+    mt_alarm_start(&ticker->kernel_timer, kernel_period_ns(ticker));
 }
 
 /* What would double the cost of starting a short thread. */
@@ -93,7 +98,7 @@ static void settle_ticker(struct ticker *ticker)
     mt_alarm_pin(&ticker->alarm);
     if (mt_accounts_are_open() && mt_kernel_time_is_sampled() &&
         mt_alarm_open_posix(&ticker->kernel_timer, ticker->tid) == 0 && mt_session.collecting)
-        mt_alarm_start(&ticker->kernel_timer, kernel_period_ns());
+        mt_alarm_start(&ticker->kernel_timer, kernel_period_ns(ticker));
 }
 
 /* The application has closed the alarm's descriptor. */
@@ -228,10 +233,26 @@ static void rearm(struct ticker *ticker)
     mt_unlock(&lock);
 }
 
-static bool is_on_time(uint64_t instant)
+/* How far it is from the instant now, to either side. */
+static uint64_t distance_from(uint64_t instant)
 {
+    uint64_t now = mt_clock_ns();
     uint64_t due = mt_session.identity.epoch_ns + mt_schedule_time(&schedule, instant);
-    return mt_clock_ns() - (due - MT_ON_TIME_NS) <= (uint64_t)2 * MT_ON_TIME_NS;
+    return now > due ? now - due : due - now;
+}
+
+/* A tick that is only a little late, after an interrupt or a brief preemption, is still the best
+ * that is known of its instant unless the observer has looked. */
+static void sight(struct mt_thread *thread, const ucontext_t *context, const struct mt_tick *tick,
+                  uint64_t distance_ns)
+{
+    enum { A_LITTLE_NS = 4 * MT_ON_TIME_NS };
+    struct mt_instant_state known;
+    bool tells = distance_ns <= MT_ON_TIME_NS ||
+                 (distance_ns <= A_LITTLE_NS && !mt_instant_of(tick->instant, &known));
+    mt_sight_tick(thread, context, tells ? tick->instant : MT_NO_INSTANT, tick->cpu_ns);
+    if (distance_ns > A_LITTLE_NS || (thread != mt_session.main_thread && mt_is_worker(thread)))
+        mt_observer_alert();
 }
 
 static void take_tick(struct mt_thread *thread, struct totals *totals, ucontext_t *context,
@@ -245,7 +266,7 @@ static void take_tick(struct mt_thread *thread, struct totals *totals, ucontext_
                            .cost_ns = cost_ns,
                            .pc = mt_context_pc(context),
                            .began = began};
-    bool on_time = is_on_time(tick.instant);
+    uint64_t distance_ns = distance_from(tick.instant);
     rearm(ticker);
     if (thread == mt_session.main_thread)
         tick.cost_ns += mt_observer_cost_ns();
@@ -256,9 +277,20 @@ static void take_tick(struct mt_thread *thread, struct totals *totals, ucontext_
     MT_NOTIFY(pc_sample, (thread, tick.pc, tick.cpu_ns));
     MT_NOTIFY(stack_sample, (thread, context, tick.cpu_ns));
     if (mt_accounts_are_open())
-        mt_sight_tick(thread, context, on_time ? tick.instant : MT_NO_INSTANT, tick.cpu_ns);
+        sight(thread, context, &tick, distance_ns);
     if (driver)
         driver(thread, &tick);
+}
+
+static void take_kernel_sample(struct mt_thread *thread, struct ticker *ticker,
+                               const siginfo_t *info, const ucontext_t *context)
+{
+    uint64_t period = kernel_period_ns(ticker);
+    bool in_kernel =
+        mt_kernel_time_sample(thread, context, period * (1 + (uint64_t)info->si_overrun));
+    ticker->user_samples = in_kernel ? 0 : MT_MIN(ticker->user_samples + 1, (unsigned)CALM_SAMPLES);
+    if (kernel_period_ns(ticker) != period)
+        mt_alarm_set(&ticker->kernel_timer, kernel_period_ns(ticker));
 }
 
 static bool on_signal(struct mt_thread *thread, const siginfo_t *info, ucontext_t *context)
@@ -270,8 +302,7 @@ static bool on_signal(struct mt_thread *thread, const siginfo_t *info, ucontext_
     struct ticker *ticker = totals ? totals->ticker : NULL;
     if (ticker && mt_alarm_sent(&ticker->kernel_timer, info)) {
         if (mt_session.collecting)
-            mt_kernel_time_sample(thread, context,
-                                  kernel_period_ns() * (1 + (uint64_t)info->si_overrun));
+            take_kernel_sample(thread, ticker, info, context);
         return true;
     }
     if (!ticker || !mt_alarm_sent(&ticker->alarm, info))
