@@ -137,7 +137,7 @@ static void load_bindings(const char *library)
 void mt_mpi_load_dropped(void)
 {
     struct mt_loaded library;
-    if (!mt_loaded_first(MT_MPI_LIBRARY_MARK, NULL) && *MT_MPI_BUILT_WITH &&
+    if (!mt_loaded_first(MT_MPI_LIBRARY_MARK, NULL) && strlen(MT_MPI_BUILT_WITH) > 0 &&
         mt_loaded_search(finalizes, NULL, NULL))
         dlopen(MT_MPI_BUILT_WITH, RTLD_LAZY | RTLD_GLOBAL);
     if (mt_loaded_first(MT_MPI_LIBRARY_MARK, &library))
