@@ -114,7 +114,7 @@ other_library() {
 @test "a program that starts MPI behind our back is told so" {
     run -0 launch 1 memtrace run "$(build mpi/entries/work.c -DSTART=PMPI_Init)"
     [[ $output == *'started MPI without passing through memtrace'* ]]
-    report_holds 'any(.notes[]; .text | contains("MPI calls may have been missed"))'
+    report_holds 'any(.notes[]; .text | contains("MPI calls are missing"))'
 }
 
 @test "a program that uses only MPI sessions is one job" {

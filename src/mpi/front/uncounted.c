@@ -4,6 +4,7 @@
 #include "mpi/abi/library.h"
 #include "mpi/front/entries.h"
 #include "mpi/tally/routines.h"
+#include "profile/missed_mpi.h"
 #include "runtime/session/copies.h"
 #include "runtime/session/notes.h"
 #include "runtime/session/parts.h"
@@ -50,8 +51,8 @@ static void begin(const struct mt_loaded *definer)
     }
     const char *slash = strrchr(definer->path, '/');
     (rank == 0 ? mt_warn : mt_note)(
-        "%s is not an MPI that memtrace knows, so MPI calls are not counted, and time in them "
-        "counts as the program's own",
+        "%s%s is not an MPI that memtrace knows, so time in it counts as the program's own",
+        size > 1 || mt_loaded_mentions_pmpi(definer) ? MT_MISSED_MPI : "",
         MT_PRINTABLE(slash ? slash + 1 : definer->path));
 }
 
@@ -87,8 +88,8 @@ static void tell_if_missed(void)
     int (*is_initialized)(int *) = mt_loaded_definition(&library, "PMPI_Initialized");
     if (is_initialized && is_initialized(&initialized) == 0 && initialized &&
         !atomic_exchange(&told, true))
-        mt_warn("the program started MPI without passing through memtrace, so its processes were "
-                "not profiled as one job, and MPI calls may have been missed");
+        mt_warn(MT_MISSED_MPI "the program started MPI without passing through memtrace, so its "
+                              "processes were not profiled as one job");
 }
 
 /* With a bare LD_PRELOAD, no session has begun, so none stops. */
