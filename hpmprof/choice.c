@@ -87,7 +87,7 @@ static const char *find_route(struct mt_hpm_event *event)
 {
     struct perf_event_attr attributes = {0};
     bool kernel_knows = mt_kernel_event(event->name, &attributes), uncore = false;
-    /* These take no counter, so they need not share the fate of PAPI's set. */
+    /* These need no hardware counter. Opened directly, they go on working if PAPI's set fails. */
     if (kernel_knows && attributes.type == PERF_TYPE_SOFTWARE)
         return mt_kernel_event_refusal(&attributes);
     const char *failure = mt_papi_find(event->name, &uncore);

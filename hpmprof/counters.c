@@ -99,7 +99,7 @@ static void credit(uint32_t account, const struct mt_hpm_meter *meter, const uin
 static void settle(struct counted *thread)
 {
     uint64_t counts[MT_MOST_EVENTS];
-    struct counted *main = &state->counted[MAIN];
+    struct counted *first = &state->counted[MAIN];
     mt_hpm_meter_read(&thread->meter, counts);
     credit(WHOLE, &thread->meter, counts);
     if (state->collecting)
@@ -108,9 +108,9 @@ static void settle(struct counted *thread)
         return;
     for (unsigned i = 0; i < thread->open_count; i++)
         credit(thread->open[i], &thread->meter, counts);
-    for (unsigned i = 0; thread != main && i < main->open_count; i++)
-        if (!find_open(thread, main->open[i]))
-            credit(main->open[i], &thread->meter, counts);
+    for (unsigned i = 0; thread != first && i < first->open_count; i++)
+        if (!find_open(thread, first->open[i]))
+            credit(first->open[i], &thread->meter, counts);
 }
 
 static void settle_all(void)
@@ -211,11 +211,11 @@ static void begin(void)
         mt_warn("there is no memory for counters");
         return;
     }
-    struct counted *main = &state->counted[MAIN];
-    main->meter.tid = mt_session.main_thread->tid;
-    mt_events_choose(&state->events, &main->meter, &state->counted[NODE].meter);
+    struct counted *first = &state->counted[MAIN];
+    first->meter.tid = mt_session.main_thread->tid;
+    mt_events_choose(&state->events, &first->meter, &state->counted[NODE].meter);
     start_meter(&state->counted[NODE].meter);
-    start_meter(&main->meter);
+    start_meter(&first->meter);
     state->counted_count = MAIN + 1;
     state->collecting = mt_session.collecting;
     state->enabled = true;
@@ -223,7 +223,7 @@ static void begin(void)
     state->accounts[WHOLE].calls = 1;
     state->accounts[CONTROLLED].calls = state->collecting;
     for (uint32_t at = mt_session.main_thread->context; at; at = mt_context_parent(at))
-        open_region(main, mt_context_region(at));
+        open_region(first, mt_context_region(at));
     phase = RUNNING;
     mt_tasks_each(count_thread);
 }

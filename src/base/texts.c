@@ -5,7 +5,7 @@
 #include <string.h>
 
 struct entry {
-    uint64_t hash; /* stepped on until unique */
+    uint64_t hash; /* of the string; if another string has that one, the next free number */
     uint64_t offset;
 };
 

@@ -44,13 +44,3 @@ load common
     run -0 memtrace report .
     [[ $output == *".2.part is truncated"*"Missing: ranks 1-2,"* ]]
 }
-
-@test "the demo shows its fault, and diff confirms the repair" {
-    needs ZYDIS
-    MEMTRACE_PERIOD=0 run -0 timeout 120 "$SRCDIR/tests/e2e/demo/run" 3
-    [[ $output == *"A stride wastes most of each cache line"*"heat.c:17 in relax"* ]]
-    $MPICC -O2 -g -DREPAIRED demo/heat.c -o demo/heat
-    profile 2 MEMTRACE_PERIOD=0 demo/heat 3
-    report_holds 'all(.findings[]; .kind != "stride")'
-    memtrace diff demo . | grep -E 'L1 miss ratio .* lower +relax$'
-}

@@ -152,7 +152,7 @@ MT_EXPORT void Mitos_prepare(pid_t pid)
         mt_warn("Mitos_prepare cannot sample another process; start that with memtrace run.");
 }
 
-/* Entering hands over the accesses that the thread made before this call. */
+/* mt_thread_enter pauses the thread's window, which hands us the accesses made before this call. */
 static struct mt_buffer switch_sampling(bool on)
 {
     struct mt_thread *thread = mt_thread_self();

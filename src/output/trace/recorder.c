@@ -28,7 +28,8 @@ enum {
 struct site {
     struct mt_site_record record;
     mt_place place;
-    /* The span of its latest access; `object` there is a number of the file's. */
+    /* The range of addresses, within one object, that held its latest access. `object` there is
+     * that object's number in the file. */
     struct mt_object_span span;
     uint64_t generation;
 };

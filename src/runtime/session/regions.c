@@ -104,8 +104,8 @@ static uint32_t context_with(struct thread_regions *state, uint32_t parent, uint
 
 static void update_context(struct mt_thread *thread, struct thread_regions *state)
 {
-    const struct mt_thread *main = mt_session.main_thread;
-    uint32_t context = main && main != thread && state->open_count ? main->context : 0;
+    const struct mt_thread *first = mt_session.main_thread;
+    uint32_t context = first && first != thread && state->open_count ? first->context : 0;
     for (unsigned i = 0; i < state->open_count; i++)
         context = context_with(state, context, state->open[i]->region);
     thread->context = context;
