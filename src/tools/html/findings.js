@@ -51,7 +51,9 @@ function findingCard(finding) {
   const size = gain
     ? [
         html("b", {}, wholePercent(gain.value)),
-        `estimated gain (${Math.round(100 * gain.low)} to ${wholePercent(gain.high)})`,
+        "estimated gain",
+        html("br"),
+        `(${Math.round(100 * gain.low)} to ${wholePercent(gain.high)})`,
       ]
     : [html("b", {}, wholePercent(finding.share)), "of the run"];
   const doubt =

@@ -72,7 +72,9 @@ function roofline({ arithmetic, levels }, loops) {
     marks.map((mark) => mark.element),
   );
   drawing.classList.add("roofline");
-  const bandwidths = levels.map((level) => `${level.level} ${bytes(level.bytes_per_s)}/s`);
+  const bandwidths = levels.map(
+    (level) => `${level.level} ${threeDigits(level.bytes_per_s / 1e9)} GB/s`,
+  );
   return [
     inspectable("Roofline", drawing, marks),
     hint(
@@ -85,7 +87,7 @@ function roofline({ arithmetic, levels }, loops) {
 
 const doubtedCount = (loop, text) => doubted(loop.too_short, text);
 const LOOP_COLUMNS = [
-  { ...numberColumn("CPU time", "time_share", percent, "Without its inner loops"), bar: true },
+  { ...numberColumn("time", "time_share", percent, "Without its inner loops"), bar: true },
   { title: "limited by", value: limitText },
   { ...numberColumn("of that ceiling", "ceiling_share", percent), cell: doubtedCount },
   { title: "speed", value: flopRate, format: rateText, cell: doubtedCount },

@@ -55,10 +55,13 @@ static bool is_notable(const struct mt_view *view, const char *module)
            accesses > NOTABLE_SHARE * view->total.memory.accesses;
 }
 
-/* The binary of a module that the view has looked at, if it is a file and lacks lines. */
+/* The binary of a module that the view has looked at, if it is a file and lacks lines. Our own
+ * library's lines are nothing to the user, who may well have upgraded it since the run. */
 static const struct mt_binary *faulty_binary(struct mt_view *view, mt_text module)
 {
-    if (!mt_view_has_opened(view, module) || *mt_profile_string(view->profile, module) != '/')
+    const char *path = mt_profile_string(view->profile, module);
+    if (!mt_view_has_opened(view, module) || *path != '/' ||
+        mt_module_owner(path) == MT_OWNER_MEMTRACE)
         return NULL;
     const struct mt_binary *binary = mt_view_binary(view, module);
     return mt_binary_state(binary) == MT_BINARY_OK ? NULL : binary;
