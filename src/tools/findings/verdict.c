@@ -3,9 +3,12 @@
 #include "tools/cli/cli.h"
 #include "tools/loops/loops.h"
 #include "tools/time/summary.h"
+#include "tools/waits/stops.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 
 static bool has_accesses(const struct mt_summary *summary)
 {
@@ -185,15 +188,40 @@ static const char *chief_limit(const struct mt_summary *summary)
                         100 * mt_view_time_share(view, &function->cost), function->name);
 }
 
+/* A rank that had stood in one MPI call for most of the run, when a signal ended it. */
+static const char *hang(const struct mt_summary *summary)
+{
+    struct mt_stops stops = mt_find_stops(summary);
+    const char *sentence = NULL;
+    for (const struct mt_stop *stop = stops.items; !sentence && stop < stops.items + stops.count;
+         stop++)
+        if (stop->routine && stop->row->for_s > summary->ranks.elapsed_s / 2)
+            sentence = mt_view_name(summary->view,
+                                    "The job may have hung: when it was ended, rank %" PRIu64
+                                    " had stood for %s in %s at %s.",
+                                    stop->row->rank, mt_seconds(stop->row->for_s).text,
+                                    stop->routine, mt_spot_text(summary->view, &stop->spot));
+    free(stops.items);
+    return sentence;
+}
+
 struct mt_run_verdict mt_judge_run(const struct mt_summary *summary,
                                    const struct mt_findings *findings)
 {
     struct mt_run_verdict verdict = {0};
+    const char *hung = hang(summary);
     if (findings->count) {
-        verdict.sentence = first_repair(summary->view, &findings->items[0]);
+        verdict.sentence = hung ? hung : first_repair(summary->view, &findings->items[0]);
         return verdict;
     }
-    verdict.sentence = mt_view_name(summary->view, "No fault was found; %s.", chief_limit(summary));
+    verdict.sentence =
+        hung ? hung
+             : mt_view_name(
+                   summary->view, "%s; %s.",
+                   mt_profile_complete(summary->profile)
+                       ? "No fault was found"
+                       : "The job was cut short, and the part that ran shows no fault of speed",
+                   chief_limit(summary));
     list_groups(summary, &verdict);
     return verdict;
 }

@@ -5,6 +5,7 @@
 #include "tools/caches/caches.h"
 #include "tools/findings/verdict.h"
 #include "tools/heap/heap_json.h"
+#include "tools/heap/members_report.h"
 #include "tools/loops/loops_json.h"
 #include "tools/report/sections.h"
 #include "tools/report/shared_caches_json.h"
@@ -106,6 +107,7 @@ json_t *mt_overview_json(const struct mt_summary *summary, const struct mt_findi
         "waits", mt_waits_json(summary),
         "stops", mt_stops_json(summary),
         "heap", mt_heap_json(summary->heap),
+        "structures", mt_structures_json(summary),
         "memory", mt_json_locality(&summary->view->total.memory, &summary->caches));
     // clang-format on
 }

@@ -3,6 +3,7 @@
 #include "tools/caches/caches.h"
 #include "tools/cli/cli.h"
 #include "tools/heap/heap_text.h"
+#include "tools/heap/members_report.h"
 #include "tools/loops/loops_text.h"
 #include "tools/report/text.h"
 #include "tools/time/text.h"
@@ -32,6 +33,7 @@ static const struct {
     {"memory", mt_print_memory},
     {"misses", mt_print_costly_misses},
     {"objects", mt_print_objects},
+    {"objects", mt_print_structures},
     {"heap", mt_print_heap},
     {"reuse", mt_print_pairs},
     {"sharing", mt_print_sharing},
