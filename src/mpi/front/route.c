@@ -151,6 +151,7 @@ static void *without_mpi(unsigned entry)
 
 static void *decide(unsigned entry, const void *return_address)
 {
+    uint64_t began = mt_clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
     struct mt_loaded object;
     const struct mt_loaded *caller = NULL;
     struct mt_mpi_definition next = find_next(entry, NULL);
@@ -171,23 +172,23 @@ static void *decide(unsigned entry, const void *return_address)
         remember(entry, return_address, target);
     if (!next.for_all && caller)
         shorten(entry, caller, target);
+    if (mt_thread_current)
+        mt_thread_charge(mt_thread_current, mt_clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - began);
     if (target == next.address && mt_copy_is_first())
         mt_mpi_passing_through(entry, &next.object);
     return target;
 }
 
-/* The decision is our own work, so it is not sampled, and it counts as overhead. */
+/* The decision is our own work, so it is not sampled. */
 static __attribute__((noinline)) void *decide_unseen(unsigned entry, const void *return_address)
 {
     int saved = errno;
     struct mt_thread *thread = mt_thread_self();
-    if (!thread)
-        return decide(entry, return_address);
-    mt_thread_enter(thread);
-    uint64_t began = mt_clock_ns();
+    if (thread)
+        mt_thread_enter(thread);
     void *target = decide(entry, return_address);
-    mt_thread_charge(thread, mt_clock_ns() - began);
-    mt_thread_leave(thread);
+    if (thread)
+        mt_thread_leave(thread);
     errno = saved;
     return target;
 }
