@@ -128,12 +128,11 @@ TEST(loops_with_much_other_work_between_them_are_not_fused)
     expect("");
 }
 
-TEST(data_that_other_loops_push_out_is_not_tiled)
+TEST(data_that_other_loops_use_too_is_not_tiled)
 {
     start_job(1);
     make_up_loop(&profile, "loop", 60, 8, stream(1.5 * MIB));
-    make_up_loop(&profile, "rest", 40, 8, stream(KIB));
-    make_up_pair(&profile, "rest", "loop", 1.25e8, 1.5 * MIB);
+    make_up_loop(&profile, "rest", 40, 8, stream(1.5 * MIB));
     expect("");
 }
 
@@ -161,8 +160,9 @@ TEST(gathers_from_one_array_are_one_finding_and_the_largest_gain_is_first)
     start_job(1);
     make_up_loop(&profile, "small", 10, 0, gather);
     make_up_loop(&profile, "medium", 30, 0, gather);
-    make_up_loop(&profile, "large", 60, 8, stream(3 * MIB));
-    expect("gather 40, tile 60");
+    make_up_loop(&profile, "large", 60, 4096,
+                 made_up_locality(MT_PATTERN_STRIDED, 1, 16 * MIB, 0.125));
+    expect("stride 60, gather 40");
 }
 
 /* The evidence quotes the accesses that met the rule, so its ratio is never below the rule's own.
@@ -224,7 +224,7 @@ int main(void)
         cmocka_unit_test(two_loops_over_one_array_are_one_finding),
         cmocka_unit_test(loops_that_walk_in_opposite_directions_are_not_fused),
         cmocka_unit_test(loops_with_much_other_work_between_them_are_not_fused),
-        cmocka_unit_test(data_that_other_loops_push_out_is_not_tiled),
+        cmocka_unit_test(data_that_other_loops_use_too_is_not_tiled),
         cmocka_unit_test(loops_that_are_fused_or_only_repeat_are_left_alone),
         cmocka_unit_test(a_few_misses_are_not_blamed_for_a_long_loop),
         cmocka_unit_test(gathers_from_one_array_are_one_finding_and_the_largest_gain_is_first),

@@ -99,23 +99,15 @@ static const struct mt_cache_row *outgrown_cache(const struct mt_caches *caches,
     return NULL;
 }
 
-/* Tiling a loop helps only if the loop itself comes back to its data. If other loops run through
- * theirs in between, as in every time step of a simulation, it does not. */
-static bool reuses_own_data(const struct mt_summary *summary, const struct mt_suspect *suspect)
+/* Tiling a loop helps only if the loop itself comes back to its data, and itself fills the cache in
+ * between. If other loops do either, as in every time step of a simulation, it does not. */
+static bool reuses_own_data(const struct mt_suspect *suspect)
 {
-    double own = 0, others = 0;
-    MT_EACH_ROW(row, summary->profile, pair) {
-        if (mt_view_object(summary->view, row->object) != suspect->object ||
-            mt_loop_at(summary->loops, mt_view_place(summary->view, row->reuse_module,
-                                                     row->reuse_offset)) != suspect->loop)
-            continue;
-        const struct mt_loop *user = mt_loop_at(
-            summary->loops, mt_view_place(summary->view, row->use_module, row->use_offset));
-        bool same = user == suspect->loop ||
-                    (user && user->spot.file && mt_same_spot(&user->spot, &suspect->loop->spot));
-        *(same ? &own : &others) += row->reuses;
-    }
-    return own >= others && mt_loop_data_bytes(suspect->loop) >= next_bin(suspect->cache) / 2;
+    static const double OWN_PART = 0.75; /* of all the misses in the object */
+    const struct mt_entry *object = suspect->object;
+    return (!object || misses(&suspect->memory, suspect->cache) >=
+                           OWN_PART * misses(&object->cost.memory, suspect->cache)) &&
+           mt_loop_data_bytes(suspect->loop) >= next_bin(suspect->cache) / 2;
 }
 
 /* After the repair, only those accesses miss that would also miss a much larger cache. */
@@ -125,7 +117,7 @@ static bool find_tile(const struct mt_summary *summary, const struct mt_loop *lo
 {
     mt_suspect_accesses(suspect, loop, object, is_direct, &summary->caches.levels[0]);
     suspect->cache = outgrown_cache(&summary->caches, &suspect->memory);
-    if (!suspect->cache || !reuses_own_data(summary, suspect))
+    if (!suspect->cache || !reuses_own_data(suspect))
         return false;
     for (struct mt_loop_access *at = repaired; at < repaired + loop->accesses.count; at++) {
         if (at->object != object || !is_direct(at))

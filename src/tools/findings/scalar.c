@@ -10,12 +10,15 @@
 
 /* Setting a vector loop up, and finishing its remainder, cost about as much as this many trips. */
 enum { FEWEST_VECTOR_TRIPS = 4 };
+/* The test that ends the loop, and one `if`. With more, compilers seldom gain from vectors. */
+enum { MOST_BRANCHES = 2 };
 /* A vector loop does both sides of an `if`, so most of its work must be on the usual path. */
 static const double USUAL_PART = 0.8;
 
 static bool is_plain_loop(const struct mt_loop *loop, const struct mt_path_instruction *path,
                           size_t count)
 {
+    size_t branches = 0;
     double usual = 0, usual_flops = 0;
     for (size_t i = 0, next = 0; i < loop->steps.count; i++) {
         const struct mt_loop_step *step = &loop->steps.items[i];
@@ -26,10 +29,12 @@ static bool is_plain_loop(const struct mt_loop *loop, const struct mt_path_instr
             return false;
         usual += on_path ? step->passes : 0;
         usual_flops += on_path ? step->passes * step->code->work.flops : 0;
+        branches += on_path && step->code->transfer == MT_BRANCH;
         next += on_path;
     }
     /* A compiler may copy the loop's one test into both sides of an `if`. */
-    return loop->exit_count <= loop->latch_count && usual >= USUAL_PART * loop->instructions &&
+    return loop->exit_count <= loop->latch_count && branches <= MOST_BRANCHES &&
+           usual >= USUAL_PART * loop->instructions &&
            usual_flops >= USUAL_PART * loop->flops.value;
 }
 
@@ -113,7 +118,7 @@ static void examine(struct mt_suspects *suspects, const struct mt_loop *loop)
                                  .gain = mt_loop_gain(summary, loop, &after),
                                  .spot = arithmetic_spot(summary->view, loop),
                                  .reduces = independence == MT_TRIPS_REDUCE,
-                                 .tentative = loop->trips.too_short};
+                                 .tentative = loop->few_windows};
     mt_suspects_add(suspects, &suspect);
 }
 

@@ -12,27 +12,33 @@ static const double SPEED_ERROR = 0.10;
 void mt_passes_add(struct mt_passes *sum, const double groups[MT_REPLICATES], double factor)
 {
     for (size_t i = 0; i < MT_REPLICATES; i++)
-        sum->groups[i] += factor * fmax(groups[i], 0);
+        sum->groups[i] += factor * groups[i];
 }
 
-struct mt_estimate mt_passes_estimate(const struct mt_passes *passes, bool exact)
+double mt_passes_total(const struct mt_passes *passes)
 {
-    double sum = 0, squares = 0, seen = 0;
-    for (size_t i = 0; i < MT_REPLICATES; i++) {
+    double sum = 0;
+    for (size_t i = 0; i < MT_REPLICATES; i++)
         sum += passes->groups[i];
-        seen += passes->groups[i] > 0;
-    }
+    return fmax(sum, 0);
+}
+
+struct mt_estimate mt_passes_estimate(const struct mt_passes *passes, bool exact, double time_error)
+{
+    double sum = mt_passes_total(passes), squares = 0;
     for (size_t i = 0; i < MT_REPLICATES; i++)
         squares += pow(passes->groups[i] - sum / MT_REPLICATES, 2);
-    double error = sqrt(squares * MT_REPLICATES / (MT_REPLICATES - 1));
+    double error = hypot(sqrt(squares * MT_REPLICATES / (MT_REPLICATES - 1)), time_error * sum);
     double margin = exact ? 0 : hypot(STUDENT_T * error, SPEED_ERROR * sum);
-    /* With 8 windows dealt at random into 8 groups, about 5 groups get one. */
-    return (struct mt_estimate){sum, fmax(sum - margin, 0), sum + margin, seen < 5};
+    return (struct mt_estimate){sum, fmax(sum - margin, 0), sum + margin, false};
 }
 
-static double total_of(const struct mt_passes *passes)
+double mt_entries_of(const struct mt_code_loop *code, const struct mt_passes *passes)
 {
-    return mt_passes_estimate(passes, true).value;
+    double entries = 0;
+    for (size_t i = 0; i < code->entry_count; i++)
+        entries += mt_passes_total(&passes[code->entries[i]]);
+    return entries;
 }
 
 /* Data files of older versions have no blocks. There, every instruction of a basic block is taken
@@ -80,7 +86,7 @@ void mt_count_loop(struct mt_loop *loop, const struct mt_nest *nest,
          step < loop->steps.items + loop->steps.count; step++) {
         const struct mt_passes *own = &passes[step->code - nest->instructions];
         const struct mt_work *work = &step->code->work;
-        step->passes = total_of(own);
+        step->passes = mt_passes_total(own);
         mt_passes_add(&flops, own->groups, work->flops);
         mt_passes_add(&bytes, own->groups, work->loaded + work->stored);
         mt_passes_add(&totals->instructions, own->groups, 1);
@@ -90,12 +96,13 @@ void mt_count_loop(struct mt_loop *loop, const struct mt_nest *nest,
     }
     mt_passes_add(&totals->flops, flops.groups, 1);
     loop->counted = loop->instructions > 0;
-    loop->flops = mt_passes_estimate(&flops, totals->exact);
-    loop->bytes = mt_passes_estimate(&bytes, totals->exact);
+    /* Of a fixed number of ticks, a loop that gets nearly all of them cannot get many more. */
+    double time_error = loop->time_error * sqrt(fmax(1 - loop->seconds / totals->seconds, 0));
+    loop->flops = mt_passes_estimate(&flops, totals->exact, time_error);
+    loop->bytes = mt_passes_estimate(&bytes, totals->exact, time_error);
     if (code) {
-        loop->trips = mt_passes_estimate(&passes[code->header], totals->exact);
-        for (size_t i = 0; i < code->entry_count; i++)
-            loop->entries += total_of(&passes[code->entries[i]]);
+        loop->trips = mt_passes_estimate(&passes[code->header], totals->exact, time_error);
+        loop->entries = mt_entries_of(code, passes);
     }
     if (!loop->counted)
         infer_passes(loop, nest);

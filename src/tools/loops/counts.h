@@ -12,11 +12,20 @@ struct mt_passes {
 
 void mt_passes_add(struct mt_passes *sum, const double groups[MT_REPLICATES], double factor);
 
-/* The sum of the groups, with an interval from the differences between them. */
-struct mt_estimate mt_passes_estimate(const struct mt_passes *passes, bool exact);
+double mt_passes_total(const struct mt_passes *passes);
+
+/* The sum of the groups, with an interval from the differences between them. `time_error` is a
+ * further standard error, as a share of the sum. */
+struct mt_estimate mt_passes_estimate(const struct mt_passes *passes, bool exact,
+                                      double time_error);
+
+/* How often the instructions that lead into the loop ran. `passes` has an item for each of the
+ * nest's. Some may lead elsewhere too, so this is an upper limit. */
+double mt_entries_of(const struct mt_code_loop *code, const struct mt_passes *passes);
 
 struct mt_loop_totals {
     bool exact;
+    double seconds; /* of all ticks */
     struct mt_passes flops, instructions;
 };
 

@@ -24,7 +24,8 @@ void mt_predict_accesses(const struct mt_loop_summary *loops, struct mt_loop *lo
     for (size_t i = 0; i < loop->accesses.count; i++) {
         struct mt_loop_access *access = &loop->accesses.items[i];
         for (size_t level = 0; level + 1 < loops->machine.level_count; level++)
-            access->misses[level] = mt_locality_misses(access->memory, loops->capacities[level]);
+            access->misses[level] =
+                access->scale * mt_locality_misses(access->memory, loops->capacities[level]);
         int64_t stride = access->place->stride;
         access->irregular = mt_locality_pattern(access->memory) == MT_PATTERN_INDIRECT ||
                             stride >= LONGEST_FOLLOWED_STRIDE || stride <= -LONGEST_FOLLOWED_STRIDE;
@@ -108,7 +109,8 @@ static double stored_lines(const struct mt_loop_access *access)
     double size = access->step ? access->step->code->work.stored : sizeof(double);
     /* The instructions of an unrolled loop each have a long stride, but share their lines. */
     double share = access->irregular ? 1 : fmin(size / MT_LINE_BYTES, 1);
-    return fmax(access->memory->stores * share, access->memory->stores > 0 ? access->misses[0] : 0);
+    return fmax(access->scale * access->memory->stores * share,
+                access->memory->stores > 0 ? access->misses[0] : 0);
 }
 
 /* A line that the loop fetched and stored to is written back later, to where it came from. */
@@ -145,7 +147,7 @@ static void add_traffic(struct mt_demand *demand, const struct mt_loop_summary *
 static double served_at(const struct mt_machine *machine, const struct mt_loop_access *access,
                         size_t level)
 {
-    double reaching = level ? access->misses[level - 1] : access->memory->accesses;
+    double reaching = level ? access->misses[level - 1] : access->scale * access->memory->accesses;
     return fmax(reaching - (level + 1 < machine->level_count ? access->misses[level] : 0), 0);
 }
 
@@ -216,7 +218,7 @@ static double mean_load_s(const struct mt_machine *machine, const struct mt_loop
     for (const struct mt_loop_access *at = accesses; at < accesses + loop->accesses.count; at++) {
         if (!at->step || at->step->code != code)
             continue;
-        loads += at->memory->accesses;
+        loads += at->scale * at->memory->accesses;
         for (size_t level = 0; level < machine->level_count; level++)
             seconds += served_at(machine, at, level) *
                        machine->levels[at->irregular ? level : 0].latency_s;
@@ -305,7 +307,8 @@ void mt_judge_loop(const struct mt_loop_summary *loops, struct mt_loop *loop)
     const struct mt_machine *machine = &loops->machine;
     const struct mt_demand *demand = &loop->demand;
     loop->ceiling_share = LEAST_CEILING_SHARE;
-    if (!machine->assumed && !loops->exact && loop->counted && loop->samples >= FEWEST_SAMPLES) {
+    if (!machine->assumed && !loops->exact && loop->counted && !loop->few_windows &&
+        loop->samples >= FEWEST_SAMPLES) {
         consider(loop, MT_BOUND_COMPUTE, "arithmetic", demand->arithmetic_s);
         consider(loop, MT_BOUND_COMPUTE, "division", demand->divider_s);
         consider(loop, MT_BOUND_COMPUTE, "instructions", demand->issue_s);

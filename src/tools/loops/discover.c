@@ -5,6 +5,7 @@
 #include "tools/cli/cli.h"
 #include "tools/loops/counts.h"
 #include "tools/loops/source_range.h"
+#include "tools/loops/steady.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -21,9 +22,10 @@ struct function {
     uint64_t offset;
     const char *name;
     struct mt_nest nest;
-    struct mt_loop **loops;   /* one for each of the nest's, and last for the code outside them */
-    struct mt_passes *passes; /* for each instruction */
-    struct mt_loop_step **step_of; /* likewise */
+    struct mt_loop **loops; /* one for each of the nest's, and last for the code outside them */
+    struct mt_loop_windows *windows; /* likewise */
+    struct mt_passes *passes;        /* for each instruction */
+    struct mt_loop_step **step_of;   /* likewise */
 };
 
 struct discovery {
@@ -62,6 +64,7 @@ static void make_loops(struct function *function, mt_text module)
 {
     const struct mt_nest *nest = &function->nest;
     function->passes = mt_allocate(nest->instruction_count, sizeof *function->passes);
+    function->windows = mt_allocate(nest->loop_count + 1, sizeof *function->windows);
     function->step_of = mt_allocate(nest->instruction_count, sizeof(struct mt_loop_step *));
     function->loops = mt_allocate(nest->loop_count + 1, sizeof(struct mt_loop *));
     for (size_t i = 0; i <= nest->loop_count; i++) {
@@ -106,27 +109,45 @@ static struct function *function_at(struct discovery *discovery, mt_text module_
     return function;
 }
 
+/* The index in `loops` of an instruction's loop. */
+static size_t number_of(const struct mt_nest *nest, size_t instruction)
+{
+    int number = nest->instruction_count ? nest->loop_of[instruction] : MT_NO_LOOP;
+    return number == MT_NO_LOOP ? nest->loop_count : (size_t)number;
+}
+
 static struct mt_loop *loop_at(const struct function *function, uint64_t offset)
 {
+    return function->loops[number_of(&function->nest, mt_nest_index(&function->nest, offset))];
+}
+
+static void add_block(struct function *function, const struct mt_block_row *row)
+{
     const struct mt_nest *nest = &function->nest;
-    int number = nest->instruction_count ? nest->loop_of[mt_nest_index(nest, offset)] : MT_NO_LOOP;
-    return function->loops[number == MT_NO_LOOP ? nest->loop_count : (size_t)number];
+    size_t first = mt_nest_index(nest, row->offset), end;
+    /* The nest leaves out no-ops, with which a block may start. */
+    first +=
+        first < nest->instruction_count && nest->instructions[first].access.offset < row->offset;
+    for (end = first; end < nest->instruction_count &&
+                      nest->instructions[end].access.offset - row->offset < row->bytes;)
+        end++;
+    struct mt_passes passes = {0}, seconds = {0};
+    mt_passes_add(&passes, row->passes, 1);
+    mt_passes_add(&seconds, row->seconds, 1);
+    for (size_t i = first; i < end; i++) {
+        struct mt_loop_windows *windows = &function->windows[number_of(nest, i)];
+        mt_passes_add(&function->passes[i], row->passes, 1);
+        mt_passes_add(&windows->seconds, row->seconds, 1 / (double)(end - first));
+        windows->untimed += mt_passes_total(&seconds) > 0 ? 0 : mt_passes_total(&passes);
+    }
 }
 
 static void add_blocks(struct discovery *discovery)
 {
     MT_EACH_ROW(row, discovery->view->profile, block) {
         struct function *function = function_at(discovery, row->module, row->offset, NULL);
-        if (!function)
-            continue;
-        const struct mt_nest *nest = &function->nest;
-        for (size_t i = mt_nest_index(nest, row->offset); i < nest->instruction_count; i++) {
-            uint64_t offset = nest->instructions[i].access.offset;
-            if (offset >= row->offset && offset - row->offset >= row->bytes)
-                break;
-            if (offset >= row->offset)
-                mt_passes_add(&function->passes[i], row->passes, 1);
-        }
+        if (function)
+            add_block(function, row);
     }
 }
 
@@ -174,7 +195,7 @@ static void add_accesses(struct discovery *discovery)
             loop->accesses.items =
                 mt_reallocate(loop->accesses.items, 2 * count + 1, sizeof *loop->accesses.items);
         loop->accesses.items[count] = (struct mt_loop_access){
-            place, mt_view_object(discovery->view, row->object), &row->locality,
+            place, mt_view_object(discovery->view, row->object), &row->locality, .scale = 1,
             .step =
                 has_code ? function->step_of[mt_nest_index(&function->nest, row->offset)] : NULL};
     }
@@ -191,6 +212,9 @@ static void finish_function(struct discovery *discovery, struct function *functi
 {
     struct mt_loop_summary *summary = discovery->summary;
     const struct mt_nest *nest = &function->nest;
+    if (!summary->exact)
+        mt_steady_counts(nest, function->loops, function->windows, function->passes,
+                         summary->own_share);
     summary->all.items = mt_reallocate(
         summary->all.items, summary->all.count + nest->loop_count + 1, sizeof(struct mt_loop *));
     for (size_t i = 0; i <= nest->loop_count; i++) {
@@ -202,6 +226,7 @@ static void finish_function(struct discovery *discovery, struct function *functi
     }
     summary->nests.items[summary->nests.count++] = *nest;
     free(function->loops);
+    free(function->windows);
     free(function->passes);
     free(function->step_of);
 }
@@ -213,12 +238,12 @@ void mt_discover_loops(struct mt_loop_summary *loops, struct mt_view *view)
     add_places(&discovery);
     add_accesses(&discovery);
     add_blocks(&discovery);
-    struct mt_loop_totals totals = {.exact = loops->exact};
+    struct mt_loop_totals totals = {.exact = loops->exact, .seconds = view->total.cpu_s};
     loops->nests.items = mt_allocate(discovery.functions.count, sizeof(struct mt_nest));
     for (size_t i = 0; i < discovery.functions.count; i++)
         finish_function(&discovery, mt_table_at(&discovery.functions, i), &totals);
-    loops->instructions = mt_passes_estimate(&totals.instructions, loops->exact);
-    loops->flops = mt_passes_estimate(&totals.flops, loops->exact);
+    loops->instructions = mt_passes_estimate(&totals.instructions, loops->exact, 0);
+    loops->flops = mt_passes_estimate(&totals.flops, loops->exact, 0);
     if (!(loops->instructions.value > 0))
         loops->instructions = loops->flops = (struct mt_estimate){NAN, NAN, NAN, true};
     for (size_t i = 0; i < discovery.modules.count; i++)

@@ -21,6 +21,7 @@ struct mt_loop_access {
     const struct mt_place *place;
     const struct mt_entry *object; /* or NULL */
     const struct mt_locality *memory;
+    double scale; /* by which the counts of `memory` are multiplied here; see steady.h */
     const struct mt_loop_step *step; /* NULL if the code is not known */
     double misses[MT_MOST_CACHES];   /* of each of the machine's caches */
     bool irregular;                  /* the CPU cannot foresee its addresses, so a miss stalls */
@@ -60,6 +61,8 @@ struct mt_loop {
 
     /* If not `counted`, the tracer never counted it, and these are unknown. */
     bool counted;
+    bool few_windows;  /* saw it, so its counts are a hint at most */
+    double time_error; /* if its counts rest on its ticks, their standard error as a share; or 0 */
     struct mt_estimate trips, flops, bytes;
     double flops_by_precision[MT_PRECISIONS], loaded_bytes, instructions;
     double entries;       /* how often it was started; it may be too high, and 0 if none was seen */
@@ -84,7 +87,8 @@ struct mt_loop_summary {
     /* The bytes of each cache that one thread has, beside the job's others. */
     double capacities[MT_MOST_CACHES];
     bool exact;
-    double seconds;                         /* of all code, which shares are shares of */
+    double own_share; /* of the CPU time, that is the application's and not memtrace's */
+    double seconds;   /* of all code, which shares are shares of */
     struct mt_estimate flops, instructions; /* outside MPI and OpenMP's runtime; NAN if unknown */
 
     MT_LIST(struct mt_loop *) all;    /* the most time first */

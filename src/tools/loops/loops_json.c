@@ -86,7 +86,7 @@ json_t *mt_loop_json(const struct mt_summary *summary, size_t index)
         "loaded_bytes", count_json(loop, loop->loaded_bytes),
         "stored_bytes", count_json(loop, fmax(loop->bytes.value - loop->loaded_bytes, 0)),
         "intervals", intervals_json(loop),
-        "too_short", json_boolean(loop->trips.too_short),
+        "too_short", json_boolean(loop->few_windows),
         "traffic", traffic_json(loops, loop),
         "bound", mt_json_text(mt_bound_name(loop->bound)),
         "limit", mt_json_text(loop->limit),

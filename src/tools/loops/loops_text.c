@@ -14,7 +14,7 @@ static struct mt_figure rate_text(const struct mt_loop *loop, double count, bool
         return mt_figure("-");
     double rate = count / loop->seconds / 1e9;
     return mt_figure("%.*f%s", rate >= 10 || !(rate > 0) ? 0 : 1, rate,
-                     loop->trips.too_short ? "?" : "");
+                     loop->few_windows ? "?" : "");
 }
 
 static struct mt_figure width_text(const struct mt_loop *loop)

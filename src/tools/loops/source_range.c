@@ -42,6 +42,7 @@ void mt_find_source_range(struct mt_loop *loop, const struct mt_nest *nest,
     loop->owner = test->owner;
     loop->spot = mt_spot_of(test);
     loop->last_line = loop->spot.line;
+    uint64_t first_line = loop->spot.line;
     /* Code of inner loops counts too: it lies between the loop's own first and last instructions.
      */
     size_t first = code->header, last = code->header;
@@ -58,5 +59,10 @@ void mt_find_source_range(struct mt_loop *loop, const struct mt_nest *nest,
         uint64_t offset = nest->instructions[i].access.offset;
         unsigned line = line_within(mt_view_place(view, loop->module, offset), &test->frame);
         loop->last_line = MT_MAX(loop->last_line, line);
+        first_line = line ? MT_MIN(first_line, line) : first_line;
     }
+    /* A test that comes last is that of a do-while, or the `end do` of a loop that gfortran made.
+     */
+    if (loop->last_line == loop->spot.line)
+        loop->spot.line = first_line;
 }

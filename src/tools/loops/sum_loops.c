@@ -2,6 +2,7 @@
 
 #include "arch/x86_64/inst/nest.h"
 #include "base/sort.h"
+#include "output/text/locality_text.h"
 #include "tools/calibrate/store.h"
 #include "tools/cli/cli.h"
 #include "tools/loops/demand.h"
@@ -13,6 +14,7 @@
 
 /* A loop without a tick gets a row if it has this share of the job's instructions. */
 static const double LEAST_LISTED_SHARE = 1e-3;
+static const double LEAST_LIBRARY_SHARE = 0.01;
 
 static const char *caveat_of(const struct mt_summary *summary, const struct mt_machine *machine)
 {
@@ -104,7 +106,11 @@ static void list_loops(struct mt_loop_summary *loops)
         bool timed = loops->exact
                          ? mt_loop_time_share(loops, loop->nest_seconds) >= LEAST_LISTED_SHARE
                          : loop->nest_seconds > 0;
-        if (loop->is_loop && loop->spot.function &&
+        /* The loops of the C library and the loader are of interest only if they take real time. */
+        if (loop->owner != MT_OWNER_USER &&
+            mt_loop_time_share(loops, loop->seconds) < LEAST_LIBRARY_SHARE)
+            continue;
+        if (loop->is_loop && loop->spot.function && strcmp(loop->function, MT_PLT_NAME) != 0 &&
             (timed || loop->instructions >= LEAST_LISTED_SHARE * loops->instructions.value))
             loops->listed.items[loops->listed.count++] = loop;
     }
@@ -115,6 +121,7 @@ void mt_sum_loops(struct mt_summary *summary)
     struct mt_loop_summary *loops = summary->loops = mt_allocate(1, sizeof *loops);
     MT_EACH_ROW(row, summary->profile, sampling)
         loops->exact |= row->exact != 0;
+    loops->own_share = 1 / (1 + fmax(mt_profile_overhead(summary->profile).mean, 0));
     choose_machine(summary, loops);
     mt_discover_loops(loops, summary->view);
     model_times(loops, summary->view);
