@@ -18,7 +18,7 @@ static const char NAME[] = "Made-up CPU @ 3 GHz";
 
 static struct mt_machine made_up_machine(bool busy, double add_s)
 {
-    struct mt_caches caches = {2, {{1, 32 << 10, 1}, {2, 1 << 20, 1}}, false};
+    struct mt_caches caches = {.count = 2, .levels = {{1, 32 << 10, 1}, {2, 1 << 20, 1}}};
     struct mt_machine machine = mt_machine_assumed(&caches, 512);
     memcpy(machine.processor.name, NAME, sizeof NAME);
     machine.assumed = false;

@@ -172,13 +172,11 @@ static void describe_tile(const struct mt_summary *summary, const struct mt_susp
     finding->evidence = mt_view_name(
         view, "%s, but only %s would miss one of %s.", mt_suspect_misses_text(suspect).text,
         mt_share(mt_locality_misses(memory, enough), memory->accesses).text, mt_bytes(enough).text);
-    size_t level = (size_t)(suspect->cache - summary->caches.levels);
-    double share = level + 1 < summary->loops->machine.level_count
-                       ? summary->loops->capacities[level]
-                       : (double)suspect->cache->bytes;
-    finding->remedy = mt_view_name(
-        view, "Tile the loop: finish all the work on a block of about %s before starting the next.",
-        mt_bytes(share / 2).text);
+    finding->remedy =
+        mt_view_name(view,
+                     "Make all passes over a block of about %s before the next block. If the "
+                     "passes are time steps, that means several steps at once, with wider halos.",
+                     mt_bytes((double)suspect->cache->bytes / 2).text);
 }
 
 /* One layout, or one order of the work, shows in every loop that uses the object. */

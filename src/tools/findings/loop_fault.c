@@ -11,6 +11,8 @@
 
 /* Ten suspects of this size would make the smallest gain that is reported. */
 static const double LEAST_SUSPECT = MT_LEAST_GAIN / 10;
+/* The share of a loop's time that a repair must save. Less is within the model's own error. */
+static const double LEAST_SPEED_UP = 0.1;
 /* What a suspect or a finding needs if few windows saw it, so that one window cannot have made it.
  */
 static const double FEWEST_WINDOWS = 0.5, LEAST_TENTATIVE_SHARE = 0.1;
@@ -23,7 +25,9 @@ bool mt_is_worth_a_look(const struct mt_summary *summary, const struct mt_loop *
 void mt_suspects_add(struct mt_suspects *suspects, const struct mt_suspect *suspect)
 {
     bool unseen = suspect->memory.accesses > 0 && suspect->memory.windows < FEWEST_WINDOWS;
-    if (!(suspect->gain.value >= LEAST_SUSPECT) || (suspect->tentative && unseen))
+    double share = mt_loop_elapsed_share(suspects->summary, suspect->loop);
+    if (!(suspect->gain.value >= fmax(LEAST_SUSPECT, LEAST_SPEED_UP * share)) ||
+        (suspect->tentative && unseen))
         return;
     suspects->items = mt_reallocate(suspects->items, suspects->count + 1, sizeof *suspect);
     suspects->items[suspects->count++] = *suspect;

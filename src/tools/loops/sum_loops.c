@@ -57,16 +57,13 @@ static void choose_machine(const struct mt_summary *summary, struct mt_loop_summ
         loops->machine = mt_machine_assumed(&summary->caches, (unsigned)bits);
     double host_s = summary->ranks.elapsed_s * (double)summary->ranks.hosts;
     loops->busy_cpus = host_s > 0 ? fmax(summary->view->total.cpu_s / host_s, 1) : 1;
-    for (size_t i = 0; i + 1 < loops->machine.level_count; i++) {
-        /* Threads of one core are taken to be used last, so they share nothing before that. */
-        const struct mt_caches *caches = &summary->caches;
-        double cpus = i < caches->count ? (double)caches->levels[i].cpus : 1;
-        double spread = loops->busy_cpus * cpus / fmax(loops->machine.cpus, cpus);
-        double sharers = i + 2 < loops->machine.level_count ? spread : loops->busy_cpus;
-        loops->capacities[i] = loops->machine.levels[i].usable_bytes / fmax(fmin(sharers, cpus), 1);
-        if (i)
-            loops->capacities[i] = fmax(loops->capacities[i], loops->capacities[i - 1]);
-    }
+    const struct mt_memory_level *last = &loops->machine.levels[loops->machine.level_count - 2];
+    struct mt_caches caches = mt_profile_caches(summary->profile);
+    mt_caches_divide(&caches, mt_profile_last_cache_users(summary->profile),
+                     caches.count + 1 == loops->machine.level_count ? last->usable_bytes : 0);
+    for (size_t i = 0; i + 1 < loops->machine.level_count; i++)
+        loops->capacities[i] = i < caches.count ? (double)caches.levels[i].bytes
+                                                : loops->machine.levels[i].usable_bytes;
     loops->caveat = caveat_of(summary, &loops->machine);
 }
 
