@@ -6,6 +6,7 @@
 #include "tools/findings/fuse.h"
 #include "tools/findings/loop_fault.h"
 #include "tools/findings/rules.h"
+#include "tools/heap/members.h"
 #include "tools/loops/demand.h"
 #include "tools/loops/gain.h"
 
@@ -130,6 +131,34 @@ static bool find_tile(const struct mt_summary *summary, const struct mt_loop *lo
     return true;
 }
 
+static bool is_in_loop(void *suspect, const struct mt_place *place)
+{
+    const struct mt_loop *loop = ((const struct mt_suspect *)suspect)->loop;
+    for (size_t i = 0; i < loop->accesses.count; i++)
+        if (loop->accesses.items[i].place == place)
+            return true;
+    return false;
+}
+
+/* If the loop steps from one structure to the next, the remedy can name the members. An unrolled
+ * loop takes several at a step. */
+static void advise_split(struct mt_view *view, const struct mt_suspect *suspect,
+                         struct mt_finding *finding)
+{
+    enum { MOST_UNROLLED = 8 };
+    struct mt_touched_members touched =
+        mt_members_touched(view, suspect->object, is_in_loop, (void *)suspect);
+    if (touched.type && 2 * touched.bytes <= touched.type_bytes &&
+        suspect->bytes <= (double)(MOST_UNROLLED * touched.type_bytes))
+        finding->remedy = mt_view_name(
+            view,
+            "Split the structure %s: of its %s, the loop touches only %s (%s). Give what it "
+            "touches an array of its own.",
+            touched.type, mt_bytes((double)touched.type_bytes).text, touched.names,
+            mt_bytes((double)touched.bytes).text);
+    free(touched.members.items);
+}
+
 static void describe_stride(const struct mt_summary *summary, const struct mt_suspect *suspect,
                             struct mt_finding *finding)
 {
@@ -143,6 +172,7 @@ static void describe_stride(const struct mt_summary *summary, const struct mt_su
     finding->remedy = "Interchange the loops, so that the innermost walks adjacent elements: the "
                       "last index in C, the first in Fortran. If the loop uses one field of an "
                       "array of structures, give that field an array of its own.";
+    advise_split(summary->view, suspect, finding);
 }
 
 static void describe_gather(const struct mt_summary *summary, const struct mt_suspect *suspect,
