@@ -3,7 +3,6 @@
  * A late rank sleeps, so that the scenes take the same time on a busy machine and with more ranks
  * than cores. The comment `late:SCENE` marks its line, and `wait:SCENE` the call that waits. */
 #include <mpi.h>
-#include <poll.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -40,7 +39,7 @@ SCENE(subgroup)
         if (rank == 2)
             usleep(LATE_US); /* late:subgroup */
         if (rank == 1)
-            poll(NULL, 0, LATE_US / 1000); /* innocent:subgroup */
+            usleep(LATE_US);
         MPI_Bcast(&token, 1, MPI_INT, 0, even); /* wait:subgroup */
     }
     MPI_Comm_free(&even);
