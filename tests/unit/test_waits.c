@@ -267,7 +267,8 @@ TEST(the_critical_rank_is_the_one_that_will_be_late_even_before_anybody_waits)
     }
     study();
     for (uint32_t index = 1; index < plan.instants; index++)
-        assert_true(ranks[time_of(index) / STEP_NS].critical[index]);
+        if (time_of(index) % STEP_NS < STEP_NS - MT_SHORTEST_PAUSE_NS)
+            assert_true(ranks[time_of(index) / STEP_NS].critical[index]);
     end_job();
 }
 

@@ -1,25 +1,29 @@
 #include "mpi/tally/bytes.h"
 
-#include "base/settings.h"
-#include "mpi/tally/tally.h"
-#include "mpi/tally/world.h"
+_Atomic uint64_t mt_mpi_known_sizes[1 << MT_MPI_KNOWN_SIZE_BITS];
 
-uint64_t mt_mpi_size(int64_t count, MPI_Datatype type)
+/* A predefined type is never freed, so its handle never comes to mean another. */
+static bool is_predefined(MPI_Datatype type)
 {
-    MPI_Count size = 0;
-    if (count > 0 && type && type != MPI_DATATYPE_NULL)
-        PMPI_Type_size_x(type, &size);
-    return size > 0 ? (uint64_t)count * (uint64_t)size : 0;
+    /* MPICH refuses the question below for some types. The top two bits of its handles give their
+     * kind, and 1 is "built in". The standard ABI keeps small numbers for predefined handles. */
+    if (mt_mpi_abi.family != MT_MPI_OPEN_MPI)
+        return mt_mpi_abi.family == MT_MPI_MPICH ? type >> 30 == 1 : type < 1024;
+    int integers = 1, addresses = 1, types = 1, combiner;
+    PMPI_Type_get_envelope(type, &integers, &addresses, &types, &combiner);
+    return !integers && !addresses && !types;
 }
 
-uint64_t mt_mpi_arrived(const MPI_Status *status)
+uint64_t mt_mpi_ask_size(MPI_Datatype type)
 {
-    int few = 0;
-    PMPI_Get_count(status, MPI_BYTE, &few); /* the quicker way, good for up to 2 GiB */
-    MPI_Count bytes = few;
-    if (few == MPI_UNDEFINED)
-        PMPI_Get_elements_x(status, MPI_BYTE, &bytes);
-    return bytes > 0 ? (uint64_t)bytes : 0;
+    MPI_Count size = 0;
+    if (!type || type == MPI_DATATYPE_NULL)
+        return 0;
+    PMPI_Type_size_x(type, &size);
+    _Atomic uint64_t *known = mt_mpi_known_size(type);
+    if (*known >> 8 != type)
+        *known = type << 8 | (size > 0 && size < 256 && is_predefined(type) ? (uint64_t)size : 0);
+    return size > 0 ? (uint64_t)size : 0;
 }
 
 void mt_mpi_note_communicator(struct mt_mpi_call *call, MPI_Comm comm)
@@ -28,45 +32,6 @@ void mt_mpi_note_communicator(struct mt_mpi_call *call, MPI_Comm comm)
     if (mt_settings.by_communicator && mt_mpi_is_communicator(comm))
         PMPI_Comm_size(comm, &size);
     call->comm_size = (uint32_t)size;
-}
-
-/* Whether peers.h will count the call. */
-static bool has_peer(const struct mt_mpi_call *call)
-{
-    return call->transfer.one_way || mt_settings.send_pattern;
-}
-
-void mt_mpi_address(struct mt_mpi_call *call, int rank, MPI_Comm comm)
-{
-    if (rank < 0)
-        return;
-    call->transfer.destination = rank;
-    if (has_peer(call))
-        call->transfer.world_destination = mt_mpi_world_rank(call->thread->core, comm, rank);
-}
-
-void mt_mpi_sent(struct mt_mpi_call *call, int64_t count, MPI_Datatype type, int destination,
-                 MPI_Comm comm)
-{
-    call->transfer.one_way = true;
-    call->transfer.sent = destination == MPI_PROC_NULL ? 0 : mt_mpi_size(count, type);
-    mt_mpi_moved(call, call->transfer.sent);
-    mt_mpi_address(call, destination, comm);
-}
-
-void mt_mpi_received(struct mt_mpi_call *call, const void *status)
-{
-    MPI_Status room;
-    const MPI_Status *converted = mt_mpi_status_at(call, status, 0, &room);
-    call->transfer.source = mt_mpi_rank_or_nobody(converted->MPI_SOURCE);
-    mt_mpi_moved(call, converted->MPI_SOURCE == MPI_PROC_NULL ? 0 : mt_mpi_arrived(converted));
-}
-
-void mt_mpi_posted(struct mt_mpi_call *call, int64_t count, MPI_Datatype type, int source)
-{
-    call->transfer.sized = true;
-    call->transfer.source = mt_mpi_rank_or_nobody(source);
-    call->transfer.capacity = source == MPI_PROC_NULL ? 0 : mt_mpi_size(count, type);
 }
 
 void mt_mpi_accessed(struct mt_mpi_call *call, int64_t count, MPI_Datatype type, int target,
@@ -78,7 +43,7 @@ void mt_mpi_accessed(struct mt_mpi_call *call, int64_t count, MPI_Datatype type,
     if (target == MPI_PROC_NULL)
         return;
     call->transfer.destination = target;
-    if (has_peer(call))
+    if (mt_mpi_has_peer(call))
         call->transfer.world_destination = mt_mpi_world_target(call->thread->core, win, target);
 }
 
@@ -93,6 +58,6 @@ void mt_mpi_read(struct mt_mpi_call *call, const void *status)
     MPI_Status room;
     uint64_t asked = call->transfer.capacity;
     call->transfer.capacity = 0;
-    uint64_t arrived = asked ? mt_mpi_arrived(mt_mpi_status_at(call, status, 0, &room)) : 0;
+    uint64_t arrived = asked ? mt_mpi_status_bytes(mt_mpi_status_at(call, status, 0, &room)) : 0;
     mt_mpi_moved(call, MT_MIN(arrived, asked));
 }

@@ -1,10 +1,5 @@
 #include "mpi/tally/call.h"
 
-#include "base/clock.h"
-#include "mpi/tally/peers.h"
-#include "mpi/tally/steps.h"
-#include "mpi/tally/wait_watch.h"
-
 _Static_assert(MT_MOST_CONTEXTS <= UINT16_MAX, "a key holds the context of regions in 16 bits");
 
 /* Whether the thread's outermost call is still in progress. An error handler may have left it by
@@ -17,7 +12,7 @@ static bool still_inside(const struct mt_mpi_thread *thread, const void *frame)
            ((const void *const *)thread->frame)[1] == thread->caller;
 }
 
-static __attribute__((noinline)) void enter_any(struct mt_mpi_call *call, const void *caller)
+void mt_mpi_enter_any(struct mt_mpi_call *call, const void *caller)
 {
     struct mt_mpi_thread *thread = mt_mpi_existing_state();
     call->thread = NULL;
@@ -43,26 +38,11 @@ static __attribute__((noinline)) void enter_any(struct mt_mpi_call *call, const 
         mt_waits_entered(call);
 }
 
-/* This and mt_mpi_leave do only the usual case, and so need hardly any registers saved. */
-static MT_ALWAYS_INLINE void enter(struct mt_mpi_call *call, const void *caller)
-{
-    struct mt_mpi_thread *thread = mt_mpi_existing_state();
-    if (MT_UNLIKELY(!mt_mpi_starts_as_usual(thread))) {
-        enter_any(call, caller);
-        return;
-    }
-    mt_mpi_become_outermost(call, thread, caller);
-    mt_thread_enter(thread->core);
-    mt_mpi_start_clock(call);
-    if (MT_UNLIKELY(call->start >= thread->waits.next_units))
-        mt_waits_entered(call);
-}
-
 void mt_mpi_enter(struct mt_mpi_call *call, enum mt_mpi_routine routine,
                   enum mt_mpi_binding binding, const void *frame, const void *caller)
 {
     mt_mpi_describe(call, routine, binding, frame);
-    enter(call, caller);
+    mt_mpi_enter_described(call, caller);
 }
 
 void mt_mpi_enter_timed_poll(struct mt_mpi_call *call, enum mt_mpi_routine routine,
@@ -70,7 +50,7 @@ void mt_mpi_enter_timed_poll(struct mt_mpi_call *call, enum mt_mpi_routine routi
 {
     mt_mpi_describe(call, routine, binding, frame);
     call->is_poll = true;
-    enter(call, caller);
+    mt_mpi_enter_described(call, caller);
 }
 
 struct mt_mpi_receipt mt_mpi_count(struct mt_mpi_call *call)
@@ -124,7 +104,7 @@ void mt_mpi_count_synchronization(struct mt_mpi_call *call)
     mt_mpi_start_clock(call);
 }
 
-static __attribute__((noinline)) void leave_any(struct mt_mpi_call *call)
+void mt_mpi_leave_any(struct mt_mpi_call *call)
 {
     mt_polling_interrupt(&call->thread->polling, call->start, false);
     if (call->counting)
@@ -135,32 +115,7 @@ static __attribute__((noinline)) void leave_any(struct mt_mpi_call *call)
     mt_mpi_end(call->thread);
 }
 
-static __attribute__((noinline)) void end_with_peer(struct mt_mpi_call *call)
-{
-    mt_mpi_peers_add(call->thread, &call->transfer);
-    mt_mpi_end(call->thread);
-}
-
 void mt_mpi_leave(struct mt_mpi_call *call)
 {
-    struct mt_mpi_thread *thread = call->thread;
-    if (MT_UNLIKELY(!mt_mpi_is_outermost(call)))
-        return;
-    bool usual =
-        call->counting && !call->observed && !thread->polling.since && mt_clock_counter_reliable;
-    struct mt_mpi_tally *tally =
-        MT_LIKELY(usual) ? mt_mpi_tally_recent(thread, mt_mpi_key_of(call)) : NULL;
-    uint64_t end = mt_clock_now();
-    if (MT_UNLIKELY(!tally) || mt_waits_concern(thread, call->start, end)) {
-        leave_any(call);
-        return;
-    }
-    mt_mpi_stop_clock(thread, end - call->start);
-    tally->units += (int64_t)(end - call->start);
-    tally->calls++;
-    tally->bytes += call->transfer.bytes;
-    if (call->transfer.destination != MT_MPI_NOBODY)
-        end_with_peer(call);
-    else
-        mt_mpi_end(thread);
+    mt_mpi_leave_inline(call);
 }

@@ -2,14 +2,6 @@
 
 _Atomic bool mt_mpi_joins_without_blocking;
 
-/* The open need carries a number that shows whether its communicator has been freed meanwhile. */
-void mt_mpi_expect_anybody(struct mt_mpi_call *call, MPI_Comm comm)
-{
-    call->sender_comm = comm;
-    mt_mpi_need(call, (struct mt_step){MT_STEP_SEND, MT_ANY_SENDER,
-                                       mt_mpi_comm_number(call->thread->core, comm)});
-}
-
 struct mt_step mt_mpi_sender_found(const struct mt_mpi_call *call, struct mt_step open,
                                    MPI_Comm comm, int source, bool takes)
 {

@@ -41,8 +41,14 @@ static MT_ALWAYS_INLINE void mt_mpi_will_send(struct mt_mpi_call *call, int dest
         mt_mpi_need(call, mt_mpi_step_to(call, MT_STEP_SEND, peer));
 }
 
-/* For MPI_ANY_SOURCE: the need stays open until the call, or its request, has a status. */
-void mt_mpi_expect_anybody(struct mt_mpi_call *call, MPI_Comm comm);
+/* For MPI_ANY_SOURCE: the need stays open until the call, or its request, has a status. In place of
+ * an ordinal it has a number that shows whether the communicator has been freed meanwhile. */
+static MT_ALWAYS_INLINE void mt_mpi_expect_anybody(struct mt_mpi_call *call, MPI_Comm comm)
+{
+    call->sender_comm = comm;
+    mt_mpi_need(call, (struct mt_step){MT_STEP_SEND, MT_ANY_SENDER,
+                                       mt_mpi_comm_number(call->thread->core, comm)});
+}
 
 /* With `takes`, the call posts a receive; a probe only looks for the message. */
 static MT_ALWAYS_INLINE void mt_mpi_will_receive(struct mt_mpi_call *call, int source,

@@ -184,7 +184,7 @@ static void credit(struct mt_mpi_call *call, const struct mt_mpi_receipt *receip
     /* In the status of a read, the flag is undefined. */
     bool cancelled =
         !failed && cancelling && !mt_mpi_is_io(receipt->key.routine) && was_cancelled(status);
-    uint64_t bytes = failed || cancelled ? 0 : mt_mpi_arrived(status);
+    uint64_t bytes = failed || cancelled ? 0 : mt_mpi_status_bytes(status);
     int source = failed || cancelled ? MT_MPI_NOBODY : mt_mpi_rank_or_nobody(status->MPI_SOURCE);
     mt_mpi_credit(call->thread, receipt, MT_MIN(bytes, capacity), source);
 }

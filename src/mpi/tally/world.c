@@ -14,7 +14,6 @@ enum {
      * only in between are taken for one, and some of their waits then look like transfer. */
     HASHED_MEMBERS = 32,
     LIVE_NUMBERS = 4096,
-    WORLD_NUMBER = 1,
 };
 
 /* In place of a rank, this asks for the id of the group. */
@@ -46,7 +45,7 @@ struct thread_world {
 static int comm_key, win_key;
 static bool started;
 static struct mt_group_count *world_group;
-static _Atomic uintptr_t last_number = WORLD_NUMBER;
+static _Atomic uintptr_t last_number = MT_WORLD_NUMBER;
 static _Atomic uint64_t deletions = 1;
 /* Each number that is in use stands at its own place, unless a later one has taken that. */
 static _Atomic uint32_t live_numbers[LIVE_NUMBERS];
@@ -235,15 +234,13 @@ struct mt_group_count *mt_mpi_file_group(MPI_File file)
                : NULL;
 }
 
-uint32_t mt_mpi_comm_number(struct mt_thread *thread, MPI_Comm comm)
+uint32_t mt_mpi_look_up_number(struct mt_thread *thread, MPI_Comm comm)
 {
-    if (comm == MPI_COMM_WORLD)
-        return WORLD_NUMBER;
     const struct recent *recent = recall(thread, &(struct object){.comm = comm});
     return recent ? (uint32_t)recent->number : 0;
 }
 
 bool mt_mpi_comm_lives(uint32_t number)
 {
-    return number == WORLD_NUMBER || (number && live_numbers[number % LIVE_NUMBERS] == number);
+    return number == MT_WORLD_NUMBER || (number && live_numbers[number % LIVE_NUMBERS] == number);
 }

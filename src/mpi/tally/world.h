@@ -30,7 +30,12 @@ struct mt_group_count *mt_mpi_file_group(MPI_File file);
 
 /* A number for the communicator; and whether it is sure that the one with that number has not been
  * freed, so that its handle may still be used. */
-uint32_t mt_mpi_comm_number(struct mt_thread *thread, MPI_Comm comm);
+enum { MT_WORLD_NUMBER = 1 };
+uint32_t mt_mpi_look_up_number(struct mt_thread *thread, MPI_Comm comm);
+static MT_ALWAYS_INLINE uint32_t mt_mpi_comm_number(struct mt_thread *thread, MPI_Comm comm)
+{
+    return comm == MPI_COMM_WORLD ? MT_WORLD_NUMBER : mt_mpi_look_up_number(thread, comm);
+}
 bool mt_mpi_comm_lives(uint32_t number);
 
 #endif

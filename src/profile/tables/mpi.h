@@ -43,6 +43,7 @@
     C(TOTAL, barrier_s)  /* in older files, which have no rows of MT_SYNCHRONIZATION */             \
     C(COUNT, untimed_polls)                                                                        \
     C(TOTAL, time_error_s) /* of their estimated time, at 95% */                                   \
+    C(TOTAL, wrappers_s) /* the CPU time of memtrace's wrappers, estimated from the ticks */       \
     /* The part of the rank row that came after collection went off for the last time. */          \
     C(MAX, after_s)                                                                                \
     C(MAX, after_user_s)                                                                           \

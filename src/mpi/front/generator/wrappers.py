@@ -18,6 +18,8 @@ COMMUNICATOR, REQUEST = Parameter("MPI_Comm", ""), Parameter("MPI_Request *", ""
 REQUEST_USERS = {"Start", "Startall", "Cancel", "Request_free"}
 # These take a communicator, but their result is no error code or they do not return.
 UNFOLLOWED = {"Abort", "Comm_c2f", "Comm_toint"}
+# The C wrappers of these, which programs call most, hold the usual start and end of a call inline.
+INLINED = {"Send", "Isend", "Recv", "Irecv", "Sendrecv", "Wait", "Waitall", "Waitany"}
 # Tools give MPI_Pcontrol further arguments. This many fit in registers on every CPU.
 VARIADIC_WORDS = 5
 
@@ -99,6 +101,8 @@ def body(routine: Routine, binding: str, statements: List[Statement], invocation
     found = [f"bool found = error != MPI_SUCCESS || {test}" for test in phase("found")]
     enter, leave = ("MT_MPI_ENTER_POLL", "mt_mpi_leave_poll(&call, untimed, found);") if found \
         else ("MT_MPI_ENTER", "mt_mpi_leave(&call);")
+    if not found and binding == "MT_MPI_C" and short_name(routine) in INLINED:
+        enter, leave = "MT_MPI_ENTER_INLINE", "mt_mpi_leave_inline(&call);"
     if not found and any("found" in statement for statement in phase("finally")):
         found = ["const bool found = true;"]
     return [*phase("local"), f"{enter}(call, MT_{routine.name}, {binding});",
