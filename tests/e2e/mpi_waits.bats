@@ -12,7 +12,7 @@ tagged() {
 
 # holds FILTER: the jq FILTER is true of report.json.
 holds() {
-    jq -e "$1" report.json >/dev/null || { echo "not true: $1" && memtrace report . && return 1; }
+    jq -e "$1" report.json >/dev/null || { echo "not true: $1" && memtrace report --section stops,mpi,waits . && return 1; }
 }
 
 # explained SCENE...: in each, the late rank sleeps for 0.21 s or more. A busy machine adds to the
@@ -114,6 +114,7 @@ parts_add_up() {
            [["MPI_Recv", [1]], ["MPI_Recv", [0]], ["MPI_Barrier", [0, 1]], ["MPI_Iprobe", [4]], [null, []]]'
     holds "[.stops[] | $(tagged hang:receive) | .rank] == [0, 1]"
     holds "[.stops[] | $(tagged hang:sleep) | .rank] == [4]"
+    holds '.mpi_routines[] | select(.routine == "MPI_Recv") | .time_s.min > 0.5'
     memtrace report . | grep -E '^ +2 +MPI_Barrier .* ranks 0, 1 +waits.c'
 }
 

@@ -23,15 +23,31 @@ static void add_needs(struct mt_profile *profile, uint64_t thread, const struct 
                        .ordinal = needs[i].ordinal);
 }
 
-static void add_stop(struct mt_profile *profile, uint64_t thread, unsigned routine,
-                     const void *caller, uint64_t since)
+/* The call is not in the tallies until it ends, but its time so far belongs in the MPI tables. */
+static void add_time(struct mt_profile *profile, const struct mt_stop_row *stop)
+{
+    MT_PROFILE_ADD(profile, mpi_call, .rank = stop->rank, .routine = stop->routine,
+                   .time_s = stop->for_s);
+    MT_PROFILE_ADD(profile, mpi_site, .rank = stop->rank, .routine = stop->routine,
+                   .module = stop->module, .offset = stop->offset, .time_s = stop->for_s);
+    MT_PROFILE_ADD(profile, mpi_rank, .rank = stop->rank, .threads = stop->thread != 0,
+                   .busiest_s = stop->for_s);
+}
+
+static struct mt_stop_row add_stop(struct mt_profile *profile, uint64_t thread, unsigned routine,
+                                   const void *caller, uint64_t since)
 {
     mt_place place = mt_loadmap_place((uintptr_t)caller);
     uint64_t now = mt_clock_now();
-    MT_PROFILE_ADD(profile, stop, .rank = (uint64_t)mt_session.identity.rank, .thread = thread,
-                   .routine = mt_profile_text(profile, mt_mpi_name(routine)),
-                   .module = mt_place_export(profile, place), .offset = mt_place_offset(place),
-                   .for_s = (double)(now - MT_MIN(since, now)) * mt_clock_seconds_per_unit());
+    struct mt_stop_row stop = {.rank = (uint64_t)mt_session.identity.rank,
+                               .thread = thread,
+                               .routine = mt_profile_text(profile, mt_mpi_name(routine)),
+                               .module = mt_place_export(profile, place),
+                               .offset = mt_place_offset(place),
+                               .for_s = (double)(now - MT_MIN(since, now)) *
+                                        mt_clock_seconds_per_unit()};
+    mt_profile_add(profile, MT_TABLE_stop, &stop);
+    return stop;
 }
 
 /* Another thread may leave its call at any moment, and its stack is then used for other things. So
@@ -50,7 +66,9 @@ static bool add_call(struct mt_profile *profile, const struct mt_mpi_thread *sta
         call.routine >= MT_MPI_ROUTINE_COUNT)
         return false;
     struct mt_step needs[MT_MOST_NEEDS];
-    add_stop(profile, thread, call.routine, caller, start);
+    struct mt_stop_row stop = add_stop(profile, thread, call.routine, caller, start);
+    if (call.counting)
+        add_time(profile, &stop);
     add_needs(profile, thread, needs, mt_mpi_needs_of(&call, needs));
     return true;
 }
@@ -91,6 +109,41 @@ static void add_counts(struct mt_profile *profile)
     }
 }
 
+/* The main thread's registers, while a signal handler has interrupted it. */
+static const ucontext_t *volatile interrupted;
+
+static void before_handler(struct mt_thread *thread, ucontext_t *context)
+{
+    if (thread == mt_session.main_thread)
+        interrupted = context;
+}
+
+static void after_handler(struct mt_thread *thread, ucontext_t *context)
+{
+    (void)context;
+    if (thread == mt_session.main_thread)
+        interrupted = NULL;
+}
+
+/* Where the main thread is: exactly, if the signal that ends the job came to it, and otherwise as
+ * of a recent instant. An older one could mislead, so then the place is unknown. */
+static mt_path main_path(void)
+{
+    enum { RECENT_INSTANTS = 8 };
+    const ucontext_t *context = interrupted;
+    uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+    if (context && mt_thread_current == mt_session.main_thread &&
+        (uintptr_t)context - here < 1 << 16)
+        return mt_paths_take(mt_thread_current, context);
+    uint64_t stride = mt_instants_stride();
+    uint64_t next = mt_instant_next(mt_clock_ns() - mt_session.identity.epoch_ns) / stride;
+    struct mt_instant_state state;
+    for (uint64_t back = 0; back <= MT_MIN(next, (uint64_t)RECENT_INSTANTS); back++)
+        if (mt_instant_of((next - back) * stride, &state))
+            return state.path;
+    return 0;
+}
+
 static void collect(struct mt_profile *profile)
 {
     if (!mt_session.identity.uses_mpi || !mt_session.running)
@@ -101,11 +154,10 @@ static void collect(struct mt_profile *profile)
         if (state && !add_call(profile, state, number))
             add_polling(profile, state, number);
     }
-    struct mt_instant_state latest = {0};
-    mt_instant_latest(&latest);
     MT_PROFILE_ADD(profile, stop, .rank = (uint64_t)mt_session.identity.rank,
-                   .frame = mt_paths_export(profile, latest.path));
+                   .frame = mt_paths_export(profile, main_path()));
     add_counts(profile);
 }
 
-MT_MODULE(mpi_stops) = {.collect = collect};
+MT_MODULE(mpi_stops) = {
+    .before_handler = before_handler, .after_handler = after_handler, .collect = collect};

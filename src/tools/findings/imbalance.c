@@ -122,9 +122,18 @@ static struct mt_table sum_functions(const struct mt_wait_summary *waits)
     return functions;
 }
 
-/* The line to change, and a sentence on it. That is where the critical path spends more than the
- * mean rank, if the difference is twice its sampling error and a quarter of the loss. Otherwise it
- * is where the late ranks are while the others wait. */
+/* The function's excess in standard errors. At each of the critical path's instants in it, the mean
+ * rank is there to a degree between 0 and 1, whose standard deviation is at most a half. */
+static double significance(const struct suspect *function, const struct mt_wait_summary *waits)
+{
+    return function->function
+               ? 2 * function->excess_s / sqrt(function->critical_s * waits->instant_s)
+               : 0;
+}
+
+/* The line to change, and a sentence on it. That is where the critical path most clearly spends
+ * more than the mean rank, if the difference is twice its sampling error and a quarter of the loss.
+ * Otherwise it is where the late ranks are while the others wait. */
 static const char *name_cause(struct mt_finding *finding, const struct mt_summary *summary,
                               double lost_s)
 {
@@ -133,12 +142,13 @@ static const char *name_cause(struct mt_finding *finding, const struct mt_summar
     struct suspect longer = {0}, meanwhile = {0};
     for (size_t i = 0; i < functions.count; i++) {
         const struct suspect *function = mt_table_at(&functions, i);
-        longer = function->excess_s > longer.excess_s ? *function : longer;
+        if (function->excess_s > lost_s / 4 &&
+            significance(function, waits) > significance(&longer, waits))
+            longer = *function;
         meanwhile = function->caused_s > meanwhile.caused_s ? *function : meanwhile;
     }
     mt_table_free(&functions);
-    double error_s = sqrt(longer.critical_s * waits->instant_s) / 2;
-    if (longer.function && longer.excess_s > fmax(2 * error_s, lost_s / 4)) {
+    if (significance(&longer, waits) > 2) {
         finding->cause = longer.most_excess->spot;
         return mt_view_name(summary->view,
                             " The late rank spends about %s more than the mean in %s.",

@@ -12,7 +12,7 @@ class Statement(NamedTuple):
 
 
 def statements_of(phase: str, code: str, parameters: Dict[str, Union[int, str]]) -> List[Statement]:
-    """A measure runs ahead of the call if another thread might free what it reads, or else after."""
+    """A measure runs after the call, unless another thread might free what it reads."""
     if phase != "measure":
         return [Statement(phase, code, parameters)]
     return [Statement("before", f"if (mt_mpi_measures_early(&call)) {code}", parameters),

@@ -145,7 +145,8 @@ def fortran_wrapper(routine: Routine, rules: Rules) -> str:
     result = result_type(routine) if is_function else "void"
     declared = ", ".join(f"void *a{i}" for i in range(words)) or "void"
     name = fortran_name(routine)
-    call = f"((__typeof__({name}) *)mt_mpi_next[entry])({', '.join(f'a{i}' for i in range(words))});"
+    arguments = ", ".join(f"a{i}" for i in range(words))
+    call = f"((__typeof__({name}) *)mt_mpi_next[entry])({arguments});"
     statements = statements_for(routine, rules)
     invocation = [f"{result} result = {call}" if is_function else call]
     if any(s.phase in ("found", "after") or re.search(r"\berror\b", s.code) for s in statements):
