@@ -118,12 +118,14 @@ static uint64_t offer_blocks(uint64_t count, uint64_t gap_ns, bool freed, double
             continue;
         chosen++;
         *estimate += 1 << (source.crowd_shift + source.haste_shift);
-        mt_source_adapt(&source, &allowance,
-                        &(struct mt_followed){.size = 4096,
-                                              .alive = freed ? 1 : (uint64_t)*estimate,
-                                              .frees = freed ? chosen : 0,
-                                              .now_ns = i * gap_ns,
-                                              .cost_ns = 1000});
+        mt_source_adapt(
+            &source, &(struct mt_byte_sampler){0}, &allowance,
+            &(struct mt_followed){.size = 4096,
+                                  .drawn_bytes = 4096,
+                                  .object_bytes = freed ? 4096 : 4096 * (uint64_t)*estimate,
+                                  .frees = freed ? chosen : 0,
+                                  .now_ns = i * gap_ns,
+                                  .cost_ns = 1000});
     }
     return chosen;
 }
@@ -138,6 +140,25 @@ TEST(following_costs_little_however_many_blocks_there_are)
     /* In 2 s, the allowance is 4 ms and 0.4%. */
     assert_in_range(offer_blocks(4000000, 500, true, &estimate), 4000, 13000);
     assert_in_range(estimate, 3600000, 4400000);
+}
+
+TEST(a_large_part_of_the_heap_is_sampled_finely_even_in_debt)
+{
+    struct mt_block_source source = {.haste_shift = 9};
+    struct mt_byte_sampler sampler = {.passed_bytes = 1UL << 40};
+    struct mt_heap_allowance allowance = {.paid_until_ns = UINT64_MAX / 2};
+    struct mt_followed pool = {.size = 100,
+                               .drawn_bytes = 128 << 10,
+                               .object_bytes = 20 << 20,
+                               .heap_bytes = 30 << 20,
+                               .frees = 1000};
+    mt_source_adapt(&source, &sampler, &allowance, &pool);
+    assert_int_equal(source.crowd_shift + source.haste_shift, 0);
+    mt_byte_sampler_draw(&sampler, pool.heap_bytes);
+    assert_int_equal(sampler.stratum, 16 << 10);
+    pool.object_bytes = pool.drawn_bytes;
+    mt_source_adapt(&source, &sampler, &allowance, &pool);
+    assert_int_equal(source.haste_shift, 1);
 }
 
 TEST(sharing_out_keeps_every_sum_and_leaves_other_rows_alone)
@@ -252,6 +273,7 @@ int main(void)
         cmocka_unit_test(a_cut_spares_what_another_thread_has_obtained_meanwhile),
         cmocka_unit_test(blocks_that_are_sampled_by_bytes_give_each_line_its_bytes),
         cmocka_unit_test(following_costs_little_however_many_blocks_there_are),
+        cmocka_unit_test(a_large_part_of_the_heap_is_sampled_finely_even_in_debt),
         cmocka_unit_test(sharing_out_keeps_every_sum_and_leaves_other_rows_alone),
         cmocka_unit_test(a_merge_in_any_order_keeps_the_values_of_the_rank_with_the_highest_peak),
         cmocka_unit_test(the_quick_test_in_free_never_misses_a_block),

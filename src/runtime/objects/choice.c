@@ -12,6 +12,15 @@ enum {
      * 1/sqrt(4096), 1.6%, and the followed blocks grow only with the logarithm of its size. */
     STRATA_PER_HEAP = 4096,
 
+    /* The peak is the highest of many estimates, so their noise makes it too high. An object that
+     * holds 1/32 of the heap, in several blocks, is therefore sampled with care, whatever the
+     * allowance says: no block stands for more than 1/4096 of the heap, or 16 KiB if that is more.
+     * The strata stay that short until 64 have passed without meeting such an object. */
+    HEAP_PER_WEIGHTY_OBJECT = 32,
+    WEIGHTY_BLOCKS = 8,
+    CAREFUL_BYTES = 16 << 10,
+    CAREFUL_STRATA = 64,
+
     /* Beyond this many live blocks of an object, each doubling halves the chance. The larger the
      * blocks, the more are all followed: one for each 4 bytes of their size, so 262,144 of 1 MiB.
      */
@@ -35,7 +44,9 @@ uint64_t mt_byte_sampler_draw(struct mt_byte_sampler *sampler, uint64_t heap_byt
     while (sampler->countdown <= 0) {
         bytes += sampler->stratum;
         sampler->passed_bytes += sampler->stratum;
-        uint64_t length = MT_MIN(sampler->passed_bytes / STRATA_PER_TOTAL, CHURNING_STRATUM + 0UL);
+        uint64_t longest = sampler->careful_strata ? CAREFUL_BYTES : CHURNING_STRATUM;
+        uint64_t length = MT_MIN(sampler->passed_bytes / STRATA_PER_TOTAL, longest);
+        sampler->careful_strata -= sampler->careful_strata > 0;
         length = MT_MAX(MT_MAX(length, SHORTEST_STRATUM + 0UL), heap_bytes / STRATA_PER_HEAP);
         uint64_t point =
             1 + (uint64_t)((unsigned __int128)mt_random(&sampler->random) * length >> 64);
@@ -74,16 +85,37 @@ bool mt_source_chooses(struct mt_block_source *source, uint64_t salt)
     return ((mt_hash((offer | mask) + salt + ((uint64_t)shift << 56)) ^ offer) & mask) == 0;
 }
 
-void mt_source_adapt(struct mt_block_source *source, struct mt_heap_allowance *allowance,
-                     const struct mt_followed *followed)
+static bool is_weighty(const struct mt_followed *followed)
+{
+    return followed->object_bytes / WEIGHTY_BLOCKS >= followed->drawn_bytes &&
+           followed->object_bytes >= followed->heap_bytes / HEAP_PER_WEIGHTY_OBJECT;
+}
+
+/* The highest shift at which such a block stands for few enough bytes. */
+static uint8_t careful_shift(const struct mt_followed *followed)
+{
+    uint64_t most = MT_MAX(followed->heap_bytes / STRATA_PER_HEAP, CAREFUL_BYTES + 0UL);
+    return (uint8_t)MT_MIN(mt_bit_length(most / followed->drawn_bytes / 2), LARGEST_SHIFT + 0U);
+}
+
+void mt_source_adapt(struct mt_block_source *source, struct mt_byte_sampler *sampler,
+                     struct mt_heap_allowance *allowance, const struct mt_followed *followed)
 {
     uint64_t now_ns = followed->now_ns;
+    bool by_bytes = followed->drawn_bytes != followed->size;
     uint64_t crowd = MT_MAX(followed->size / BYTES_PER_CROWD_BLOCK, CROWD_BLOCKS + 0UL);
-    unsigned crowd_shift = mt_bit_length(followed->alive / crowd);
+    unsigned crowd_shift =
+        by_bytes ? 0 : mt_bit_length(followed->object_bytes / followed->size / crowd);
     source->crowd_shift = (uint8_t)MT_MIN(crowd_shift, LARGEST_SHIFT + 0U);
 
     if (followed->frees < CHURNING_FREES)
         return;
+    if (is_weighty(followed)) {
+        source->crowd_shift = MT_MIN(source->crowd_shift, careful_shift(followed));
+        source->haste_shift = 0;
+        sampler->careful_strata = by_bytes ? CAREFUL_STRATA : sampler->careful_strata;
+        return;
+    }
     allowance->paid_until_ns =
         MT_MAX(allowance->paid_until_ns, now_ns) + followed->cost_ns * TIME_PER_COST;
     mt_source_relax(source, allowance, now_ns);

@@ -16,6 +16,7 @@ struct mt_byte_sampler {
     uint64_t after_point;  /* the part of it that follows the point */
     uint64_t passed_bytes; /* the length of all earlier strata */
     uint64_t random;
+    unsigned careful_strata; /* how many of the next strata are kept short; see mt_source_adapt */
 };
 
 /* To be called when a block has brought the countdown to 0 or below. Returns the bytes that the
@@ -47,13 +48,14 @@ bool mt_source_chooses(struct mt_block_source *source, uint64_t salt);
 /* What is known of the object of a block that has just been followed. */
 struct mt_followed {
     size_t size;
-    uint64_t alive; /* its live bytes, in blocks of this size; 0 if they are sampled by bytes */
-    uint64_t frees; /* of its followed blocks */
+    uint64_t drawn_bytes; /* that the first step made it stand for; `size` if it is large */
+    uint64_t object_bytes, heap_bytes; /* that are alive */
+    uint64_t frees;                    /* of its followed blocks */
     uint64_t now_ns, cost_ns;
 };
 
-/* Charges the block's cost, and sets the source's chance for its next blocks. */
-void mt_source_adapt(struct mt_block_source *source, struct mt_heap_allowance *allowance,
-                     const struct mt_followed *followed);
+/* Charges the block's cost, and sets the chances of the source's and the sampler's next blocks. */
+void mt_source_adapt(struct mt_block_source *source, struct mt_byte_sampler *sampler,
+                     struct mt_heap_allowance *allowance, const struct mt_followed *followed);
 
 #endif

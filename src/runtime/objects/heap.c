@@ -16,15 +16,16 @@
 enum {
     LARGEST_SMALL_SIZE = 4096, /* from here on blocks are few, and too large to sample by bytes */
     PATHLESS_BYTES = 256 << 10,
+    OFFERS_PER_CLOCK = 8, /* reading the clock costs as much as the rest of turning a block down */
     MOST_SOURCES = 16384,
     SIZE_CLASSES = 64,
     IDLE_COUNTDOWN = 16 << 20, /* while the heap is not followed: when to look at that again */
     LARGEST_COST_NS = 100000,  /* a block that takes longer has had its thread descheduled */
 };
 
-/* What is too short to time, as `make bench-heap` measured it: an allocation and its free that are
- * passed over at once, and one that is turned down by its source. */
-enum { PASSED_OVER_NS = 1, TURNED_DOWN_NS = 10 };
+/* What is too short to time, as tests/bench/heap.sh measured it: an allocation and its free that
+ * are passed over at once, and one that is turned down by its source. */
+enum { PASSED_OVER_NS = 1, TURNED_DOWN_NS = 20 };
 
 struct heap_source {
     uint64_t key;
@@ -39,6 +40,7 @@ struct heap_thread {
     uint64_t uncharged_ns; /* spent on blocks that were not followed */
     struct mt_heap_allowance allowance;
     struct mt_table sources;
+    struct heap_source *latest;               /* of those, the one that was used last; or NULL */
     struct heap_source by_size[SIZE_CLASSES]; /* for blocks that get no source of their own */
 };
 
@@ -101,9 +103,11 @@ static struct heap_source *source_of(struct mt_thread *thread, struct heap_threa
     uint64_t depth =
         block->weight == MT_WEIGHT_ONE ? (uintptr_t)__builtin_frame_address(0) % 4096 : 0;
     uint64_t key = block->caller ^ depth << 46 ^ (uint64_t)size_class << 58;
-    struct heap_source *source =
-        mt_origin_is_start_up(thread) ? NULL : mt_table_get(&state->sources, &key);
-    return source ? source : &state->by_size[size_class];
+    if (mt_origin_is_start_up(thread))
+        return &state->by_size[size_class];
+    if (!state->latest || state->latest->key != key)
+        state->latest = mt_table_get(&state->sources, &key);
+    return state->latest ? state->latest : &state->by_size[size_class];
 }
 
 /* A source that is thinned out for its haste mostly frees each block before it allocates the next,
@@ -124,7 +128,8 @@ static void keep(struct heap_source *source, const struct offered_block *offered
     if (source->pending_serial)
         mt_block_count_fully(source->pending_block, source->pending_serial);
     uint64_t serial = mt_block_add(whole ? MT_BLOCKS_WHOLE : MT_BLOCKS_SAMPLED, block);
-    followed->alive = offered->weight == MT_WEIGHT_ONE ? object->held.bytes / offered->size : 0;
+    followed->object_bytes = object->held.bytes;
+    followed->heap_bytes = mt_usage_bytes();
     followed->frees = object->usage.frees;
     mt_unlock(&mt_objects_lock);
     source->pending_block = block.low;
@@ -152,11 +157,12 @@ static __attribute__((noinline)) void follow(struct mt_thread *thread, struct he
     uint64_t began_ns = mt_clock_ns();
     struct mt_object *object = mt_origin(thread, caller, traits);
     if (object) {
-        struct mt_followed followed = {.size = block->size};
+        struct mt_followed followed = {.size = block->size,
+                                       .drawn_bytes = mt_weighted(block->size, block->weight)};
         keep(source, block, object, &followed);
         followed.now_ns = mt_clock_ns();
         followed.cost_ns = 2 * MT_MIN(followed.now_ns - began_ns, (uint64_t)LARGEST_COST_NS);
-        mt_source_adapt(&source->choice, &state->allowance, &followed);
+        mt_source_adapt(&source->choice, &mt_heap_bytes, &state->allowance, &followed);
         if (mt_session.collecting)
             mt_thread_charge(thread, followed.cost_ns + state->uncharged_ns);
         state->uncharged_ns = 0;
@@ -180,7 +186,7 @@ static void offer(const struct offered_block *block)
     struct heap_thread *state = thread ? state_of(thread) : NULL;
     if (state) {
         struct heap_source *source = source_of(thread, state, block);
-        if (source->choice.haste_shift)
+        if (source->choice.haste_shift && source->choice.offers % OFFERS_PER_CLOCK == 0)
             mt_source_relax(&source->choice, &state->allowance,
                             mt_clock_read_ns(CLOCK_MONOTONIC_COARSE));
         state->uncharged_ns += TURNED_DOWN_NS + mt_weighted(PASSED_OVER_NS, block->weight);

@@ -8,6 +8,8 @@ enum { CALLERS_SHOWN = 4 };
 
 /* The text leaves out lines with less than this share of their table. The JSON has them. */
 static const double LEAST_SHARE = 0.005;
+/* It lists the callers of a line that has this share. */
+static const double DIVIDED_SHARE = 0.05;
 
 /* What is never freed gets a table from this share of all ranks' peaks on, and frequent allocations
  * from this rate on, at which malloc and free begin to take a thousandth of a rank's time. */
@@ -51,6 +53,8 @@ static double add_sites(struct heap_table *table, const struct mt_heap_picture *
             continue;
         }
         add_site(table, site, "");
+        if (weight_of(table, site) < DIVIDED_SHARE * table->whole)
+            continue;
         for (size_t c = 0; c < MT_MIN(site->caller_count, (size_t)CALLERS_SHOWN); c++)
             if (weight_of(table, &site->callers[c]) >= least)
                 add_site(table, &site->callers[c], "  of which for ");
