@@ -72,8 +72,8 @@ static void refresh(void)
         const struct mt_path_tree *tree = mt_paths_of(thread);
         samples += tree ? tree->samples : 0;
     }
-    /* While threads are still sampled, insisting on the latest would mean starting over for ever.
-     */
+    /* While threads are still sampled, every call would find new samples and rebuild the chains.
+     * So they are rebuilt only once the samples have grown by a sixteenth. */
     uint64_t slack = mt_session.running ? known.samples / 16 : 0;
     if (known.generation == mt_session.generation && samples - known.samples <= slack)
         return;

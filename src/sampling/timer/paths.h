@@ -1,4 +1,4 @@
-/* The call paths of PC samples, for the `frame` table. */
+/* The call paths of ticks, for the `frame` table, and of the other samples of time. */
 #ifndef MT_SAMPLING_TIMER_PATHS_H
 #define MT_SAMPLING_TIMER_PATHS_H
 

@@ -1,5 +1,6 @@
 /* Ticks on every thread, at the instants of the schedule. Each gives the modules a `pc_sample`.
- * They are timed in the thread's own CPU time, so they never interrupt a blocking call. */
+ * They are timed in the thread's own CPU time, so they never interrupt a blocking call.
+ * docs/internals/time.md describes them, and the other samples of this folder. */
 #ifndef MT_SAMPLING_TIMER_TIMER_H
 #define MT_SAMPLING_TIMER_TIMER_H
 
@@ -12,9 +13,9 @@ void mt_timer_want(void);
 struct mt_tick {
     uint64_t instant;   /* on the schedule */
     unsigned stride;    /* 1, or 2 if ticks come only at even instants */
-    uint64_t cpu_ns;    /* that this tick stands for */
+    uint64_t cpu_ns;    /* the time in user code that this tick stands for */
     uint64_t period_ns; /* the mean of that */
-    uint64_t cost_ns;   /* of the kernel's part of a tick, as measured at the start */
+    uint64_t cost_ns;   /* the kernel's part of a tick, and the observer's time since the last */
     uintptr_t pc;
     uint64_t began; /* mt_clock_now when our handler started on it */
 };
