@@ -53,6 +53,7 @@ holds() {
     memtrace report --json --to 400ms >early.json
     jq -e '.time.blocked_s < 0.02 and .functions[0].name == "before"
         and all(.functions[]; .name != "after") and .timeline[-1].end_s < 0.5' early.json
+    memtrace report --json --from 0.5 | jq -e '.timeline[0] | .start_s <= 0.5 and .end_s > 0.5'
     memtrace report --from ' 0.1 S' --to 1min | grep -q 'Where the time went from'
     run -1 memtrace report --from 1h
     [[ $output == *'no part of the run lies in that stretch'* ]]
@@ -69,7 +70,7 @@ holds() {
     holds "found(\"system-calls\")[0] | .cause.line == $(line flush) and (.evidence | test(\"in write here, on about 8 B\"))"
 }
 
-@test "the same in Fortran" {
+@test "Fortran statements get their system and blocked time" {
     [[ $MPIFC ]] || skip "built without Fortran"
     profile 1 "$(build time/records.f90)"
     holds "found(\"system-calls\")[0].cause.line == $(line flush records.f90)"

@@ -30,27 +30,36 @@ static double growth(uint64_t before, uint64_t now)
     return now > before ? (double)(now - before) : 0;
 }
 
-/* The share of its time on one side of MPI that the thread has lately spent in `part`. */
-static double rate(const struct mt_divider *divider, enum mt_time_part part, int side)
+/* How much recent samples speak for `part` lying on one side of MPI. Without samples, a part is
+ * taken to be spread like the time itself; but MPI libraries spin by default, and seldom sleep. */
+static double evidence(const struct mt_divider *divider, enum mt_time_part part, int side)
 {
-    /* MPI libraries spin by default, so they are taken not to sleep until they are seen to. */
     bool sleeps = part == MT_TIME_BLOCKED || part == MT_TIME_UNKNOWN;
-    double assumed = sleeps && side == INSIDE ? 0.05 : 0.5;
-    return (divider->seen[part][side] + assumed * ASSUMED_NS) /
-           (divider->recent[side] + ASSUMED_NS);
+    double spread =
+        (divider->recent[side] + 1) / (divider->recent[OUTSIDE] + divider->recent[INSIDE] + 2);
+    return divider->seen[part][side] + ASSUMED_NS * spread * (sleeps && side == INSIDE ? 0.1 : 1);
 }
 
-/* Takes `ns` of `part` out of the `room` on the two sides, and returns what lies outside MPI. */
-static double take(const struct mt_divider *divider, enum mt_time_part part, double ns,
-                   double room[2])
+/* Finds how much of each total lies outside MPI. The samples give each part's odds of that. All
+ * odds are then multiplied by the one factor, found by bisection, at which the parts outside MPI
+ * fill the time outside MPI. This is iterative proportional fitting, for a table of two columns. */
+static void fit(const struct mt_divider *divider, const double totals[MT_TIME_PARTS],
+                const double room[2], double outside[MT_TIME_PARTS])
 {
-    double outside = room[OUTSIDE] * rate(divider, part, OUTSIDE);
-    double both = outside + room[INSIDE] * rate(divider, part, INSIDE);
-    double taken = both > 0 ? ns * outside / both : 0;
-    taken = fmin(fmax(taken, ns - room[INSIDE]), room[OUTSIDE]);
-    room[OUTSIDE] -= taken;
-    room[INSIDE] = fmax(room[INSIDE] - (ns - taken), 0);
-    return taken;
+    enum { HALVINGS = 48 };
+    double odds[MT_TIME_PARTS], low = 0, high = 1;
+    for (int part = 0; part < MT_TIME_PARTS; part++) {
+        odds[part] = evidence(divider, part, OUTSIDE) / evidence(divider, part, INSIDE);
+        outside[part] = room[OUTSIDE] > 0 ? totals[part] : 0;
+    }
+    for (int step = 0; step < HALVINGS && room[OUTSIDE] > 0 && room[INSIDE] > 0; step++) {
+        double middle = (low + high) / 2, sum = 0;
+        for (int part = 0; part < MT_TIME_PARTS; part++) {
+            outside[part] = totals[part] * middle * odds[part] / (middle * odds[part] + 1 - middle);
+            sum += outside[part];
+        }
+        *(sum < room[OUTSIDE] ? &low : &high) = middle;
+    }
 }
 
 static void forget_slowly(struct mt_divider *divider, const double room[2])
@@ -95,13 +104,20 @@ struct mt_time_spent mt_divide(struct mt_divider *divider, const struct mt_time_
     divider->last = *reading;
     forget_slowly(divider, room);
 
-    struct mt_time_spent ns = {.mpi = mpi}, seconds = {0};
-    ns.blocked = take(divider, MT_TIME_BLOCKED, totals[MT_TIME_BLOCKED], room);
-    ns.off_cpu = take(divider, MT_TIME_UNKNOWN, totals[MT_TIME_UNKNOWN], room);
-    ns.preempted = take(divider, MT_TIME_PREEMPTED, totals[MT_TIME_PREEMPTED], room);
-    ns.mpi_preempted = fmax(totals[MT_TIME_PREEMPTED] - ns.preempted, 0);
-    ns.system = take(divider, MT_TIME_SYSTEM, totals[MT_TIME_SYSTEM], room);
-    ns.compute = room[OUTSIDE];
+    double outside[MT_TIME_PARTS];
+    totals[MT_TIME_COMPUTE] = fmax(wall - totals[MT_TIME_SYSTEM] - totals[MT_TIME_BLOCKED] -
+                                       totals[MT_TIME_PREEMPTED] - totals[MT_TIME_UNKNOWN],
+                                   0);
+    fit(divider, totals, room, outside);
+    struct mt_time_spent seconds = {0};
+    struct mt_time_spent ns = {
+        .system = outside[MT_TIME_SYSTEM],
+        .blocked = outside[MT_TIME_BLOCKED],
+        .preempted = outside[MT_TIME_PREEMPTED],
+        .off_cpu = outside[MT_TIME_UNKNOWN],
+        .mpi = mpi,
+        .mpi_preempted = clamp(totals[MT_TIME_PREEMPTED] - outside[MT_TIME_PREEMPTED], 0, mpi)};
+    ns.compute = fmax(wall - mt_time_spent_total(&ns), 0);
     mt_time_spent_add(&seconds, &ns, 1e-9);
     return seconds;
 }

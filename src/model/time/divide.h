@@ -32,7 +32,7 @@ struct mt_divider {
 /* Starts a new interval, leaving out the time since the last reading. */
 void mt_divider_restart(struct mt_divider *divider, const struct mt_time_reading *reading);
 
-/* A sample that stands for `ns` found the thread in the kernel, blocked or preempted. */
+/* A sample that stands for `ns` found the thread computing, in the kernel, blocked or preempted. */
 void mt_divider_see(struct mt_divider *divider, enum mt_time_part part, bool in_mpi, double ns);
 
 /* The time since the last reading. No part is negative, and they sum to the elapsed time. */

@@ -54,8 +54,9 @@ static struct {
 
 static uint64_t job_time(void)
 {
-    uint64_t now = mt_clock_ns();
-    return now - MT_MIN(now, mt_session.identity.epoch_ns);
+    /* The epoch may precede this host's boot, so only the difference has a meaning. */
+    int64_t since_epoch = (int64_t)(mt_clock_ns() - mt_session.identity.epoch_ns);
+    return since_epoch > 0 ? (uint64_t)since_epoch : 0;
 }
 
 static bool is_main_thread(const struct mt_thread *thread)

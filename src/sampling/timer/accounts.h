@@ -14,7 +14,7 @@ bool mt_accounts_are_open(void);
  * the kernel counts a wait for a CPU only once it is over. */
 void mt_accounts_read(bool asleep);
 
-/* A sample that stands for `ns` found the main thread in the kernel, blocked or preempted. */
+/* A sample that stands for `ns` found the main thread in this state. */
 void mt_accounts_see(enum mt_time_part part, bool in_mpi, uint64_t ns);
 
 /* Names a thread of ours, whose CPU time is our cost and not preemption by a stranger. */

@@ -7,6 +7,7 @@
 enum { SHORTEST_PERIOD_NS = MT_USUAL_PERIOD_NS / 10 };
 
 static struct mt_instant_log *_Atomic instants;
+static _Atomic uint64_t latest_seen;
 static _Atomic unsigned used_stride = 1;
 
 static uint64_t period_ns(void)
@@ -49,6 +50,11 @@ bool mt_instant_of(uint64_t instant, struct mt_instant_state *state)
     return instants && mt_instant_log_get(instants, instant, state);
 }
 
+bool mt_instant_latest(struct mt_instant_state *state)
+{
+    return mt_instant_of(latest_seen, state);
+}
+
 unsigned mt_instants_used(void)
 {
     return used_stride;
@@ -61,8 +67,11 @@ void mt_instants_use_every(unsigned stride)
 
 void mt_instants_record(uint64_t instant, struct mt_instant_state state)
 {
-    if (instants)
-        mt_instant_log_put(instants, instant, state);
+    if (!instants)
+        return;
+    mt_instant_log_put(instants, instant, state);
+    if (instant >= latest_seen && instant % mt_instant_log_stride(instants) == 0)
+        latest_seen = instant;
 }
 
 static void start(void)
@@ -73,6 +82,7 @@ static void start(void)
 
 static void reset(void)
 {
+    latest_seen = 0;
     if (instants)
         mt_pages_zero(instants, sizeof *instants);
 }

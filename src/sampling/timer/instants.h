@@ -25,11 +25,13 @@ uint64_t mt_instants_stride(void);
  * `part` is MT_TIME_PREEMPTED whenever the thread was waiting for a CPU, even inside MPI. */
 bool mt_instant_of(uint64_t instant, struct mt_instant_state *state);
 
+/* The same for the latest instant at which the thread was seen. */
+bool mt_instant_latest(struct mt_instant_state *state);
+
 /* Threads are sampled only at the multiples of this: 1, or 2 where interrupts are dear. */
 unsigned mt_instants_used(void);
 void mt_instants_use_every(unsigned stride);
 
-/* Enters the state at an instant, or replaces it. */
 void mt_instants_record(uint64_t instant, struct mt_instant_state state);
 
 #endif

@@ -19,6 +19,12 @@ struct mt_sightings *mt_sightings_of(struct mt_thread *thread)
     return mt_thread_slot(thread, MT_SLOT_TIME, sizeof(struct mt_sightings));
 }
 
+const struct mt_sighting *mt_sighting_at(const struct mt_sightings *seen, uint64_t instant)
+{
+    uint64_t first = seen->at[0].instant, second = seen->at[1].instant;
+    return &seen->at[first != instant + 1 && (second == instant + 1 || second > first)];
+}
+
 bool mt_is_worker(const struct mt_thread *thread)
 {
     enum { FEWEST_TICKS = 2 }; /* a helper thread may meet one by chance */
@@ -64,17 +70,20 @@ static bool is_in_openmp(mt_path path, bool *under_openmp)
     return first < count && mt_is_openmp_runtime(places[first]);
 }
 
-static void note_place(struct mt_sightings *seen, const ucontext_t *context, mt_path path,
-                       bool in_mpi)
+static void note_place(struct mt_sightings *seen, uint64_t instant, const ucontext_t *context,
+                       struct mt_instant_state state)
 {
     bool has_company = mt_threads->next, uses_openmp = seen->uses_openmp;
     const uint8_t *code =
         has_company ? mt_code_at(context, MT_CODE_LOOK_BACK, MT_CODE_LOOK_AHEAD) : NULL;
-    seen->path = path;
-    seen->preempted = false;
-    seen->spinning = has_company && !in_mpi &&
-                     (is_in_openmp(path, &uses_openmp) || (code && mt_code_is_spinning(code)));
+    struct mt_sighting *sighting = &seen->at[instant / mt_instants_used() % 2];
+    sighting->path = state.path;
+    sighting->computing = state.part == MT_TIME_COMPUTE;
+    sighting->spinning =
+        has_company && !state.in_mpi &&
+        (is_in_openmp(state.path, &uses_openmp) || (code && mt_code_is_spinning(code)));
     seen->uses_openmp = uses_openmp;
+    seen->told_for = sighting->instant = instant + 1;
 }
 
 void mt_sight_instant(const struct mt_thread *thread, uint64_t instant, mt_path path,
@@ -91,19 +100,21 @@ void mt_sight_answer(struct mt_thread *thread, const ucontext_t *context, mt_pat
                      enum mt_time_part part)
 {
     /* The observer itself may keep the thread from its CPU, but not for this long. */
-    enum { PREEMPTED_NS = 300000 };
+    enum { PREEMPTED_NS = 300000, SLOW_ANSWER_NS = 500000 };
     struct mt_sightings *seen = mt_sightings_of(thread);
     uint64_t first = seen ? atomic_exchange(&seen->asked_since, 0) : 0;
     if (!first)
         return;
     uint64_t last = seen->asked_for;
-    bool in_mpi = mt_time_in_mpi(thread).inside;
-    note_place(seen, context, path, in_mpi);
-    seen->told_for = last;
+    bool in_mpi = seen->asked_in_mpi;
     uint64_t ran_ns = mt_cpu_clock_ns(thread->tid, MT_CPU_EXACT) - seen->asked_at_cpu_ns;
     if (mt_clock_ns() - seen->asked_at_ns > ran_ns + PREEMPTED_NS)
         part = MT_TIME_PREEMPTED;
-    seen->preempted = part == MT_TIME_PREEMPTED;
+    note_place(seen, last - 1, context,
+               (struct mt_instant_state){.path = path, .part = part, .in_mpi = in_mpi});
+    /* The question counts only user time, so a thread that ran much longer was in the kernel. */
+    if (ran_ns > SLOW_ANSWER_NS)
+        seen->at[(last - 1) / mt_instants_used() % 2].computing = false;
     /* The thread has hardly moved since the question, so this is where it stood all that time. */
     for (uint64_t instant = first - 1; instant < last; instant++)
         mt_sight_instant(thread, instant, path, part, in_mpi);
@@ -123,11 +134,10 @@ void mt_sight_tick(struct mt_thread *thread, const ucontext_t *context, uint64_t
     bool in_mpi = mt_time_in_mpi(thread).inside, is_main = thread == mt_session.main_thread;
     mt_sight_answer(thread, context, path, MT_TIME_COMPUTE);
     if (instant != MT_NO_INSTANT) {
-        note_place(seen, context, path, in_mpi);
-        seen->told_for = instant + 1;
+        note_place(
+            seen, instant, context,
+            (struct mt_instant_state){.path = path, .part = MT_TIME_COMPUTE, .in_mpi = in_mpi});
         mt_sight_instant(thread, instant, path, MT_TIME_COMPUTE, in_mpi);
-    } else if (!seen->told_for) {
-        note_place(seen, context, path, in_mpi);
     }
     if (!in_mpi && seen->work_ticks++ % TICKS_PER_AFFINITY == 0)
         syscall(SYS_sched_getaffinity, 0, sizeof seen->cpus, seen->cpus);
@@ -137,8 +147,10 @@ void mt_sight_tick(struct mt_thread *thread, const ucontext_t *context, uint64_t
                                                    .kind = MT_SAMPLED_USER,
                                                    .is_main = is_main},
                                            .seconds = 1e-9 * (double)cpu_ns});
-    if (is_main)
+    if (is_main) {
+        mt_accounts_see(MT_TIME_COMPUTE, in_mpi, cpu_ns);
         mt_accounts_read(false);
+    }
 }
 
 static bool on_signal(struct mt_thread *thread, const siginfo_t *info, ucontext_t *context)
@@ -159,7 +171,7 @@ static void thread_start(struct mt_thread *thread)
     if (seen) {
         seen->is_own = true;
         seen->asked_since = 0;
-        seen->spinning = seen->in_kernel = false;
+        seen->at[0].spinning = seen->at[1].spinning = seen->in_kernel = false;
     }
 }
 
@@ -169,7 +181,8 @@ static void reset(void)
         struct mt_sightings *seen = thread->slots[MT_SLOT_TIME];
         if (seen) {
             seen->told_for = seen->asked_since = 0;
-            seen->path = 0;
+            seen->at[0].instant = seen->at[1].instant = 0;
+            seen->at[0].path = seen->at[1].path = 0;
         }
     }
 }

@@ -11,12 +11,18 @@
  * delay of a timer's signal, and short against the phases whose cause is worth finding. */
 enum { MT_ON_TIME_NS = 250000 };
 
+struct mt_sighting {
+    _Atomic uint64_t instant; /* plus 1 */
+    _Atomic mt_path path;
+    _Atomic bool spinning;  /* it was waiting for another thread */
+    _Atomic bool computing; /* it was neither in the kernel nor waiting for a CPU */
+};
+
 /* The thread writes these, and any other may read them. */
 struct mt_sightings {
-    _Atomic uint64_t told_for;   /* the latest instant at which it was seen running, plus 1 */
-    _Atomic mt_path path;        /* where it was then */
-    _Atomic bool spinning;       /* it was waiting for another thread */
-    _Atomic bool preempted;      /* it was waiting for a CPU */
+    _Atomic uint64_t told_for; /* the latest instant at which it was seen running, plus 1 */
+    /* Two instants take turns here, since the observer uses one only after the next has passed. */
+    struct mt_sighting at[2];
     _Atomic bool in_kernel;      /* at the latest sample of its CPU time */
     _Atomic bool uses_openmp;    /* it has been seen in an OpenMP runtime */
     _Atomic bool is_own;         /* the application started it during the session */
@@ -25,6 +31,7 @@ struct mt_sightings {
     /* The observer writes these. The thread clears `asked_since` when it answers. */
     _Atomic uint64_t asked_since, asked_for; /* the first and last unanswered instant, plus 1 */
     _Atomic uint64_t asked_at_ns, asked_at_cpu_ns;
+    _Atomic bool asked_in_mpi;
     _Atomic int question_fd; /* of the perf event that asks */
 
     uint64_t cpus[MT_CPU_MASK_WORDS]; /* its affinity at a recent tick */
@@ -32,6 +39,9 @@ struct mt_sightings {
 
 /* The thread's, or NULL without memory. */
 struct mt_sightings *mt_sightings_of(struct mt_thread *thread);
+
+/* Where the thread was at `instant` or, if it has not told that, where it was seen last. */
+const struct mt_sighting *mt_sighting_at(const struct mt_sightings *seen, uint64_t instant);
 
 /* Whether the thread does the application's work, unlike the helper threads of MPI. */
 bool mt_is_worker(const struct mt_thread *thread);

@@ -34,6 +34,7 @@ struct watched {
     bool question_refused;
 
     /* At the latest survey. */
+    uint64_t instant;
     enum activity activity;
     struct mt_task_state state;
     mt_path asleep_path;
@@ -100,6 +101,7 @@ static void ask(struct watched *entry, struct mt_sightings *seen, uint64_t insta
             mt_perf_close(&entry->question);
         return;
     }
+    seen->asked_in_mpi = entry->activity == IN_MPI;
     seen->asked_at_cpu_ns = cpu_ns;
     seen->asked_at_ns = mt_clock_ns();
     seen->asked_since = instant + 1;
@@ -118,6 +120,7 @@ static void look_at(struct watched *entry, uint64_t instant, bool matters)
     struct mt_thread *thread = entry->thread;
     struct mt_sightings *seen = thread->slots[MT_SLOT_TIME];
     bool in_mpi = mt_time_in_mpi(thread).inside;
+    entry->instant = instant;
     entry->context = mt_thread_context(thread);
     entry->activity = in_mpi ? IN_MPI : RUNNING;
     entry->state.asleep = false;
@@ -128,7 +131,8 @@ static void look_at(struct watched *entry, uint64_t instant, bool matters)
         entry->activity = ABSENT;
     } else if (!entry->state.asleep) {
         /* This stands until the thread answers. */
-        mt_sight_instant(thread, instant, seen->path, MT_TIME_COMPUTE, in_mpi);
+        mt_sight_instant(thread, instant, mt_sighting_at(seen, instant)->path, MT_TIME_COMPUTE,
+                         in_mpi);
         if (matters)
             ask(entry, seen, instant);
     } else {
@@ -210,16 +214,17 @@ static bool is_counted(const struct watched *entry)
 static bool is_waiting(const struct watched *entry)
 {
     return entry->activity == AWAITING ||
-           (entry->activity == RUNNING && sightings_of(entry)->spinning);
+           (entry->activity == RUNNING &&
+            mt_sighting_at(sightings_of(entry), entry->instant)->spinning);
 }
 
 static void charge_idleness(const struct watched *entry, double idle_s, double saving_s)
 {
     /* Other threads cannot share the work of an MPI call or of a sleep. Time in the kernel and
      * waits for a CPU have findings of their own. */
-    const struct mt_sightings *seen = sightings_of(entry);
+    const struct mt_sighting *seen = mt_sighting_at(sightings_of(entry), entry->instant);
     bool computes =
-        entry->activity == RUNNING && !seen->in_kernel && !seen->preempted && !seen->asked_since;
+        entry->activity == RUNNING && seen->computing && seen->instant == entry->instant + 1;
     mt_places_add(&(struct mt_time_sample){
         .key = {.path = entry->state.asleep && entry->activity != IN_MPI ? entry->asleep_path
                                                                          : seen->path,

@@ -1,5 +1,7 @@
 #include "sampling/timer/task_state.h"
 
+#include "arch/x86_64/tracer/original_pc.h"
+
 #include <stdlib.h>
 #include <sys/syscall.h>
 
@@ -19,6 +21,7 @@ bool mt_task_state_read(struct mt_proc_file *file, int tid, struct mt_task_state
         state->sp = state->pc;
         state->pc = strtoull(rest, &rest, 16);
     }
+    state->pc = mt_original_pc(state->pc);
     return true;
 }
 
@@ -33,5 +36,5 @@ mt_path mt_task_path(struct mt_proc_file *file, int tid, const struct mt_task_st
     mt_path path = mt_paths_take_asleep(state->pc, state->sp);
     bool still =
         mt_task_state_read(file, tid, &after) && after.sp == state->sp && after.pc == state->pc;
-    return still ? path : 0;
+    return still && mt_loadmap_place(state->pc) ? path : 0;
 }

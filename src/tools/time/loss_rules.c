@@ -305,6 +305,8 @@ static void offer(struct mt_findings *findings, const struct mt_summary *summary
                                  .share = share_of_run(summary->time, fault->seconds),
                                  .gain = gain_of(summary, fault),
                                  .tentative = fault->samples < SURE_SAMPLES};
+    if (fault->kind != MT_LOSS_IDLE_THREADS && fault->avoidable_s > 0) /* threads overlap */
+        finding.share *= fault->removable_s / fault->avoidable_s;
     if (fault->samples < FEWEST_SAMPLES || !(finding.gain.value >= MT_LEAST_GAIN))
         return;
     describe[fault->kind](summary, fault, &finding);

@@ -39,7 +39,8 @@ static const char *call_of(struct mt_view *view, const struct mt_time_place_row 
     while (at + 1 < count && strstr(mt_frame_function(view, frames[at]), "syscall_cancel"))
         at++;
     const char *function = mt_frame_function(view, frames[at]);
-    return mt_view_name(view, "%s", function + strspn(function, "_"));
+    bool has_symbol = !strchr("([", *function);
+    return has_symbol ? mt_view_name(view, "%s", function + strspn(function, "_")) : NULL;
 }
 
 /* A tick arrives an instruction late, which the view corrects. A fault is at its own instruction.

@@ -29,5 +29,5 @@ size_t mt_slicing_index(const struct mt_slicing *slicing, uint64_t length_ns, ui
 
 double mt_slicing_start_s(const struct mt_slicing *slicing, size_t index)
 {
-    return 1e-9 * slicing->length_ns * (slicing->first + (double)index);
+    return 1e-9 * slicing->length_ns * (double)index;
 }

@@ -15,7 +15,7 @@ struct mt_slicing mt_slicing_of(const struct mt_profile *profile);
 /* The slice that holds a row's own slice, or `count` if none does. */
 size_t mt_slicing_index(const struct mt_slicing *slicing, uint64_t length_ns, uint64_t index);
 
-/* When a slice starts, in seconds after the epoch. */
+/* When a slice starts, in seconds after the first does. */
 double mt_slicing_start_s(const struct mt_slicing *slicing, size_t index);
 
 #endif

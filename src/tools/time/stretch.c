@@ -95,7 +95,7 @@ static void restrict_profile(struct mt_profile *profile, const struct stretch *s
 }
 
 /* The summary was made for the whole run. Only the timeline tells how the stretch was divided. */
-static void restrict_summary(struct mt_summary *summary)
+static void restrict_summary(struct mt_summary *summary, const struct mt_slicing *whole)
 {
     struct mt_time_summary *time = summary->time;
     summary->has_balance = false;
@@ -104,8 +104,13 @@ static void restrict_summary(struct mt_summary *summary)
     time->idle_threads_s = NAN;
     time->wait_from_preemption_s = 0;
     time->job = (struct mt_division){0};
-    for (size_t i = 0; i < time->timeline.count; i++)
+    struct mt_slicing part = mt_slicing_of(summary->profile);
+    double start_s = 1e-9 * (part.first * part.length_ns - whole->first * whole->length_ns);
+    for (size_t i = 0; i < time->timeline.count; i++) {
         mt_division_add(&time->job, &time->timeline.items[i].time, 1);
+        time->timeline.items[i].start_s += start_s;
+        time->timeline.items[i].end_s += start_s;
+    }
     for (size_t i = 0; i < summary->ranks.count; i++)
         time->ranks[i] =
             (struct mt_time_rank){.time = mt_division_unknown(), .idle_threads_s = NAN};
@@ -123,9 +128,8 @@ struct mt_summary *mt_summary_load_stretch(const char *path, const char *search_
     if (!stretch.slicing.count || !summary->time)
         mt_fail("%s has no timeline: it was written by an older memtrace, or without ticks", path);
     if (!summary->time->timeline.count)
-        mt_fail("no part of the run lies in that stretch; it goes from %.3g s to %.3g s",
-                mt_slicing_start_s(&stretch.slicing, 0),
+        mt_fail("no part of the run lies in that stretch; it lasts %.3g s",
                 mt_slicing_start_s(&stretch.slicing, stretch.slicing.count));
-    restrict_summary(summary);
+    restrict_summary(summary, &stretch.slicing);
     return summary;
 }

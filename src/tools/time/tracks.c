@@ -14,14 +14,14 @@ enum { JOB_PROCESS = (1 << 21) - 1024, MOST_REGION_TRACKS = 1000 };
 struct tracks {
     FILE *stream;
     const struct mt_time_summary *time;
-    double origin_s;
+    double origin_s; /* after the timeline's start */
     const char *separator;
 };
 
 double mt_timeline_start_s(const struct mt_view *view)
 {
     struct mt_slicing slicing = mt_slicing_of(view->profile);
-    return slicing.count ? mt_slicing_start_s(&slicing, 0) : INFINITY;
+    return slicing.count ? 1e-9 * slicing.length_ns * slicing.first : INFINITY;
 }
 
 /* Takes over `arguments`. */
@@ -114,7 +114,8 @@ bool mt_put_timeline_tracks(FILE *stream, struct mt_view *view, double origin_s)
     mt_sum_time(&summary);
     bool has_timeline = summary.time && summary.time->timeline.count;
     if (has_timeline)
-        put_tracks(&(struct tracks){stream, summary.time, origin_s, ""}, view);
+        put_tracks(&(struct tracks){stream, summary.time, origin_s - mt_timeline_start_s(view), ""},
+                   view);
     mt_time_summary_free(summary.time);
     mt_ranks_close(&summary.ranks);
     return has_timeline;
