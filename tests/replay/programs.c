@@ -85,7 +85,7 @@ static void sparse(struct trace *trace)
         for (uint64_t row = 0; row < ROWS; row++)
             for (unsigned i = 0; i < 4 && loops[loop][i]; i++)
                 trace_add(trace, 11 + 10 * loop + i, loops[loop][i], row);
-    trace->mpi_ns = 3.5e6;
+    trace->mpi_ns = 4.4e5 * trace->scale;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): the recursion is what makes the pattern */
@@ -205,10 +205,25 @@ static void transpose(struct trace *trace)
         }
 }
 
+// clang-format off
 const struct program programs[] = {
-    {"stream", stream}, {"gather", gather},      {"phases", phases}, {"stencil", stencil},
-    {"sparse", sparse}, {"fourier", fourier},    {"sort", sort},     {"molecules", molecules},
-    {"turns", turns},   {"transpose", transpose}};
+    {"stream", stream, 8},
+    {"gather", gather, 8},
+    {"phases", phases, 8},
+    {"stencil", stencil, 8},
+    {"sparse", sparse, 8},
+    {"fourier", fourier, 8},
+    {"sort", sort, 8},
+    {"molecules", molecules, 8},
+    {"turns", turns, 8},
+    {"transpose", transpose, 8},
+    {"large-gather", gather, 40},
+    {"large-phases", phases, 100},
+    {"large-sparse", sparse, 100},
+    {"large-molecules", molecules, 64},
+    {"large-turns", turns, 100},
+};
+// clang-format on
 const size_t program_count = MT_LENGTH(programs);
 
 void program_trace(const char *name, struct trace *trace)
@@ -217,7 +232,7 @@ void program_trace(const char *name, struct trace *trace)
     while (strcmp(programs[i].name, name) != 0)
         if (++i == program_count)
             abort();
-    trace_open(trace);
+    trace_open(trace, programs[i].scale);
     programs[i].write_round(trace);
     trace_finish(trace);
 }

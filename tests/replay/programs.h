@@ -7,6 +7,7 @@
 struct program {
     const char *name;
     void (*write_round)(struct trace *trace);
+    double scale;
 };
 
 extern const struct program programs[];

@@ -1,6 +1,6 @@
 /* Scores the sampler and the estimator on the made-up programs (docs/internals/estimator.md).
  *
- * Usage: replay [-r RUNS] [-s SECONDS] [-p PROGRAM] [-b] [VARIANT...]
+ * Usage: replay [-r RUNS] [-s SECONDS] [-p PART-OF-NAME] [-b] [VARIANT...]
  *
  * Without a variant it prints a row for each program. A variant is NAME=VALUE[,NAME=VALUE...], with
  * names from model/tuning.def, and gets one row for the mean of the programs. "sweep" stands for
@@ -146,7 +146,7 @@ int main(int argc, char **argv)
     static struct trace trace;
     struct simulation_options options = USUAL_OPTIONS(1);
     unsigned runs = 20;
-    const char *only = NULL;
+    const char *only = "";
     bool bins = false;
     for (int option; (option = getopt(argc, argv, "r:s:p:b")) != -1;) {
         runs = option == 'r' ? (unsigned)strtoul(optarg, NULL, 10) : runs;
@@ -154,8 +154,14 @@ int main(int argc, char **argv)
         only = option == 'p' ? optarg : only;
         bins |= option == 'b';
         if (option == '?' || !runs)
-            fail("usage", "[-r RUNS] [-s SECONDS] [-p PROGRAM] [-b] [NAME=VALUE[,...] | sweep]...");
+            fail("usage",
+                 "[-r RUNS] [-s SECONDS] [-p PART-OF-NAME] [-b] [NAME=VALUE[,...] | sweep]...");
     }
+    double chosen = 0;
+    for (size_t i = 0; i < program_count; i++)
+        chosen += strstr(programs[i].name, only) != NULL;
+    if (!(chosen > 0))
+        fail("no program has this in its name", only);
     add_variant((char[]){""});
     for (char **argument = argv + optind; *argument; argument++)
         strcmp(*argument, "sweep") == 0 ? add_sweep() : add_variant(*argument);
@@ -164,11 +170,10 @@ int main(int argc, char **argv)
         printf(" %8s", measure_names[i]);
     putchar('\n');
     for (size_t i = 0; i < program_count; i++) {
-        if (only && strcmp(only, programs[i].name) != 0)
+        if (!strstr(programs[i].name, only))
             continue;
         program_trace(programs[i].name, &trace);
-        score_variants(programs[i].name, &trace, options, runs,
-                       only ? 1 : 1 / (double)program_count);
+        score_variants(programs[i].name, &trace, options, runs, 1 / chosen);
         if (bins)
             print_bins(&trace, options, runs);
         trace_free(&trace);

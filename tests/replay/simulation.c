@@ -18,7 +18,7 @@ static const double SPEED_NOISE = 0.1, STRETCH_NOISE = 0.1, SIGNAL_NOISE = 0.5;
 /* Counting code is slower than the original by up to this share, which differs from loop to loop.
  */
 static const double COUNTING_BIAS = 0.12;
-enum { PERIOD_NS = 10000000, BUFFER_ENTRIES = 4096 };
+enum { PERIOD_NS = 10000000, BATCH = 1024 };
 
 static double noisy(struct simulation *self, double value, double share)
 {
@@ -160,13 +160,17 @@ static bool record(struct simulation *self, uint64_t accesses)
     const struct trace *trace = self->trace;
     const struct mt_window *window = &self->sampler.window;
     uint64_t from = self->position;
-    double ns = run_accesses(self, MT_MIN(accesses, (uint64_t)BUFFER_ENTRIES / TRACE_SCALE * 2));
+    double ns = run_accesses(self, MT_MIN(accesses, (uint64_t)BATCH));
     size_t count = self->position - from;
-    /* The first stages of a window are as long as in a real run, so their cost is not scaled. */
-    double scale = window->position < 2UL * MT_SHORTEST_WINDOW ? 1 : TRACE_SCALE;
-    self->now_ns += scale * RECORD_NS * (double)count;
-    self->totals.running_ns += ns + scale * RECORD_NS * (double)count;
-    spend_own(self, scale * FOLLOW_NS * (double)(count >> window->sample.shift));
+    double each_ns =
+        RECORD_NS + FOLLOW_NS / (double)(UINT64_C(1) << MT_MIN(window->sample.shift, 10U));
+    /* The shortest window is as long as in a real run, so its cost is not scaled. */
+    double scale = window->position < MT_SHORTEST_WINDOW ? 1 : trace->scale;
+    if (window->position >= MT_SHORTEST_WINDOW && window->sample.shift < 4)
+        scale = MT_MAX(scale / (1 << (4 - window->sample.shift)),
+                       1); /* nor is that of the full stages */
+    self->totals.running_ns += ns;
+    spend_own(self, scale * each_ns * (double)count);
     if (window->position < window->simulated)
         spend_own(self, SIMULATE_NS * (double)count);
     return mt_sampler_record(&self->sampler, trace->entries + from % trace->length, count);
@@ -222,8 +226,10 @@ struct simulation *simulate(const struct trace *trace, struct simulation_options
         self->traps_at[watchpoint] = UINT64_MAX;
     self->sampler.machine = (struct mt_sampler_machine){
         self, cpu_ns, totals, detour_ns, options.watchpoints, arm, disarm, NULL};
-    self->sampler.options =
-        (struct mt_sampler_options){options.overhead, -1, MOST_ORIGINS, mt_random(&self->random)};
+    self->sampler.options = (struct mt_sampler_options){.overhead = options.overhead,
+                                                        .period = -1,
+                                                        .most_origins = MOST_ORIGINS,
+                                                        .seed = mt_random(&self->random)};
     self->sampler.evidence.geometry = trace_geometry;
     if (!mt_sampler_open(&self->sampler))
         abort();

@@ -19,10 +19,11 @@ static void *allocate(size_t count, size_t size)
     return memory;
 }
 
-void trace_open(struct trace *trace)
+void trace_open(struct trace *trace, double scale)
 {
     *trace = (struct trace){.entries = allocate(LONGEST, sizeof(mt_entry)),
                             .elapsed_ns = allocate(LONGEST / BLOCK + 2, sizeof(double)),
+                            .scale = scale,
                             .access_ns = 1};
     for (uint64_t site = 1; site < TRACE_SITES; site++)
         trace->sites[site] =
@@ -47,7 +48,7 @@ void trace_add(struct trace *trace, unsigned site, unsigned object, uint64_t wor
     uint64_t start = ((uint64_t)object << OBJECT_BITS) + (uint64_t)object * 7 * MT_LINE_BYTES;
     trace->sites[site].fixed = !object;
     trace->object_bytes[object] = MT_MAX(trace->object_bytes[object], 8 * word + 8);
-    trace->elapsed_ns[trace->length / BLOCK + 1] += TRACE_SCALE * trace->access_ns;
+    trace->elapsed_ns[trace->length / BLOCK + 1] += trace->scale * trace->access_ns;
     trace->entries[trace->length++] = mt_entry_make(start + 8 * word, site);
 }
 

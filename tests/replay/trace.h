@@ -9,9 +9,6 @@
 enum {
     TRACE_SITES = 64,
     TRACE_OBJECTS = 16,
-    /* A real program's round is too long to store. So the programs here have an eighth of the data
-     * of the real ones, and their accesses take eight times as long. */
-    TRACE_SCALE = 8,
 };
 
 /* What an analysis found: for the whole program, and by the number of the instruction. */
@@ -25,6 +22,10 @@ struct trace {
     size_t length;
     struct mt_site sites[TRACE_SITES];
     uint64_t object_bytes[TRACE_OBJECTS];
+    /* A real program's round is too long to store. So this one stands for a program with this many
+     * times the data, by taking that much longer for each access. The larger the scale, the less of
+     * a round a window sees, and the more depends on the watchpoints. */
+    double scale;
     double access_ns; /* what the accesses that are added from now on take on a real machine */
     double mpi_ns;    /* spent in MPI at the end of each round */
 
@@ -36,7 +37,7 @@ struct trace {
 /* The CPU that the traces are analysed for. */
 extern const struct mt_geometry trace_geometry;
 
-void trace_open(struct trace *trace);
+void trace_open(struct trace *trace, double scale);
 void trace_free(struct trace *trace);
 
 /* Adds an access to an 8-byte word of an object. Sites whose numbers have the same tens digit are

@@ -46,8 +46,10 @@ struct mt_sampler_machine {
     bool (*disarm)(void *self, unsigned watchpoint);
 
     /* Says that each instruction which the window has run since the last call, in counting or else
-     * in recording code, stands for `weight` executions in the whole run. May be NULL. */
-    void (*weigh_code)(void *self, bool recording, double weight, unsigned group);
+     * in recording code, stands for `weight` executions in the whole run. `ns` is the
+     * time that they stand for together, at a recording's first call, and otherwise 0. May be NULL.
+     */
+    void (*weigh_code)(void *self, bool recording, double weight, double ns, unsigned group);
 };
 
 #endif

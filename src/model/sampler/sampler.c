@@ -4,13 +4,16 @@
 
 #include <math.h>
 
-/* The next five numbers are guards, which act only when something unusual happens. */
+/* The next few numbers are guards, which act only when something unusual happens. */
 
 /* Counting stops when it has cost this much, as it may where there is much new code to translate.
  */
 static const double DEAREST_COUNT_NS = 1000000;
 /* It also stops after this many MPI calls, each of which costs a trip out of the copy and back. */
 enum { MOST_PAUSES = 12 };
+/* Recording stops if the shortest window takes this long, which is twice the time of accesses that
+ * all wait for memory in turn. The thread has then entered code that makes next to no accesses. */
+static const double LONGEST_START_NS = 2e6;
 /* A handler takes a few microseconds. If it took longer than this, the thread lost its CPU. */
 static const double LONGEST_HANDLING_NS = 200000;
 /* What recording adds to an access is its time less the time at the counted rate. The rate may have
@@ -37,11 +40,11 @@ static struct mt_tracing_totals totals(const struct mt_sampler *sampler)
     return sampler->machine.totals(sampler->machine.self);
 }
 
-static void weigh_code(const struct mt_sampler *sampler, double weight)
+static void weigh_code(const struct mt_sampler *sampler, double weight, double ns)
 {
     const struct mt_open_window *current = &sampler->state.current;
     if (sampler->machine.weigh_code)
-        sampler->machine.weigh_code(sampler->machine.self, current->recording, weight,
+        sampler->machine.weigh_code(sampler->machine.self, current->recording, weight, ns,
                                     current->group);
 }
 
@@ -180,8 +183,9 @@ static double finish_counting(struct mt_sampler *sampler, const struct mt_tracin
     double running = now->running_ns - current->first.running_ns;
     double detours = state->detour_ns * (double)(now->detours - current->first.detours);
     if (running > 0)
-        weigh_code(sampler, 1 + current->native_ns / MT_MAX(running - detours, running / 2));
+        weigh_code(sampler, 1 + current->native_ns / MT_MAX(running - detours, running / 2), 0);
     state->clock.accesses += counted;
+    current->counting_ns = MT_MAX(running - detours, running / 2);
     current->counting_cost = phase_cost(state, now);
     current->recording = true;
     current->first = *now;
@@ -210,9 +214,9 @@ static bool has_allowance(struct mt_sampler *sampler)
 {
     struct mt_sampler_state *state = &sampler->state;
     struct mt_open_window *current = &state->current;
-    if (current->recorded < MT_SHORTEST_WINDOW)
-        return true;
     struct mt_tracing_totals now = totals(sampler);
+    if (current->recorded < MT_SHORTEST_WINDOW)
+        return now.running_ns - current->first.running_ns < LONGEST_START_NS;
     double cost = phase_cost(state, &now);
     if (!(current->shortest_cost > 0))
         current->shortest_cost = cost;
@@ -246,7 +250,8 @@ static void weigh_recorded_code(struct mt_sampler *sampler)
 {
     struct mt_open_window *current = &sampler->state.current;
     double others = sampler->window.accesses - MT_SHORTEST_WINDOW;
-    weigh_code(sampler, current->code_weighed ? 1 : 1 + others / (double)current->recorded);
+    weigh_code(sampler, current->code_weighed ? 1 : 1 + others / (double)current->recorded,
+               current->code_weighed ? 0 : current->native_ns + current->counting_ns);
     current->code_weighed = true;
 }
 

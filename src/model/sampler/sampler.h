@@ -31,6 +31,7 @@ struct mt_open_window {
     uint64_t began_cpu_ns;
     double native_ns; /* the time outside windows that it stands for */
     uint64_t recorded;
+    double counting_ns;   /* the application's own time in the counting phase */
     double counting_cost; /* of the first phase */
     double shortest_cost; /* of recording up to MT_SHORTEST_WINDOW; 0 until then */
     bool idle;            /* counting met no access, so there is nothing to record */

@@ -59,8 +59,10 @@ static bool disarm(void *self, unsigned watchpoint)
     return mt_watchpoint_disarm(&((struct mt_thread_sampler *)self)->watchpoints[watchpoint]);
 }
 
-static void weigh_code(void *self, bool recording, double weight, unsigned group)
+static void weigh_code(void *self, bool recording, double weight, double ns, unsigned group)
 {
+    if (ns > 0)
+        mt_tracer_time_blocks(((struct mt_thread_sampler *)self)->tracer, 1e-9 * ns, group);
     mt_tracer_weigh_blocks(((struct mt_thread_sampler *)self)->tracer,
                            recording ? MT_TRACE_RECORD : MT_TRACE_COUNT, weight, group);
 }
