@@ -4,12 +4,15 @@
 
 /* Student's t at 97.5% with MT_REPLICATES - 1 degrees of freedom. */
 static const double STUDENT_T = 2.365;
-/* Resampling cannot see bias that all windows share. These relative allowances for it come from
- * comparisons with the exact mode (docs/user/accuracy.md). */
+/* The jackknife cannot see an error that all windows share, so these shares of a miss ratio and of
+ * a count are added to it. With them, the replay's intervals hold the exact value 95 times in 100,
+ * and the second is the error of counts against the exact mode (docs/user/accuracy.md). */
 static const double MISS_BIAS = 0.04, RATE_BIAS = 0.10;
-/* Nor can it see what no window met, so no interval is narrower than this part of a window. */
+/* Nor can it see behaviour that no window met. So an interval is never narrower than if this share
+ * of one more window had been all misses, or all hits. */
 static const double UNSEEN_WINDOWS = 0.3;
-static const double FEWEST_WINDOWS = 16;
+/* Two for each of the jackknife's groups. With fewer, a group may be empty. */
+static const double FEWEST_WINDOWS = 2 * MT_REPLICATES;
 
 void mt_locality_add(struct mt_locality *sum, const struct mt_locality *term)
 {

@@ -14,7 +14,6 @@ enum mt_source mt_source_in_use(void);
 
 /* Whether that source sends the tracer's addresses through Intel PT. */
 bool mt_source_uses_pt(void);
-#define mt_source_transport mt_source_uses_pt /* its former name */
 
 /* The events of that source, if it is a hardware source. */
 extern struct mt_plan mt_source_plan;

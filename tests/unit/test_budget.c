@@ -78,18 +78,6 @@ TEST(the_budget_is_used_but_not_exceeded_whatever_windows_cost)
     }
 }
 
-TEST(rarity_is_how_seldom_a_window_may_cost_that_much)
-{
-    struct mt_budget budget = mt_budget_start(3);
-    mt_budget_earn(&budget, &(struct mt_sampler_tick){.stride = 1, .period_ns = PERIOD_NS});
-    for (unsigned tier = 1; tier < MT_TIERS; tier++) {
-        double cost = 0.9 * mt_budget_allowance(&budget, tier), allowed = 0;
-        for (uint64_t instant = 0; instant < 1024; instant++)
-            allowed += mt_budget_allowance(&budget, mt_tier_of(instant)) > cost;
-        assert_near(mt_budget_rarity(&budget, cost), 1024 / allowed, 1e-9);
-    }
-}
-
 TEST(the_rate_leaves_out_a_cold_start_and_takes_little_time)
 {
     for (int power = -8; power <= 3; power++) {
@@ -122,7 +110,7 @@ int main(void)
         cmocka_unit_test(instants_keep_their_order_and_mean_distance_and_can_be_found_again),
         cmocka_unit_test(the_sieve_keeps_its_share_of_runs_and_strides_and_both_ways_agree),
         cmocka_unit_test(the_budget_is_used_but_not_exceeded_whatever_windows_cost),
-        cmocka_unit_test(rarity_is_how_seldom_a_window_may_cost_that_much),
+
         cmocka_unit_test(the_rate_leaves_out_a_cold_start_and_takes_little_time),
         cmocka_unit_test(
             counting_ends_in_code_without_accesses_and_does_not_borrow_the_next_loops_rate),

@@ -37,13 +37,13 @@ struct estimation {
     double unpaired[MT_OCTAVES]; /* those of the object's for which no window saw a pair */
 };
 
-static void add_watch(struct estimation *work, size_t index, double heaviest)
+static void add_watch(struct estimation *work, size_t index)
 {
     const struct mt_watch *watch = &work->evidence->watches[index];
     unsigned last = mt_time_octave(watch->time);
     double weights[MT_REPLICATES] = {0};
-    weights[watch->group % MT_REPLICATES] = MT_MIN(watch->weight, heaviest);
-    /* One that is given up says nothing of its last octave, so that is done as an octave begins. */
+    weights[watch->group % MT_REPLICATES] = watch->weight;
+    /* A watch without a reuse did not see all of its last octave, so that one is left out. */
     struct mt_reuse_outcome outcome = {.first = watch->first_octave,
                                        .last = (uint16_t)(watch->reused ? last : last - 1),
                                        .bin =
@@ -59,27 +59,18 @@ static bool bears_on(const struct estimation *work, const uint64_t *item,
            (!origin || mt_watch_concerns(work->evidence, watch, origin->place));
 }
 
-/* Watches are few, so one from a short, fast phase must not outweigh all the others. */
+/* Collects the watches among `items`; if `origin` is given, only those that concern its loop. */
 static void gather_watches(struct estimation *work, struct mt_items items,
                            const struct mt_origin *origin)
 {
-    double logarithms = 0, count = 0;
     mt_hazards_clear(&work->watched);
-    if (work->pass == PAGES)
-        return;
     MT_EACH_ITEM(item, items, MT_ITEM_WATCH)
-        if (bears_on(work, item, origin)) {
-            logarithms += log2(work->evidence->watches[mt_item_index(item)].weight);
-            count++;
-        }
-    double heaviest = mt_tuning.heaviest_watch * exp2(logarithms / MT_MAX(count, 1));
-    MT_EACH_ITEM(item, items, MT_ITEM_WATCH)
-        if (bears_on(work, item, origin))
-            add_watch(work, mt_item_index(item), heaviest);
+        if (work->pass != PAGES && bears_on(work, item, origin))
+            add_watch(work, mt_item_index(item));
 }
 
-/* The hazards that follow from the windows among `items`, the watches just gathered, and `wider`.
- */
+/* Works out hazards from the windows among `items` and the watches just gathered. The `wider`
+ * hazards fill the gaps, and elsewhere count for `strength` observations. */
 static void settle(struct estimation *work, struct mt_hazards *hazards, struct mt_items items,
                    const struct mt_hazards *wider, double strength)
 {

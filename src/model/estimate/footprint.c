@@ -6,7 +6,9 @@
 
 enum { MOST_PEERS = 64 };
 
-/* The mean chance, over a sample's stretch, that its access has a still longer reuse time. */
+/* The chance that the sampled access touched a cache line that was new since the watched line's
+ * use. That is so if its own reuse time reaches back past that use. The access lay anywhere from
+ * `from` to `to`, so this is the mean over those places. */
 static double chance_of_new(const struct mt_watch_sample *sample, const struct mt_time_tail *origin,
                             unsigned own_octave)
 {
@@ -29,8 +31,9 @@ static double chance_of_new(const struct mt_watch_sample *sample, const struct m
     return sum / base / (to - from);
 }
 
-/* The stretch cannot hold more lines of an object than it has. That matters where a window met a
- * short phase, such as clearing an array, which is taken to have lasted until the next window. */
+/* The watch's distance by its own samples. An object cannot add more cache lines than it has. That
+ * cap matters where a window met a short phase, such as clearing an array, since the timeline takes
+ * the phase to have lasted until the next window. */
 static double distance_of(const struct mt_origins *origins, const struct mt_watch *watch,
                           const struct mt_time_tail *tails, size_t origin_count)
 {
@@ -80,35 +83,26 @@ static void find_peers(struct peers *peers, const struct mt_evidence *evidence,
         peers->weights[i] = peers->weights[i] > 0 ? 1 : MT_MIN(mt_tuning.other_objects / others, 1);
 }
 
-static double median_of(const struct peers *peers)
-{
-    double best = 0, least = INFINITY;
-    for (size_t i = 0; i < peers->count; i++) {
-        double apart = 0;
-        for (size_t j = 0; j < peers->count; j++)
-            apart += peers->weights[j] * fabs(peers->logarithms[j] - peers->logarithms[i]);
-        best = apart < least ? peers->logarithms[i] : best;
-        least = MT_MIN(apart, least);
-    }
-    return best;
-}
-
-/* The logarithm of the peers' mean distance, with outliers brought in. The more they scatter, the
- * more likely it is that their few samples missed something, and the more `usual` counts. */
+/* Returns the logarithm of a watch's distance. It lies between that of the peers' mean distance and
+ * `usual`, which is what the whole run's reuse times predict. Each is weighted by the inverse of
+ * its variance. That of `usual` is phases_differ squared. That of the peers is their scatter over
+ * their number, plus half of their scatter, since they share their few windows. */
 static double combine(const struct peers *peers, double usual)
 {
-    double median = median_of(peers), weight = 0, sum = 0, squares = 0;
+    double weight = 0, distances = 0, logarithms = 0, squares = 0;
     for (size_t i = 0; i < peers->count; i++) {
-        double off =
-            MT_MAX(MT_MIN(peers->logarithms[i] - median, mt_tuning.outlying), -mt_tuning.outlying);
         weight += peers->weights[i];
-        sum += peers->weights[i] * exp2(off);
-        squares += peers->weights[i] * off * off;
+        distances += peers->weights[i] * exp2(peers->logarithms[i]);
+        logarithms += peers->weights[i] * peers->logarithms[i];
+        squares += peers->weights[i] * peers->logarithms[i] * peers->logarithms[i];
     }
-    double variance = (squares + mt_tuning.phases_differ * mt_tuning.phases_differ) / (weight + 1) *
-                      (0.5 + 1 / MT_MAX(weight, 1));
-    double doubt = variance / (variance + mt_tuning.phases_differ * mt_tuning.phases_differ);
-    return weight > 0 ? (1 - doubt) * (median + log2(sum / weight)) + doubt * usual : usual;
+    if (!(weight > 0))
+        return usual;
+    double prior = mt_tuning.phases_differ * mt_tuning.phases_differ;
+    double scatter = (MT_MAX(squares - logarithms * logarithms / weight, 0) + prior) / (weight + 1);
+    double variance = scatter * (0.5 + 1 / MT_MAX(weight, 1)),
+           doubt = variance / (variance + prior);
+    return (1 - doubt) * log2(distances / weight) + doubt * usual;
 }
 
 static struct mt_time_tail thread_tail(const struct mt_evidence *evidence,

@@ -1,6 +1,7 @@
-/* The distance of a watched reuse. A line is new to the stretch between use and reuse if it is
- * touched there with a reuse time that reaches back past the stretch's start, so the distance is
- * the sum of that chance over the accesses between (as in StatStack). */
+/* Turns the time of a watched reuse into a distance, as StatStack does. The distance is the number
+ * of other cache lines that were used between the use and the reuse. An access in between adds one
+ * if its own reuse time reaches back past the use. So the distance is the sum of that chance over
+ * the accesses in between. */
 #ifndef MT_MODEL_ESTIMATE_FOOTPRINT_H
 #define MT_MODEL_ESTIMATE_FOOTPRINT_H
 

@@ -30,7 +30,7 @@ bool mt_window_begin(struct mt_window *window, struct mt_evidence *evidence, dou
 {
     window->evidence = evidence;
     window->position = window->unresolved_seen = 0;
-    window->rarity = 1;
+
     window->accesses = accesses + MT_SHORTEST_WINDOW;
     window->group = group % MT_REPLICATES;
     window->random = seed;
@@ -39,11 +39,13 @@ bool mt_window_begin(struct mt_window *window, struct mt_evidence *evidence, dou
     window->unresolved = window->last_closed = (struct mt_unresolved){0};
     window->unresolved_accesses = 0;
     window->stack.limit = MOST_LINES;
+    window->follows_pages = simulated && evidence->geometry.tlb_entries;
     window->simulated = evidence->geometry.levels[0].ways ? simulated : 0;
     if (window->simulated && !window->caches.levels[0].sets &&
         !mt_set_caches_open(&window->caches, &evidence->geometry))
         return false;
-    return mt_stack_clear(&window->stack) && mt_page_window_begin(&window->pages, seed);
+    return mt_stack_clear(&window->stack) &&
+           (!window->follows_pages || mt_page_window_begin(&window->pages, seed));
 }
 
 static bool is_kept(const struct mt_line *line, void *sample)
@@ -57,7 +59,7 @@ static void halve_lines(struct mt_window *window)
     mt_stack_retain(&window->stack, is_kept, &window->sample);
 }
 
-/* Reservoir sampling. */
+/* Keeps a uniform sample of the unresolved accesses' origins, by reservoir sampling. */
 static MT_ALWAYS_INLINE void note_unresolved(struct mt_window *window, uint16_t origin)
 {
     uint64_t seen = window->unresolved_seen++;
@@ -79,8 +81,6 @@ static void close_stage(struct mt_window *window, unsigned stage)
             unresolved->origins[mt_random(&window->random) % window->unresolved_seen];
     window->last_closed = *unresolved;
     window->near_share = stage == MT_NEAR_OCTAVE ? unresolved->share : window->near_share;
-    window->rarities[MT_MIN(stage, MT_OCTAVES - 1U)].sum += window->rarity;
-    window->rarities[MT_MIN(stage, MT_OCTAVES - 1U)].count++;
     window->unresolved_seen = 0;
     window->unresolved_accesses = 0;
 }
@@ -124,15 +124,11 @@ static unsigned first_octave(const struct mt_window *window, unsigned stage)
     return MT_MIN(MT_MAX(mt_time_octave(time), MT_NEAR_OCTAVE + 1U), stage);
 }
 
-/* Each stage of a window has the same weight, unless it is rarer in this phase than in others. */
+/* Each stage as a whole stands for all of the window's accesses of the run. This is one access's
+ * part. */
 static double weight_of(const struct mt_window *window, unsigned stage)
 {
-    const struct mt_rarities *usual = &window->rarities[MT_MIN(stage, MT_OCTAVES - 1U)];
-    double accesses = stage == MT_NEAR_OCTAVE
-                          ? window->accesses
-                          : window->accesses * window->rarity * (usual->count + 1) /
-                                (usual->sum + window->rarity);
-    return accesses / (double)(UINT64_C(1) << stage);
+    return window->accesses / (double)(UINT64_C(1) << stage);
 }
 
 static MT_ALWAYS_INLINE void note_uses(struct mt_window *window, const struct mt_use *uses,
@@ -215,7 +211,8 @@ MT_FOR_AVX2 static void feed_stage_with_avx2(struct mt_window *window, const mt_
     feed_stage(window, entries, count, stage);
 }
 
-/* A long window may be a good part of the run, so its own accesses count too. */
+/* A long window may be a good part of the run, so the accesses past its near stage are counted for
+ * their origins too. A few at random gaps stand for them. */
 static void count_own(struct mt_window *window, const mt_entry *entries, size_t count)
 {
     while (window->next_counted < window->position + count) {
@@ -242,7 +239,7 @@ void mt_window_feed(struct mt_window *window, const mt_entry *entries, size_t co
         if (window->position < window->simulated)
             mt_set_caches_run(&window->caches, &window->evidence->origins, entries, part,
                               window->misses);
-        if (window->evidence->geometry.tlb_entries)
+        if (window->follows_pages)
             mt_page_window_feed(&window->pages, window->evidence,
                                 &(struct mt_stage_part){entries, part, window->position, stage,
                                                         window->group, weight_of(window, stage)},
@@ -286,8 +283,11 @@ static unsigned words_used(const struct mt_line *line)
     return used;
 }
 
-/* A watchpoint sees one word. Where an instruction picks elements at random, a line comes back
- * sooner than any one of its elements. Where neighbours are used together, it does not. */
+/* A watchpoint sees one word of a cache line. Where an instruction picks words at random, the line
+ * comes back sooner than that word does, by the ratio of the words that the instruction uses in any
+ * line to those that it uses at each visit. This holds only if nearly all of its lines (nine in
+ * ten) show no more words than this one. Otherwise neighbours are used together, and it returns 1.
+ */
 static double parts_of(const struct mt_window *window, const struct mt_line *line)
 {
     const struct mt_stack *stack = &window->stack;

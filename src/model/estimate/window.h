@@ -35,10 +35,6 @@ struct mt_candidate {
 struct mt_window {
     struct mt_evidence *evidence;
     uint64_t position;
-    /* Only one window in this many is allowed to run as far as this one has. The caller keeps it up
-     * to date. */
-    double rarity;
-
     double accesses; /* of the run, that it stands for */
     unsigned group;
     uint64_t random;
@@ -49,10 +45,8 @@ struct mt_window {
     uint64_t unresolved_seen;                     /* in this stage, among the lines followed */
     double unresolved_accesses;                   /* the same, scaled up to all lines */
     double near_share; /* the near stage's share of unresolved accesses */
-    struct mt_rarities {
-        double sum, count;
-    } rarities[MT_OCTAVES]; /* of all windows that have finished each stage */
 
+    bool follows_pages;
     struct mt_page_window pages;
     /* The caches are never emptied. Only reuses within a window are judged, and whether one of
      * those hits does not depend on what the cache held before the window. */
@@ -65,8 +59,8 @@ struct mt_window {
 };
 
 /* Starts a window that stands for its own accesses and `accesses` more. Its first `simulated`
- * accesses, a power of two, also go through the real caches. `window` must be zeroed at first.
- * False without memory. */
+ * accesses, a power of two, also go through the real caches; if there are any, it follows pages
+ * too. `window` must be zeroed at first. False without memory. */
 bool mt_window_begin(struct mt_window *window, struct mt_evidence *evidence, double accesses,
                      uint64_t simulated, unsigned group, uint64_t seed);
 

@@ -88,20 +88,3 @@ bool mt_budget_grants(const struct mt_budget *budget, unsigned tier)
     /* As debt grows, the commonest windows are dropped first, since one of them is missed least. */
     return budget->income > 0 && debt(budget) < 1 + tier * mt_tuning.debt_per_tier;
 }
-
-double mt_budget_watches(const struct mt_budget *budget, unsigned tier)
-{
-    /* A longer window gets more, since the cache lines that it leaves are those with the longest
-     * reuse times, which only a watch can measure. */
-    return (mt_tuning.watches_per_window + mt_tuning.watches_per_tier * tier) *
-           MT_MAX(MT_MIN(mt_tuning.watch_debt - debt(budget), 1), 0.15);
-}
-
-double mt_budget_rarity(const struct mt_budget *budget, double ns)
-{
-    double windows = 0;
-    for (unsigned tier = MT_TIERS - 1; tier; tier--)
-        if (tier == MT_TIERS - 1 || mt_budget_allowance(budget, tier) >= ns)
-            windows += 1 / tier_period(tier);
-    return 1 / windows;
-}

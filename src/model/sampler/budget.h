@@ -37,13 +37,7 @@ unsigned mt_tier_of(uint64_t instant);
 /* Whether a window of the tier can be paid for now. */
 bool mt_budget_grants(const struct mt_budget *budget, unsigned tier);
 
-/* How many cache lines a usual window of the tier should hand to the watchpoints, on average. */
-double mt_budget_watches(const struct mt_budget *budget, unsigned tier);
-
 /* What a window of the tier may add beyond the cost of the shortest. */
 double mt_budget_allowance(const struct mt_budget *budget, unsigned tier);
-
-/* Only one window in this many is allowed to add `ns` beyond the cost of the shortest. */
-double mt_budget_rarity(const struct mt_budget *budget, double ns);
 
 #endif

@@ -192,6 +192,19 @@ static double finish_counting(struct mt_sampler *sampler, const struct mt_tracin
     return counted;
 }
 
+/* How many of the window's accesses go through the real caches; 0 leaves the TLB out too. The
+ * number grows from tier to tier, a little more slowly than the allowance. In a shortest window the
+ * models' tables are cold, which makes them a good part of its cost. They measure only ratios, so
+ * once there are enough windows for an estimate, one shortest window in three has them. Three keeps
+ * in step with no group. */
+static uint64_t simulated_accesses(const struct mt_sampler_state *state)
+{
+    enum { ENOUGH_WINDOWS = 16, EVERY = 3 };
+    unsigned tier = state->current.tier;
+    bool skips = !tier && state->windows >= ENOUGH_WINDOWS && state->windows_by_tier[0] % EVERY;
+    return skips ? 0 : (uint64_t)MT_SHORTEST_WINDOW << 3 * tier / 2;
+}
+
 /* False if there is nothing to record, or no memory for it. */
 static bool start_recording(struct mt_sampler *sampler, const struct mt_tracing_totals *now)
 {
@@ -201,8 +214,7 @@ static bool start_recording(struct mt_sampler *sampler, const struct mt_tracing_
     state->clock.rate = mt_rate_mean(&current->rate);
     update_mean(&state->detour_ns, sampler->machine.detour_ns(sampler->machine.self));
     double native = mt_rate_latest(&current->rate) * current->native_ns;
-    /* The simulated part grows from tier to tier as the allowance does, so it keeps its share. */
-    uint64_t simulated = (uint64_t)MT_SHORTEST_WINDOW << 2 * current->tier;
+    uint64_t simulated = simulated_accesses(state);
     current->idle = !(mt_rate_latest(&current->rate) > 0) && current->rate.part == MT_RATE_PARTS;
     return !current->idle &&
            mt_window_begin(&sampler->window, &sampler->evidence, counted + native, simulated,
@@ -223,7 +235,6 @@ static bool has_allowance(struct mt_sampler *sampler)
     /* Tracing a loop that waits for memory adds next to nothing, but its window must still end. */
     double spent = MT_MAX(cost - current->shortest_cost,
                           mt_tuning.wall_share * (now.wall_ns - current->first.wall_ns));
-    sampler->window.rarity = mt_tuning.use_rarity ? mt_budget_rarity(&state->budget, spent) : 1;
     return spent < mt_budget_allowance(&state->budget, current->tier);
 }
 
@@ -277,7 +288,8 @@ static void offer_watch(struct mt_sampler *sampler, const struct mt_candidate *c
 
 /* A window gets watches by how much it has left unresolved, compared with the recent windows. The
  * number grows only as a root of that, so that slow phases still get some, and each watch's weight
- * makes up for the difference. */
+ * makes up for the difference. A longer window gets more, since what it leaves has the longest
+ * reuse times, which only a watch can measure. */
 static void offer_watches(struct mt_sampler *sampler)
 {
     struct mt_sampler_state *state = &sampler->state;
@@ -288,8 +300,8 @@ static void offer_watches(struct mt_sampler *sampler)
     state->usual_need +=
         (need - state->usual_need) / MT_MIN((double)state->windows, MEMORY_WINDOWS);
     double share = need / state->usual_need;
-    double wanted =
-        MT_MIN(mt_budget_watches(&state->budget, state->current.tier) * share, MT_MOST_WATCHES - 1);
+    double wanted = MT_MIN(mt_tuning.watches_per_window * (1 + state->current.tier) * share,
+                           MT_MOST_WATCHES - 1);
     for (int left = (int)(wanted + mt_random_unit(&sampler->random)); left > 0; left--) {
         struct mt_candidate candidate = mt_window_candidate(&sampler->window, unresolved / share);
         offer_watch(sampler, &candidate, state->clock.accesses);

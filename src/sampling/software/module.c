@@ -14,8 +14,7 @@ static bool enabled;
 
 static void on_tick(struct mt_thread *thread, const struct mt_tick *tick)
 {
-    struct mt_thread_sampler *self =
-        enabled && (tick->cpu_ns || !mt_settings.period) ? mt_thread_sampler_get(thread) : NULL;
+    struct mt_thread_sampler *self = enabled ? mt_thread_sampler_get(thread) : NULL;
     if (!self)
         return;
     /* This comes first, so that a window that the tick opens does not count it as its own cost. */

@@ -141,7 +141,8 @@ static const char *conflict_remedy(struct mt_view *view, const struct miss_tally
     double row = stride >= 2 * MT_LINE_BYTES && fmod(stride, 2 * MT_LINE_BYTES) == 0 ? stride
                  : gap < block_bytes                                                 ? gap
                                                                                      : 0;
-    if (row > 0)
+    /* Arrays that collide with each other are parted more easily than their rows are padded. */
+    if (row > 0 && (tally->object_count < 2 || (gap > 0 && gap < block_bytes)))
         return mt_view_name(
             view,
             "Pad the rows (the leading dimension, or the stride) by one cache line: from %.0f "

@@ -187,6 +187,46 @@ static void fourier(void)
     transform(out, in, size, 1, roots);
 }
 
+/* A transposition between matrices whose side is a power of two, so that columns share cache sets.
+ */
+static void transpose(void)
+{
+    static double *from, *to;
+    size_t side = 1;
+    while (8 * side * side <= count)
+        side *= 2;
+    if (!from)
+        from = filled(8 * side * side), to = filled(8 * side * side);
+    for (size_t i = 0; i < side; i++)
+        for (size_t j = 0; j < side; j++)
+            to[i * side + j] = from[j * side + i];
+}
+
+/* An FFT in place, of a power of two points: the bit reversal, then the stages of butterflies. */
+static void butterflies(void)
+{
+    static double complex *points, *roots;
+    size_t size = 2;
+    while (6 * size <= count)
+        size *= 2;
+    if (!points)
+        points = filled(16 * size), roots = filled(8 * size);
+    for (size_t i = 0, reversed = 0; i < size; i++) {
+        double complex kept = points[i];
+        points[i] = points[reversed];
+        points[reversed] = kept;
+        for (size_t bit = size / 2; bit && !((reversed ^= bit) & bit);)
+            bit /= 2;
+    }
+    for (size_t half = 1; half < size; half *= 2)
+        for (size_t start = 0; start < size; start += 2 * half)
+            for (size_t k = 0; k < half; k++) {
+                double complex turned = points[start + half + k] * roots[k * (size / 2 / half)];
+                points[start + half + k] = points[start + k] - turned;
+                points[start + k] += turned;
+            }
+}
+
 static int compare(const void *left, const void *right)
 {
     return (*(const size_t *)left > *(const size_t *)right) -
@@ -208,9 +248,10 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*round)(void);
-    } workloads[] = {{"stream", stream}, {"gather", gather},   {"chase", chase},
-                     {"phases", phases}, {"stencil", stencil}, {"matrix", matrix},
-                     {"sparse", sparse}, {"fourier", fourier}, {"sort", sort}};
+    } workloads[] = {{"stream", stream},       {"gather", gather},          {"chase", chase},
+                     {"phases", phases},       {"stencil", stencil},        {"matrix", matrix},
+                     {"sparse", sparse},       {"fourier", fourier},        {"sort", sort},
+                     {"transpose", transpose}, {"butterflies", butterflies}};
     void (*round)(void) = NULL;
     for (size_t i = 0; argc == 4 && i < sizeof workloads / sizeof *workloads; i++)
         round = strcmp(argv[1], workloads[i].name) == 0 ? workloads[i].round : round;

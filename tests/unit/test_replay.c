@@ -1,0 +1,182 @@
+/* The whole sampler and estimator, replayed on made-up programs (tests/replay). Every result
+ * follows from a seed, so a test here fails only if the code has changed. */
+#include "unit.h"
+
+#include "tests/replay/programs.h"
+#include "tests/replay/score.h"
+
+#include <errno.h>
+
+static struct trace trace;
+static struct answer answer;
+
+static void estimate(struct simulation_options options)
+{
+    struct simulation *run = simulate(&trace, options);
+    simulation_estimate(run, &answer);
+    simulation_free(run);
+}
+
+/* The floors lie about three standard errors below what `make replay` measures. */
+TEST(accuracy_does_not_drop)
+{
+    enum { RUNS = 4 };
+    static const struct {
+        const char *name;
+        double all, far;
+    } floors[] = {{"stream", 0.99, 0.99},         {"phases", 0.92, 0.9},
+                  {"stencil", 0.99, 0.97},        {"sparse", 0.94, 0.91},
+                  {"fourier", 0.94, 0.62},        {"transpose", 0.97, 0.94},
+                  {"large-gather", 0.92, 0.92},   {"large-sparse", 0.94, 0.87},
+                  {"large-molecules", 0.97, 0.8}, {"large-turns", 0.9, 0.84}};
+    double mean[MEASURES] = {0}, count = MT_LENGTH(floors);
+    for (size_t i = 0; i < MT_LENGTH(floors); i++) {
+        program_trace(floors[i].name, &trace);
+        struct score score = score_replays(&trace, USUAL_OPTIONS(1), RUNS);
+        trace_free(&trace);
+        if (score.mean[MEASURE_ALL] < floors[i].all || score.mean[MEASURE_FAR] < floors[i].far)
+            fail_msg("%s scores %.3f, and %.3f for far reuse", floors[i].name,
+                     score.mean[MEASURE_ALL], score.mean[MEASURE_FAR]);
+        assert_true(score.mean[MEASURE_OVERHEAD] < 3);
+        for (size_t measure = 0; measure < MEASURES; measure++)
+            mean[measure] += score.mean[measure] / count;
+    }
+    assert_near(mean[MEASURE_ALL], 1, 0.035);
+    assert_near(mean[MEASURE_FAR], 1, 0.1);
+    assert_near(mean[MEASURE_SITES], 1, 0.13);
+    assert_near(mean[MEASURE_MISSES], 1, 0.13);
+    assert_near(mean[MEASURE_L1], 1, 0.06);
+    assert_near(mean[MEASURE_TLB], 1, 0.12);
+    assert_near(mean[MEASURE_HELD], 1, 0.09);
+    assert_near(mean[MEASURE_ACCESSES], 1, 0.1);
+}
+
+TEST(a_seed_decides_the_whole_estimate)
+{
+    static struct answer first;
+    program_trace("large-turns", &trace);
+    estimate(USUAL_OPTIONS(7));
+    first = answer;
+    estimate(USUAL_OPTIONS(7));
+    assert_memory_equal(&first, &answer, sizeof answer);
+    estimate(USUAL_OPTIONS(8));
+    assert_true(first.all.accesses != answer.all.accesses);
+    trace_free(&trace);
+}
+
+TEST(patterns_used_bytes_pairs_and_prefetching_are_those_of_the_program)
+{
+    enum { SWEEP = 1, STRIDE = 11, GATHER = 21, REREAD = 31 };
+    program_trace("turns", &trace);
+    estimate(USUAL_OPTIONS(1));
+    const struct answer *answers[] = {&trace.exact, &answer};
+    for (size_t i = 0; i < MT_LENGTH(answers); i++) {
+        const struct mt_locality *sites = answers[i]->by_site, *stride = &sites[STRIDE];
+        assert_int_equal(mt_locality_pattern(stride), MT_PATTERN_STRIDED);
+        assert_int_equal(mt_locality_pattern(&sites[GATHER]), MT_PATTERN_INDIRECT);
+        assert_near(stride->used_bytes / stride->fetched_lines, 8, 0.1);
+        assert_near(stride->spatial, 0, 0);
+        assert_near(sites[SWEEP].spatial / sites[SWEEP].accesses, 1, 0.01);
+        assert_near(answers[i]->pairs[STRIDE][REREAD] / sites[REREAD].accesses, 1, 0.35);
+        assert_near(answers[i]->pairs[STRIDE][STRIDE], 0, 0);
+        assert_near(mt_locality_prefetched(stride, 32768) / mt_locality_misses(stride, 32768), 1,
+                    0.01);
+        assert_near(mt_locality_prefetched(&sites[GATHER], 32768), 0, 0);
+    }
+    trace_free(&trace);
+}
+
+TEST(a_column_in_one_set_has_conflict_misses_and_a_row_has_none)
+{
+    program_trace("transpose", &trace);
+    estimate(USUAL_OPTIONS(1));
+    /* Seven accesses in eight come back to a cache line of the column before. */
+    assert_near(mt_locality_conflict_ratio(&trace.exact.by_site[1], 0), 7.0 / 8, 1e-3);
+    assert_near(mt_locality_conflict_ratio(&answer.by_site[1], 0), 7.0 / 8, 0.03);
+    assert_near(mt_locality_conflict_ratio(&answer.by_site[2], 0), 0, 0.01);
+    trace_free(&trace);
+}
+
+/* Its reuse takes longer than any window. */
+static void open_long_stream(void)
+{
+    trace_open(&trace, 400);
+    for (uint64_t word = 0; word < 6 << 20; word += 8)
+        trace_add(&trace, 1, 1, word);
+    trace_finish(&trace);
+}
+
+TEST(reuse_that_nothing_measured_is_beyond_and_not_guessed)
+{
+    struct simulation_options blind = USUAL_OPTIONS(1);
+    blind.watchpoints = 0;
+    open_long_stream();
+    estimate(blind);
+    assert_near(answer.all.beyond / answer.all.accesses, 1, 1e-9);
+    estimate(USUAL_OPTIONS(1));
+    assert_near(answer.all.reuse[20] / answer.all.accesses, 1, 0.05);
+    trace_free(&trace);
+}
+
+TEST(a_refused_watchpoint_is_remembered_after_others_were_armed)
+{
+    struct simulation_options options = USUAL_OPTIONS(1);
+    options.refusals = 2;
+    open_long_stream();
+    struct simulation *run = simulate(&trace, options);
+    assert_true(run->sampler.watches.armed > 0);
+    assert_int_equal(run->sampler.watches.refused, 2);
+    assert_int_equal(run->sampler.watches.refusal, ENOSPC);
+    simulation_free(run);
+    trace_free(&trace);
+}
+
+TEST(a_reset_forgets_everything_and_hardware_samples_are_watched_at_once)
+{
+    open_long_stream();
+    struct simulation *run = simulate(&trace, USUAL_OPTIONS(1));
+    struct mt_sampler *sampler = &run->sampler;
+    struct mt_sampler_tick tick = sampler->state.tick;
+    mt_sampler_offer(sampler, 8, 1, mt_entry_address(trace.entries[0]));
+    mt_sampler_reset(sampler);
+    simulation_estimate(run, &answer);
+    assert_near(answer.all.accesses, 0, 0);
+    tick.in_mpi = true;
+    assert_false(mt_sampler_tick(sampler, &tick));
+    mt_sampler_offer(sampler, 8, 1, mt_entry_address(trace.entries[0]));
+    assert_int_equal(sampler->watches.armed, 1);
+    simulation_free(run);
+    trace_free(&trace);
+}
+
+TEST(the_budget_holds_at_any_setting_and_a_brief_run_says_that_it_is)
+{
+    program_trace("large-sparse", &trace);
+    for (int step = 0; step < 3; step++) {
+        struct simulation_options options = USUAL_OPTIONS(1);
+        options.overhead = (double[]){0.5, 3, 20}[step];
+        options.seconds = 20 / options.overhead;
+        double added = score_replays(&trace, options, 1).mean[MEASURE_OVERHEAD];
+        assert_near(added / options.overhead, 0.65, 0.25);
+    }
+    struct simulation_options brief = USUAL_OPTIONS(1);
+    brief.seconds = 0.1;
+    estimate(brief);
+    assert_true(mt_locality_miss_ratio(&answer.all, 32768).too_short);
+    trace_free(&trace);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(accuracy_does_not_drop),
+        cmocka_unit_test(a_seed_decides_the_whole_estimate),
+        cmocka_unit_test(patterns_used_bytes_pairs_and_prefetching_are_those_of_the_program),
+        cmocka_unit_test(a_column_in_one_set_has_conflict_misses_and_a_row_has_none),
+        cmocka_unit_test(reuse_that_nothing_measured_is_beyond_and_not_guessed),
+        cmocka_unit_test(a_refused_watchpoint_is_remembered_after_others_were_armed),
+        cmocka_unit_test(a_reset_forgets_everything_and_hardware_samples_are_watched_at_once),
+        cmocka_unit_test(the_budget_holds_at_any_setting_and_a_brief_run_says_that_it_is),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
