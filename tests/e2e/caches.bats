@@ -14,8 +14,8 @@ fault() {
         fault rows faulty 0.4 "$mode"
         report_holds '.functions[] | select(.name | startswith("add_columns")) | .memory |
             .conflict_ratio > 0.9 and .miss_ratio.L1.value < 0.05 and .misses.L1.conflict > 0.9'
-        report_holds '.findings[0] | .kind == "conflict" and .gain.value > 0.02 and
-            (.remedy | test("from 4096 bytes to 4160"))'
+        report_holds 'any(.findings[]; .kind == "conflict" and .gain.value > 0.02 and
+            (.remedy | test("from 4096 bytes to 4160")))'
     done
     fault rows repaired 0.4 MEMTRACE_OVERHEAD=30
     report_holds '.memory.conflict_ratio < 0.05 and all(.findings[]; .kind != "conflict")'
@@ -24,7 +24,7 @@ fault() {
 @test "a conflict between arrays names both" {
     needs ZYDIS
     fault arrays faulty 0.2 MEMTRACE_PERIOD=0
-    report_holds '.caches[0].ways >= 14 or (.findings[0] | .kind == "conflict" and
+    report_holds '.caches[0].ways >= 14 or any(.findings[]; .kind == "conflict" and
         (.evidence | test("first") and test("second")) and (.remedy | test("^Start each array")))'
 }
 

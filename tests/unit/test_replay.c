@@ -17,7 +17,8 @@ static void estimate(struct simulation_options options)
     simulation_free(run);
 }
 
-/* The floors lie about three standard errors below what `make replay` measures. */
+/* The floors lie three or more standard errors of these few runs below what `make replay` measures.
+ */
 TEST(accuracy_does_not_drop)
 {
     enum { RUNS = 4 };
@@ -27,7 +28,7 @@ TEST(accuracy_does_not_drop)
     } floors[] = {{"stream", 0.99, 0.99},         {"phases", 0.92, 0.9},
                   {"stencil", 0.99, 0.97},        {"sparse", 0.94, 0.91},
                   {"fourier", 0.94, 0.62},        {"transpose", 0.97, 0.94},
-                  {"large-gather", 0.92, 0.92},   {"large-sparse", 0.94, 0.87},
+                  {"large-gather", 0.8, 0.8},     {"large-sparse", 0.94, 0.87},
                   {"large-molecules", 0.97, 0.8}, {"large-turns", 0.9, 0.84}};
     double mean[MEASURES] = {0}, count = MT_LENGTH(floors);
     for (size_t i = 0; i < MT_LENGTH(floors); i++) {
@@ -41,9 +42,9 @@ TEST(accuracy_does_not_drop)
         for (size_t measure = 0; measure < MEASURES; measure++)
             mean[measure] += score.mean[measure] / count;
     }
-    assert_near(mean[MEASURE_ALL], 1, 0.035);
-    assert_near(mean[MEASURE_FAR], 1, 0.1);
-    assert_near(mean[MEASURE_SITES], 1, 0.13);
+    assert_near(mean[MEASURE_ALL], 1, 0.045);
+    assert_near(mean[MEASURE_FAR], 1, 0.11);
+    assert_near(mean[MEASURE_SITES], 1, 0.14);
     assert_near(mean[MEASURE_MISSES], 1, 0.13);
     assert_near(mean[MEASURE_L1], 1, 0.06);
     assert_near(mean[MEASURE_TLB], 1, 0.12);

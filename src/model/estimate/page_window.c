@@ -6,8 +6,6 @@ enum {
     /* The sample is halved at each stage, for as long as it leaves this many of the TLB's entries.
      * The hash spreads pages evenly enough to tell a distance of 64 to within a few. */
     FEWEST_SAMPLED_ENTRIES = 64,
-    /* A quarter of the pages is enough from the start, since only long distances matter. */
-    FIRST_SHIFT = 2,
     MOST_PAGES =
         4096, /* of the sample; any further page counts as a miss, as it nearly always is */
 };
@@ -15,7 +13,7 @@ enum {
 bool mt_page_window_begin(struct mt_page_window *pages, uint64_t seed)
 {
     pages->sample = mt_line_sample_make(seed, MT_PAGE_BITS);
-    pages->sample.shift = FIRST_SHIFT;
+
     pages->stack.limit = MOST_PAGES;
     return mt_stack_clear(&pages->stack);
 }
@@ -77,7 +75,7 @@ MT_FOR_AVX2 static void feed_with_avx2(struct mt_page_window *pages, struct mt_e
 void mt_page_window_feed(struct mt_page_window *pages, struct mt_evidence *evidence,
                          const struct mt_stage_part *part, uint16_t *picked)
 {
-    if (part->stage + FIRST_SHIFT > MT_NEAR_OCTAVE + pages->sample.shift &&
+    if (part->stage > MT_NEAR_OCTAVE + pages->sample.shift &&
         evidence->geometry.tlb_entries >> (pages->sample.shift + 1) >= FEWEST_SAMPLED_ENTRIES) {
         pages->sample.shift++;
         mt_stack_retain(&pages->stack, is_kept, &pages->sample);

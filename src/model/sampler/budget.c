@@ -35,15 +35,18 @@ struct mt_budget mt_budget_fixed(void)
 
 void mt_budget_earn(struct mt_budget *budget, const struct mt_sampler_tick *tick)
 {
-    double usual = budget->share * tick->period_ns;
+    double usual = budget->share * tick->period_ns, cost = tick->cost_ns + tick->handling_ns;
+    /* Where ticks alone take over half of the aim, up to half of the margin pays for them too.
+     * Otherwise they would leave too little for any estimate. */
+    cost -= MT_MIN(MT_MAX(cost - usual / 2, 0), usual * (1 / AIM - 1) / 2);
     budget->stride = tick->stride;
-    budget->income = usual - tick->cost_ns;
+    budget->income = usual - cost;
     if (!(budget->usual >
           0)) /* until one is measured, a window is taken to cost as much as a tick */
         budget->usual = tick->cost_ns;
     /* Savings are limited, so that no later part of the run pays much more than its share. */
-    budget->balance = MT_MIN(budget->balance + budget->share * tick->cpu_ns - tick->cost_ns,
-                             usual * cycle_ticks(budget));
+    budget->balance =
+        MT_MIN(budget->balance + budget->share * tick->cpu_ns - cost, usual * cycle_ticks(budget));
 }
 
 void mt_budget_spend(struct mt_budget *budget, double ns)

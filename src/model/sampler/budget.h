@@ -27,6 +27,7 @@ struct mt_budget mt_budget_start(double percent);
 /* A budget that never changes, with which windows are as long as the default one makes them. */
 struct mt_budget mt_budget_fixed(void);
 
+/* Earns the tick's share, and pays for the tick and its handling. */
 void mt_budget_earn(struct mt_budget *budget, const struct mt_sampler_tick *tick);
 void mt_budget_spend(struct mt_budget *budget, double ns);
 /* Updates `usual` with one more cost. It does not spend it. */

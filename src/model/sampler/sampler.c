@@ -118,11 +118,12 @@ bool mt_sampler_tick(struct mt_sampler *sampler, const struct mt_sampler_tick *t
     struct mt_sampler_state *state = &sampler->state;
     int tier = -1;
     state->tick = *tick;
+    state->tick.handling_ns = MT_MIN(tick->handling_ns, LONGEST_HANDLING_NS);
     state->tick_cpu_ns = cpu_ns(sampler);
     /* Time in MPI earns nothing. A rank would spend what it had saved while waiting at a moment
      * when the other ranks wait for it. */
     if (!tick->in_mpi)
-        mt_budget_earn(&state->budget, tick);
+        mt_budget_earn(&state->budget, &state->tick);
     if (state->current.open) {
         state->current.overdue |= !state->current.recording;
     } else {
@@ -135,7 +136,11 @@ bool mt_sampler_tick(struct mt_sampler *sampler, const struct mt_sampler_tick *t
     }
     if (tier >= 0)
         open_window(sampler, (unsigned)tier);
-    spend(state, MT_MIN(tick->handling_ns, LONGEST_HANDLING_NS));
+    /* The handling is no part of a window's cost. Outside MPI, earning has paid for it; inside, the
+     * thread was mostly waiting anyway. */
+    state->added_ns += state->tick.handling_ns;
+    state->added_before += state->tick.handling_ns;
+
     return tier >= 0;
 }
 

@@ -17,21 +17,29 @@ static double overhead_of(double added_s, double cpu_s)
     return cpu_s > added_s ? added_s / (cpu_s - added_s) : 0;
 }
 
+/* What the rank spent on our records and MPI wrappers, outside ticks and windows. */
+static double own_work_s(const struct mt_profile *profile, const struct mt_rank_row *rank)
+{
+    const struct mt_mpi_rank_row *mpi = MT_PROFILE_FIND(profile, mpi_rank, .rank = rank->rank);
+    return rank->upkeep_s + (mpi ? mpi->wrappers_s : 0);
+}
+
 struct mt_overhead mt_profile_overhead(const struct mt_profile *profile)
 {
     double added_s = 0, cpu_s = 0, most = 0;
     MT_EACH_ROW(row, profile, sampling) {
         const struct mt_rank_row *rank = MT_PROFILE_FIND(profile, rank, .rank = row->rank);
-        double added = row->added_s + (rank ? rank->upkeep_s : 0);
+        double added = row->added_s + (rank ? own_work_s(profile, rank) : 0);
         added_s += added;
         cpu_s += row->cpu_s;
         most = fmax(most, overhead_of(added, row->cpu_s));
     }
     MT_EACH_ROW(rank, profile, rank)
         if (!MT_PROFILE_FIND(profile, sampling, .rank = rank->rank)) {
-            added_s += rank->upkeep_s;
+            added_s += own_work_s(profile, rank);
             cpu_s += rank->user_s + rank->system_s;
-            most = fmax(most, overhead_of(rank->upkeep_s, rank->user_s + rank->system_s));
+            most =
+                fmax(most, overhead_of(own_work_s(profile, rank), rank->user_s + rank->system_s));
         }
     return (struct mt_overhead){overhead_of(added_s, cpu_s), most};
 }

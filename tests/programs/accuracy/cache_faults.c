@@ -1,6 +1,7 @@
 /* Loops with conflict misses or TLB misses, and their repairs.
  * Usage: cache_faults rows|arrays|pages faulty|repaired SECONDS */
 #include <mpi.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -42,9 +43,16 @@ APART static void follow(void **node)
 static void *make_list(long node_bytes)
 {
     char *pool = calloc(NODES, (size_t)node_bytes);
+    static long order[NODES];
+    uint64_t random = 1;
+    for (long i = 0; i < NODES; i++) {
+        random = random * 6364136223846793005U + 1;
+        long other = (long)(random >> 33) % (i + 1);
+        order[i] = order[other];
+        order[other] = i;
+    }
     for (long i = 0; pool && i < NODES; i++)
-        *(void **)(pool + i * 7919 % NODES * node_bytes) =
-            pool + (i + 1) * 7919 % NODES * node_bytes;
+        *(void **)(pool + order[i] * node_bytes) = pool + order[(i + 1) % NODES] * node_bytes;
     return pool;
 }
 
