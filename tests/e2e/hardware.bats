@@ -121,3 +121,17 @@ accesses_in() {
     launch 1 MEMTRACE_LATENCY_WATCH=yes memtrace run -e ldlat -p 50 "$(build_linked hardware/faults.c)" again
     report_holds '.sampling[0].watchpoints > 1 and .sampling[0].traps > 0'
 }
+
+@test "the period of pt-time is a time, so a window gives one sample where pt-load's gives many" {
+    use_fake_pt
+    for source in pt-time pt-load; do
+        LD_PRELOAD=$fake_pt memtrace run -e $source -p 1000 -b 1600 -o $source "$(walks)" 100
+        windows=$(memtrace report --json $source | jq '.sampling[0].windows')
+        samples=$(memtrace analyze --json $source | jq .samples)
+        if [[ $source == pt-time ]]; then
+            ((samples > 0 && samples <= windows))
+        else
+            ((samples > windows))
+        fi
+    done
+}

@@ -10,8 +10,8 @@
 #include "runtime/session/samples.h"
 #include "sampling/hardware/channel.h"
 #include "sampling/hardware/history.h"
-#include "sampling/hardware/modules.h"
 #include "sampling/hardware/reader.h"
+#include "sampling/source.h"
 #include "sampling/timer/timer.h"
 
 #include <errno.h>

@@ -10,9 +10,10 @@ static void read_path(struct mt_view *view, const struct mt_frame_row *row, bool
 {
     const struct mt_frame_row *frames[MT_DEEPEST_PATH];
     path->count = mt_path_frames(view->profile, row, frames);
-    for (size_t i = 0; i < path->count; i++)
-        path->places[i] = (i == 0 && is_sampled ? mt_sampled_place : mt_view_place)(
-            view, frames[i]->module, frames[i]->offset);
+    path->places[0] = is_sampled ? mt_sampled_place(view, row->module, row->offset)
+                                 : mt_view_place(view, row->module, row->offset);
+    for (size_t i = 1; i < path->count; i++)
+        path->places[i] = mt_view_place(view, frames[i]->module, frames[i]->offset);
 }
 
 /* For a path with nothing of the user's in it: that of an idle OpenMP thread, of one of MPI's

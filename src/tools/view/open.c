@@ -155,6 +155,16 @@ static void fold_path(struct mt_view *view, const struct mt_frame_row *row, stru
         charge_inlined(view, worker, &cost);
 }
 
+/* A function that no user calls by this name, such as _IO_file_xsputn. If no sample shows which
+ * call it served, a row of its own would only puzzle. */
+static bool is_private_to_runtime(const struct mt_view *view, const struct mt_place *place)
+{
+    return place->owner != MT_OWNER_USER &&
+           (strcmp(place->function, MT_PLT_NAME) == 0 ||
+            (strchr("_(", *place->function) &&
+             mt_module_owner(mt_profile_string(view->profile, place->module)) != MT_OWNER_USER));
+}
+
 static void choose_entries(struct mt_view *view, struct mt_place *place,
                            const struct folding *folding)
 {
@@ -162,6 +172,9 @@ static void choose_entries(struct mt_view *view, struct mt_place *place,
         place->function_entry = mt_votes_winner(&folding->functions, place, CLEAR_MAJORITY);
         place->line_entry = mt_votes_winner(&folding->lines, place, CLEAR_MAJORITY);
     }
+    if (!place->function_entry && folding->charges_time && is_private_to_runtime(view, place))
+        place->function_entry =
+            function_for(view, mt_view_owner_place(view, place->owner, place->module));
     if (!place->function_entry)
         place->function_entry = function_for(view, place);
     if (!place->line_entry && (place->owner == MT_OWNER_USER || view->shows_internals))
@@ -355,6 +368,7 @@ void mt_view_close(struct mt_view *view)
     free_slots(&view->skids);
     free_slots(&view->file_names);
     mt_table_free(&view->owners);
+    mt_table_free(&view->inlined_lines);
     mt_table_free(&view->region_starts);
     free_slots(&view->places);
     free_slots(&view->contexts);

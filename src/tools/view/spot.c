@@ -28,8 +28,9 @@ const char *mt_spot_text(struct mt_view *view, const struct mt_spot *spot)
 {
     if (!spot->file)
         return spot->function ? spot->function : "";
-    return mt_view_name(view, "%s in %s", mt_line_text(view, spot->file, spot->line),
-                        spot->function);
+    return mt_view_name(
+        view, "%s in %s", mt_line_text(view, spot->file, spot->line),
+        mt_view_source_function(view, spot->function, spot->file, (unsigned)spot->line));
 }
 
 const char *mt_source_line(struct mt_view *view, const char *file, uint64_t line)

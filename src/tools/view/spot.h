@@ -18,7 +18,8 @@ bool mt_same_spot(const struct mt_spot *a, const struct mt_spot *b);
 /* "heat.c:21", or "ocean/step.c:9" where two files are called step.c; or "" without a file. */
 const char *mt_line_text(struct mt_view *view, const char *file, uint64_t line);
 
-/* "heat.c:21 in relax", or "relax". */
+/* "heat.c:21 in relax", or "relax". It names the function that the line is written in, even if
+ * that was inlined into the spot's. */
 const char *mt_spot_text(struct mt_view *view, const struct mt_spot *spot);
 
 /* The text of a source line, or NULL if the file is not found, is too short or was edited. */

@@ -140,6 +140,30 @@ const char *mt_view_short_path(struct mt_view *view, const char *file)
     return shortest;
 }
 
+struct inlined_line {
+    const char *holder, *file;
+    uint64_t line;
+    const char *function;
+};
+
+static void note_inlined_line(struct mt_view *view, const struct mt_place *place)
+{
+    if (!view->inlined_lines.row_size)
+        view->inlined_lines = (struct mt_table)MT_TABLE_OF(struct inlined_line, function, 0);
+    struct inlined_line key = {place->function, place->frame.file, place->frame.line, NULL};
+    ((struct inlined_line *)mt_checked(mt_table_get(&view->inlined_lines, &key)))->function =
+        place->frame.function;
+}
+
+const char *mt_view_source_function(const struct mt_view *view, const char *holder,
+                                    const char *file, unsigned line)
+{
+    struct inlined_line key = {holder, file, line, NULL};
+    const struct inlined_line *known =
+        view->inlined_lines.count ? mt_table_find(&view->inlined_lines, &key) : NULL;
+    return known ? known->function : holder;
+}
+
 static void resolve(struct mt_view *view, struct mt_place *place)
 {
     struct mt_location location = {.frame_count = 1};
@@ -170,6 +194,8 @@ static void resolve(struct mt_view *view, struct mt_place *place)
     place->function = location.function ? location.function : nameless_function(view, place);
     if (!place->frame.function)
         place->frame.function = place->function;
+    if (place->frame.function != place->function)
+        note_inlined_line(view, place);
     if (place->frame.file && place->owner == MT_OWNER_USER)
         note_file(place->frame.file, view);
 }

@@ -95,7 +95,7 @@ struct mt_view {
     struct mt_entries inlined;
     bool shows_internals; /* see call_path.h */
     /* What the view's own files remember. */
-    struct mt_table callers, region_starts, skids, owners, file_names;
+    struct mt_table callers, region_starts, skids, owners, file_names, inlined_lines;
     bool has_callers, has_region_starts;
     bool has_line_time[MT_LINE_TIMES];
 };
@@ -129,6 +129,10 @@ struct mt_place *mt_view_owner_place(struct mt_view *view, enum mt_owner owner, 
 
 /* mt_frame_owner, but quick. The frame's strings must be this view's. */
 enum mt_owner mt_view_frame_owner(struct mt_view *view, const struct mt_frame *frame);
+
+/* The function that a line is written in, given the function that holds its code after inlining. */
+const char *mt_view_source_function(const struct mt_view *view, const char *holder,
+                                    const char *file, unsigned line);
 
 /* The shortest end of the file's path that tells it from the user's other source files: "step.c",
  * or "ocean/step.c" if there is an ice/step.c too. */
