@@ -1,6 +1,7 @@
 #include "arch/x86_64/tracer/tracer.h"
 
 #include "arch/x86_64/tracer/gate.h"
+#include "arch/x86_64/tracer/original_pc.h"
 #include "arch/x86_64/tracer/policy.h"
 #include "arch/x86_64/tracer/processor.h"
 #include "arch/x86_64/tracer/repeat.h"
@@ -286,6 +287,7 @@ int mt_tracer_open(struct mt_tracer **opened, struct mt_thread *thread,
     tracer->cache.data->runtime = runtime;
     tracer->cache.data->stack = mt_signals_stack_top(thread);
     mt_gate_write(&tracer->cache, (uintptr_t)resume_window);
+    mt_original_pc_add_cache(&tracer->cache);
     *opened = tracer;
     return 0;
 }
