@@ -185,10 +185,12 @@ static void put_event(struct timeline *timeline, const struct mt_event *event)
 
 static void put_timeline(struct timeline *timeline, const struct trace *traces, size_t count)
 {
-    timeline->origin_s = timeline->view ? mt_timeline_start_s(timeline->view) : INFINITY;
+    timeline->origin_s = INFINITY;
     for (const struct trace *trace = traces; trace < traces + count; trace++)
         for (size_t i = 0; i < trace->count; i++)
             timeline->origin_s = fmin(timeline->origin_s, event_at(trace, i).begin_s);
+    if (isinf(timeline->origin_s) && timeline->view)
+        timeline->origin_s = mt_timeline_start_s(timeline->view);
     fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n", timeline->stream);
     bool has_tracks = timeline->view &&
                       mt_put_timeline_tracks(timeline->stream, timeline->view, timeline->origin_s);

@@ -33,8 +33,8 @@ static void put(struct tracks *tracks, const char *phase, const char *name, size
     mt_put_json(tracks->stream,
                 MT_JSON_OBJECT("ph", json_string(phase), "name", mt_json_text(name), "pid",
                                json_integer(JOB_PROCESS), "tid", mt_json_count(JOB_PROCESS + track),
-                               "ts", mt_json_real(round(1e6 * (at_s - tracks->origin_s))), "args",
-                               arguments));
+                               "ts", mt_json_real(round(1e6 * fmax(at_s - tracks->origin_s, 0))),
+                               "args", arguments));
 }
 
 static void put_name(struct tracks *tracks, const char *kind, size_t track, const char *name)
