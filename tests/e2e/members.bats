@@ -30,6 +30,12 @@ touched() {
     [[ $(touched) == 'rho_e cell rho_e' ]]
 }
 
+@test "the finding of a stride names the members to split off" {
+    needs ZYDIS
+    memtrace run -p 0 "$(MPICC=$CC build objects/members.c -O2)"
+    report_holds 'any(.findings[]; .remedy | test("structure particle: .* touches only id "))'
+}
+
 @test "static variables of one name are told apart by their files" {
     needs ZYDIS
     for name in first second; do

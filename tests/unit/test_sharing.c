@@ -157,7 +157,7 @@ TEST(probes_count_false_sharing_fully_however_few_words_are_written)
         for (int i = 0; i < PROBES; i++) {
             struct mt_probed_line line = mt_probed_line_choose(&visit, &random);
             mt_tally_probe(&tally,
-                           &(struct mt_outcomes){
+                           &(struct mt_fate_count){
                                .place = place,
                                .fate = written >> line.other & 1 ? MT_FATE_FOREIGN : MT_FATE_OWN,
                                .count = 1,

@@ -42,11 +42,11 @@ static void gather_sites(struct estimator *estimator, const struct mt_instructio
         site_of(estimator, exposure->place)->seen = *exposure;
     }
     for (size_t i = 0; i < tally->probes.count; i++) {
-        const struct mt_outcomes *probes = mt_table_at(&tally->probes, i);
+        const struct mt_fate_count *probes = mt_table_at(&tally->probes, i);
         site_of(estimator, probes->place)->probes += probes->count;
     }
     for (size_t i = 0; i < tally->distances.count; i++) {
-        const struct mt_outcomes *distances = mt_table_at(&tally->distances, i);
+        const struct mt_fate_count *distances = mt_table_at(&tally->distances, i);
         site_of(estimator, distances->place)->distances += distances->count;
     }
 }
@@ -102,7 +102,7 @@ static void solve(struct estimator *estimator, const struct mt_table *outcomes,
 {
     struct mt_survival samples = {0};
     for (size_t i = 0; i < outcomes->count; i++) {
-        const struct mt_outcomes *row = mt_table_at(outcomes, i);
+        const struct mt_fate_count *row = mt_table_at(outcomes, i);
         double *weights = row->fate == MT_FATE_GIVEN_UP ? samples.given_up : samples.ended;
         weights[row->bin] += row->count * weight_of(site_of(estimator, row->place));
     }
@@ -115,7 +115,7 @@ static void estimate_probes(struct estimator *estimator)
     struct mt_survival_estimate estimate;
     solve(estimator, probes, per_probe, &estimate);
     for (size_t i = 0; i < probes->count; i++) {
-        const struct mt_outcomes *row = mt_table_at(probes, i);
+        const struct mt_fate_count *row = mt_table_at(probes, i);
         if (row->fate == MT_FATE_FOREIGN)
             add_sharing(estimator, &row->parties, row->count, row->count,
                         row->invalidations * per_probe(site_of(estimator, row->place)) *
@@ -132,7 +132,7 @@ static void estimate_shared_reuse(struct estimator *estimator)
     struct mt_survival_estimate estimate;
     solve(estimator, distances, per_distance, &estimate);
     for (size_t i = 0; i < distances->count; i++) {
-        const struct mt_outcomes *row = mt_table_at(distances, i);
+        const struct mt_fate_count *row = mt_table_at(distances, i);
         double accesses =
             row->count * per_distance(site_of(estimator, row->place)) * estimate.factors[row->bin];
         if (row->fate != MT_FATE_GIVEN_UP)

@@ -44,7 +44,7 @@ static void use_line(struct mt_merged *merged, const struct mt_merged_source *so
     struct mt_stack *stack = &merged->stack;
     struct mt_line *line = mt_stack_find(stack, entry);
     uint32_t distance = line ? mt_stack_use(stack, &stack->top, line) : MT_STACK_FIRST_USE;
-    struct mt_outcomes outcome = {.place = place, .count = 1 << merged->sample_bits};
+    struct mt_fate_count outcome = {.place = place, .count = 1 << merged->sample_bits};
     uint64_t lines = (uint64_t)MT_MIN(distance, stack->count) << merged->sample_bits;
     if (distance != MT_STACK_FIRST_USE)
         outcome.fate = line->user == source->number ? MT_FATE_OWN : MT_FATE_FOREIGN;

@@ -6,8 +6,8 @@ static struct mt_tally empty_tally(uint32_t limit)
 {
     return (struct mt_tally){.exposures = MT_TABLE_OF(struct mt_exposure, in_stretches, limit),
                              .clashes = MT_TABLE_OF(struct mt_clashes, observed, limit),
-                             .probes = MT_TABLE_OF(struct mt_outcomes, count, limit),
-                             .distances = MT_TABLE_OF(struct mt_outcomes, count, limit)};
+                             .probes = MT_TABLE_OF(struct mt_fate_count, count, limit),
+                             .distances = MT_TABLE_OF(struct mt_fate_count, count, limit)};
 }
 
 void mt_tally_clear(struct mt_tally *tally)
@@ -41,12 +41,12 @@ void mt_tally_clashes(struct mt_tally *tally, const struct mt_clashes *clashes)
     add_row(tally, &tally->clashes, clashes);
 }
 
-void mt_tally_probe(struct mt_tally *tally, const struct mt_outcomes *probe)
+void mt_tally_probe(struct mt_tally *tally, const struct mt_fate_count *probe)
 {
     add_row(tally, &tally->probes, probe);
 }
 
-void mt_tally_distance(struct mt_tally *tally, const struct mt_outcomes *distance)
+void mt_tally_distance(struct mt_tally *tally, const struct mt_fate_count *distance)
 {
     add_row(tally, &tally->distances, distance);
 }

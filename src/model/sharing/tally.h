@@ -34,7 +34,7 @@ enum mt_fate {
 };
 
 /* Probes of the visits that `place` began, or distances in the merged stream that it closed. */
-struct mt_outcomes {
+struct mt_fate_count {
     uint64_t place;
     uint32_t fate, bin;        /* mt_survival_bin of nanoseconds or of lines */
     struct mt_parties parties; /* of a probe with MT_FATE_FOREIGN */
@@ -57,8 +57,8 @@ void mt_tally_clear(struct mt_tally *tally);
 /* Each adds its values to the row with the same key. */
 void mt_tally_exposure(struct mt_tally *tally, const struct mt_exposure *exposure);
 void mt_tally_clashes(struct mt_tally *tally, const struct mt_clashes *clashes);
-void mt_tally_probe(struct mt_tally *tally, const struct mt_outcomes *probe);
-void mt_tally_distance(struct mt_tally *tally, const struct mt_outcomes *distance);
+void mt_tally_probe(struct mt_tally *tally, const struct mt_fate_count *probe);
+void mt_tally_distance(struct mt_tally *tally, const struct mt_fate_count *distance);
 
 /* Adds to `sum`, whose tables have no limit; release it with mt_tally_free. */
 struct mt_tally mt_tally_empty_sum(void);

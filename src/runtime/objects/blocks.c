@@ -24,7 +24,7 @@ static struct mt_ranges sets[MT_BLOCK_SETS] = {
 };
 static uint64_t refusals;
 
-struct mt_range mt_block_find(enum mt_block_set set, uintptr_t address)
+struct mt_range mt_block_find(enum mt_followed_set set, uintptr_t address)
 {
     return mt_ranges_find(&sets[set], address);
 }
@@ -39,7 +39,7 @@ bool mt_blocks_overlap(uintptr_t low, uintptr_t high)
     return false;
 }
 
-uint64_t mt_block_add(enum mt_block_set set, struct mt_range block)
+uint64_t mt_block_add(enum mt_followed_set set, struct mt_range block)
 {
     struct mt_object *object = block.value;
     if (!object || !mt_ranges_set(&sets[set], block)) {

@@ -8,7 +8,7 @@
 
 /* Blocks that stand for others are kept apart. They are scattered among those others, and would cut
  * the heap into many short spans, each of which the sampler would have to look up. */
-enum mt_block_set { MT_BLOCKS_WHOLE, MT_BLOCKS_SAMPLED, MT_BLOCK_SETS };
+enum mt_followed_set { MT_BLOCKS_WHOLE, MT_BLOCKS_SAMPLED, MT_BLOCK_SETS };
 
 /* Allocators align blocks to 16 bytes. With this many counters, a free that is not of a followed
  * block finds its counter at 0 in 97% of cases while 30,000 blocks are followed. */
@@ -29,14 +29,14 @@ static MT_ALWAYS_INLINE bool mt_block_may_start(uintptr_t address)
 }
 
 /* The block or the gap around `address`. Call it without the lock. */
-struct mt_range mt_block_find(enum mt_block_set set, uintptr_t address);
+struct mt_range mt_block_find(enum mt_followed_set set, uintptr_t address);
 
 /* Whether any block has an address from low up to high. Call it without the lock. */
 bool mt_blocks_overlap(uintptr_t low, uintptr_t high);
 
 /* Follows a block, in place of any of that set that overlap it, and returns its serial. What cannot
  * be kept gives 0, and is counted in a note. Call it with mt_objects_lock. */
-uint64_t mt_block_add(enum mt_block_set set, struct mt_range block);
+uint64_t mt_block_add(enum mt_followed_set set, struct mt_range block);
 
 /* From now on, all the blocks that a sampled one stands for count as alive. Does nothing if it has
  * been freed. Call it with mt_objects_lock. */

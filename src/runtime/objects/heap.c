@@ -239,7 +239,7 @@ bool mt_heap_sees_malloc(void)
 
 struct mt_range mt_heap_find(const void *block)
 {
-    for (enum mt_block_set set = 0; set < MT_BLOCK_SETS; set++) {
+    for (enum mt_followed_set set = 0; set < MT_BLOCK_SETS; set++) {
         struct mt_range found = mt_block_find(set, (uintptr_t)block);
         if (found.value && found.low == (uintptr_t)block)
             return found;

@@ -60,7 +60,7 @@ static void end_probe(bool written[static MT_PROBED_WORDS])
     due_ns = probe.began_ns + (uint64_t)((double)cost_ns / share);
 }
 
-static void record(struct mt_thread *thread, uint64_t until_ns, struct mt_outcomes outcome)
+static void record(struct mt_thread *thread, uint64_t until_ns, struct mt_fate_count outcome)
 {
     outcome.place = probe.place;
     outcome.bin = mt_survival_bin(until_ns - probe.began_ns);
@@ -70,7 +70,7 @@ static void record(struct mt_thread *thread, uint64_t until_ns, struct mt_outcom
 
 static void give_up(struct mt_thread *thread)
 {
-    record(thread, mt_clock_ns(), (struct mt_outcomes){.fate = MT_FATE_GIVEN_UP});
+    record(thread, mt_clock_ns(), (struct mt_fate_count){.fate = MT_FATE_GIVEN_UP});
     end_probe((bool[MT_PROBED_WORDS]){0});
 }
 
@@ -134,7 +134,7 @@ static int begin(struct mt_thread *thread, const struct mt_visit *visit, bool re
 {
     probe = (__typeof__(probe)){.place = visit->place, .began_ns = mt_clock_ns()};
     if (returned) {
-        record(thread, probe.began_ns, (struct mt_outcomes){.fate = MT_FATE_OWN});
+        record(thread, probe.began_ns, (struct mt_fate_count){.fate = MT_FATE_OWN});
         return 0;
     }
     probe.owner = thread;
@@ -175,15 +175,15 @@ static void owner_returned(struct mt_thread *thread, size_t word, mt_place place
                                  .writer = probe.writers[culprit],
                                  .is_false = !written[word] && probe.line.untouched && word == 0};
     if (!written[culprit] || (parties.is_false && !mt_settings.invalidation_by_line)) {
-        record(thread, now_ns, (struct mt_outcomes){.fate = MT_FATE_OWN});
+        record(thread, now_ns, (struct mt_fate_count){.fate = MT_FATE_OWN});
         return;
     }
     parties.object = mt_object_find(thread, watched_address(word)).object;
-    record(
-        thread, now_ns,
-        (struct mt_outcomes){.fate = MT_FATE_FOREIGN,
-                             .parties = parties,
-                             .invalidations = parties.is_false ? false_sharing_weight(thread) : 1});
+    record(thread, now_ns,
+           (struct mt_fate_count){.fate = MT_FATE_FOREIGN,
+                                  .parties = parties,
+                                  .invalidations =
+                                      parties.is_false ? false_sharing_weight(thread) : 1});
 }
 
 static void trapped(struct mt_thread *thread, size_t word, uintptr_t pc)
