@@ -25,7 +25,7 @@ bool mt_evidence_open(struct mt_evidence *evidence, uint32_t size)
     return evidence->totals != NULL;
 }
 
-static void clear_outcomes(struct mt_outcomes *outcomes)
+static void clear_outcomes(struct mt_outcome_table *outcomes)
 {
     memset(outcomes->recent, 0, sizeof outcomes->recent);
     mt_table_clear(&outcomes->rows);
@@ -53,7 +53,7 @@ void mt_evidence_free(struct mt_evidence *evidence)
     mt_table_free(&evidence->pairs);
 }
 
-struct mt_outcome_row *mt_outcomes_row(struct mt_outcomes *outcomes,
+struct mt_outcome_row *mt_outcomes_row(struct mt_outcome_table *outcomes,
                                        struct mt_reuse_outcome outcome)
 {
     struct mt_outcome_row *row = mt_table_get(&outcomes->rows, &outcome);

@@ -52,7 +52,7 @@ struct mt_outcome_row {
     double weights[MT_REPLICATES]; /* the accesses of the run that those stand for, by group */
 };
 
-struct mt_outcomes {
+struct mt_outcome_table {
     struct mt_table rows;
     struct mt_outcome_row *recent[MT_RECENT_OUTCOMES]; /* by a hash; it saves most searches */
     uint64_t dropped;                                  /* outcomes that found the table full */
@@ -92,7 +92,7 @@ struct mt_evidence {
     struct mt_geometry geometry;
     struct mt_origins origins;
     struct mt_origin_totals *totals; /* by origin */
-    struct mt_outcomes outcomes, page_outcomes;
+    struct mt_outcome_table outcomes, page_outcomes;
     struct mt_table pairs;
     struct mt_watch *watches; /* a uniform sample of those offered */
     uint32_t watch_count, most_watches;
@@ -105,7 +105,7 @@ bool mt_evidence_open(struct mt_evidence *evidence, uint32_t size);
 void mt_evidence_clear(struct mt_evidence *evidence);
 void mt_evidence_free(struct mt_evidence *evidence);
 
-static inline const struct mt_outcome_row *mt_outcome_at(const struct mt_outcomes *outcomes,
+static inline const struct mt_outcome_row *mt_outcome_at(const struct mt_outcome_table *outcomes,
                                                          size_t index)
 {
     return mt_table_at(&outcomes->rows, index);
@@ -118,10 +118,10 @@ static inline const struct mt_pair_evidence *mt_pair_at(const struct mt_evidence
 }
 
 /* The slow part of mt_outcomes_add. */
-struct mt_outcome_row *mt_outcomes_row(struct mt_outcomes *outcomes,
+struct mt_outcome_row *mt_outcomes_row(struct mt_outcome_table *outcomes,
                                        struct mt_reuse_outcome outcome);
 
-static MT_ALWAYS_INLINE void mt_outcomes_add(struct mt_outcomes *outcomes,
+static MT_ALWAYS_INLINE void mt_outcomes_add(struct mt_outcome_table *outcomes,
                                              struct mt_reuse_outcome outcome, unsigned group,
                                              double weight)
 {

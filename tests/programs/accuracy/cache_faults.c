@@ -9,7 +9,7 @@
 
 #define APART __attribute__((noinline))
 
-enum { PAGE = 4096, LINE = 64, ROWS = 40, COLUMNS = 64, NODES = 12000 };
+enum { PAGE = 4096, LINE = 64, ROWS = 40, COLUMNS = 32, NODES = 12000 };
 
 static volatile long sink;
 static long first[8 * PAGE], second[8 * PAGE];
