@@ -41,13 +41,20 @@ repair() {
 
 @test "each repair keeps the result, and diff sees its fault go" {
     repair 1
-    memtrace diff . 1 | tee compared
-    grep -E 'gone +stride' compared
-    grep -E 'L1 miss ratio .* lower' compared
+    memtrace diff . 1 | grep -E 'gone +stride'
     (cd 1 && report_holds "any(.findings[]; .kind == \"system-calls\" and
                                             .cause.line == $(cd .. && line_with fflush))")
     repair 2
     memtrace diff 1 2 | grep -E 'gone +system-calls'
     (cd 2 && report_holds '.ranks[1].work_s > 1.3 * .ranks[0].work_s')
     repair 3
+}
+
+@test "the exact mode finds the stride too, and sees the repair lower the miss ratio" {
+    $MPICC -O2 -g -DREPAIRS=1 heat.c -o interchanged
+    launch 2 MEMTRACE_PERIOD=0 memtrace run -o exact ./heat 2
+    launch 2 MEMTRACE_PERIOD=0 memtrace run -o exact-repaired ./interchanged 2
+    memtrace diff exact exact-repaired | tee compared
+    grep -E 'gone +stride' compared
+    grep -E 'L1 miss ratio .* lower +relax$' compared
 }
