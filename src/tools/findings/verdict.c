@@ -1,5 +1,6 @@
 #include "tools/findings/verdict.h"
 
+#include "profile/missed_mpi.h"
 #include "tools/cli/cli.h"
 #include "tools/loops/loops.h"
 #include "tools/time/summary.h"
@@ -27,7 +28,7 @@ static bool can_judge_memory(const struct mt_summary *summary)
 
 static bool can_judge_waits(const struct mt_summary *summary)
 {
-    return summary->has_balance;
+    return summary->has_balance && !mt_profile_missed_mpi(summary->profile);
 }
 
 static bool can_judge_time(const struct mt_summary *summary)
@@ -78,7 +79,8 @@ static const struct {
     bool (*applies)(const struct mt_summary *), (*can_judge)(const struct mt_summary *);
     const char *obstacle;
 } GROUPS[] = {
-    {"waits for a late rank", has_several_ranks, can_judge_waits, "the record is incomplete"},
+    {"waits for a late rank", has_several_ranks, can_judge_waits,
+     "the record of MPI calls is incomplete"},
     {"tiny messages", uses_mpi, always, NULL},
     {"blocking, system calls, page faults, shared CPUs", always, can_judge_time,
      "this run could not divide its time"},
@@ -245,9 +247,12 @@ static const char *unprofiled_children(const struct mt_summary *summary)
 
 struct mt_sentences mt_report_warnings(const struct mt_summary *summary)
 {
-    enum { MOST_OTHERS = 3 };
+    enum { MOST_OTHERS = 4 };
     struct mt_sentences warnings = {
         mt_allocate(summary->binary_problems.count + MOST_OTHERS, sizeof(char *)), 0};
+    const char *missed_mpi = mt_profile_missed_mpi(summary->profile);
+    if (missed_mpi)
+        warnings.items[warnings.count++] = mt_view_name(summary->view, "%s.", missed_mpi);
     if (summary->time && summary->time->missed)
         warnings.items[warnings.count++] = summary->time->missed;
     const char *children = unprofiled_children(summary);
