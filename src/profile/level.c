@@ -6,7 +6,7 @@
 enum { NUMBER_L2_BUFFER = 5, NUMBER_MEMORY_CACHE = 6, NUMBER_UNCACHED = 8, NUMBER_CXL, NUMBER_IO };
 enum { HOPS_SHIFT = 43, HOPS_MASK = 7, SAME_NODE = 1 };
 
-static enum mt_memory_level level_by_number(unsigned number, bool remote)
+static enum mt_source_level level_by_number(unsigned number, bool remote)
 {
     switch (number) {
     case PERF_MEM_LVLNUM_L1:
@@ -37,11 +37,11 @@ static enum mt_memory_level level_by_number(unsigned number, bool remote)
 }
 
 /* The older encoding. */
-static enum mt_memory_level level_by_bits(unsigned bits)
+static enum mt_source_level level_by_bits(unsigned bits)
 {
     static const struct {
         unsigned bits;
-        enum mt_memory_level level;
+        enum mt_source_level level;
     } levels[] = {
         {PERF_MEM_LVL_IO | PERF_MEM_LVL_UNC, MT_LEVEL_UNCACHED},
         {PERF_MEM_LVL_REM_RAM1 | PERF_MEM_LVL_REM_RAM2, MT_LEVEL_REMOTE_RAM},
@@ -60,12 +60,12 @@ static enum mt_memory_level level_by_bits(unsigned bits)
     return MT_LEVEL_UNKNOWN;
 }
 
-enum mt_memory_level mt_level_of(uint64_t data_source)
+enum mt_source_level mt_level_of(uint64_t data_source)
 {
     union perf_mem_data_src source = {.val = data_source};
     /* The bits are the more exact where there are any. For remote RAM on Intel's CPUs up to
      * Broadwell, Linux gives the number of a remote L3, and for AMD's L3 that of "any cache". */
-    enum mt_memory_level level = level_by_bits(source.mem_lvl);
+    enum mt_source_level level = level_by_bits(source.mem_lvl);
     if (level == MT_LEVEL_UNKNOWN || (source.mem_remote && level < MT_LEVEL_REMOTE_CACHE))
         level = level_by_number(source.mem_lvl_num, source.mem_remote);
     if (level == MT_LEVEL_REMOTE_CACHE && (data_source >> HOPS_SHIFT & HOPS_MASK) == SAME_NODE)
@@ -77,7 +77,7 @@ enum mt_memory_level mt_level_of(uint64_t data_source)
     return level == MT_LEVEL_L3 ? MT_LEVEL_PAST_L3 : level;
 }
 
-const char *mt_level_name(enum mt_memory_level level)
+const char *mt_level_name(enum mt_source_level level)
 {
     static const char *const names[] = {
         [MT_LEVEL_UNKNOWN] = "Unknown",

@@ -4,7 +4,7 @@
 
 #include "base/compiler.h"
 
-enum mt_memory_level {
+enum mt_source_level {
     MT_LEVEL_UNKNOWN,
     MT_LEVEL_L1,
     MT_LEVEL_FILL_BUFFER,
@@ -21,7 +21,7 @@ enum mt_memory_level {
     MT_LEVEL_PAST_L3,
 };
 
-enum mt_memory_level mt_level_of(uint64_t data_source);
-const char *mt_level_name(enum mt_memory_level level);
+enum mt_source_level mt_level_of(uint64_t data_source);
+const char *mt_level_name(enum mt_source_level level);
 
 #endif
