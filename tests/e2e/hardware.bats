@@ -126,9 +126,10 @@ accesses_in() {
 @test "the period of pt-time is a time, so a window gives one sample where pt-load's gives many" {
     use_fake_pt
     for source in pt-time pt-load; do
-        LD_PRELOAD=$fake_pt memtrace run -e $source -p 1000 -b 1600 -o $source "$(walks)" 100
+        LD_PRELOAD=$fake_pt memtrace run -e $source -p 16 -b 256 -o $source "$(walks)" 500
         windows=$(memtrace report --json $source | jq '.sampling[0].windows')
         samples=$(memtrace analyze --json $source | jq .samples)
+        echo "$source: $samples samples in $windows windows"
         if [[ $source == pt-time ]]; then
             ((samples > 0 && samples <= windows))
         else
