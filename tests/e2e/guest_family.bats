@@ -31,6 +31,11 @@ only_file_is() {
     report_holds ".complete and .job.size == 3 and $COMPUTED > 0.2"
 }
 
+@test "a thread of C11 is sampled" {
+    alone memtrace run "$FAMILY" c11 200
+    report_holds "$COMPUTED > 0.1"
+}
+
 @test "a script keeps its programs' work when it execs its last one, or is killed" {
     in_folder exec
     alone memtrace run bash -c '"$FAMILY" work 100; exec "$FAMILY" work 100'
