@@ -67,7 +67,7 @@ use_fake_pmu() {
 @test "a job that is killed has its counts up to that moment" {
     run ! launch 1 "$FAULTS" killed
     report_holds '.complete == false and any(.counters[];
-        .region == "outer" and (.event | contains("PAGE-FAULTS")) and .count.mean >= 3000)'
+        .region == "outer" and (.event | contains("PAGE-FAULTS")) and .count.avg >= 3000)'
 }
 
 @test "HPM_Reset forgets a region, and HPM_Disable skips it" {

@@ -35,7 +35,7 @@ export UCX_TLS=posix,self UCX_MEM_EVENTS=no UCX_LOG_LEVEL=error
     report_holds '.complete and .job.size == 2 and
         all(.ranks[].mpi; .MPI_Allreduce.calls == 20 and .MPI_Allreduce.bytes == 20 * 8000 and
                           .MPI_Sendrecv.calls == 20)'
-    memtrace export --format folded -o paths
+    memtrace export --folded . -o paths
     grep -E 'main;solve;step;(compute_ms;)?compute' paths
     "${EMULATOR[@]}" "$ARM/build/bin/memtrace" report --json . >emulated.json
     local essence='[.job, .mpi_routines, .mpi_sites, [.lines[] | {file, line, function}]]'
