@@ -23,7 +23,8 @@ build:
     - cp "$BUILD_PREFIX"/include/{ansidecl,bfd*,diagnostics,dis-asm,symcat}.h bfd/include
     - find "$BUILD_PREFIX" -regex '.*/lib\(bfd\|opcodes\|sframe\|iberty\)\.a' -exec cp -f {} bfd/lib \;
     - >-
-      ./configure --prefix="$PREFIX" --with-binutils --with-jansson --without-fortran MPICC=false
+      ./configure --prefix="$PREFIX" --with-binutils --with-jansson --without-fortran
+      MPICC=false PYTHON=python3
       CPPFLAGS="$CPPFLAGS -I$PWD/bfd/include -I$PWD/zydis/built/include -DZYDIS_STATIC_BUILD"
       LDFLAGS="$LDFLAGS -L$PWD/bfd/lib -L$PWD/zydis/built/lib"
     - make -j "$CPU_COUNT" install
