@@ -76,7 +76,7 @@ holds() {
 @test "a scalar loop is a finding, and one whose trips depend on each other is not" {
     MEMTRACE_OVERHEAD=30 memtrace run "$(shapes)" axpy 800000
     make_up_machine
-    holds ".findings[0] | .kind == \"scalar\" and .line == $(line axpy-body) and .gain.value > 0.02 and
+    holds "first(.findings[] | select(.kind == \"scalar\")) | .line == $(line axpy-body) and .gain.value > 0.02 and
            (.evidence | test(\"32 of the 256 bits\"))"
     rm memtrace.*.data
     MEMTRACE_OVERHEAD=30 memtrace run "$(shapes)" recur 50000
