@@ -29,11 +29,11 @@ try() {
     needs ZYDIS
     memtrace doctor | grep -qE 'watchpoints +yes' || skip "no watchpoints here"
     program=$(build reports/faults.c)
-    lines=$(grep -n 'tag:false-sharing ' "$SRCDIR/tests/programs/reports/faults.c" | cut -d : -f 1 | paste -sd ,)
+    tagged=$(grep -n 'tag:false-sharing ' "$SRCDIR/tests/programs/reports/faults.c" | cut -d : -f 1 | paste -sd ,)
     profile 1 MEMTRACE_SHARING=yes MEMTRACE_OVERHEAD=100 "$program" false-sharing faulty "$L2_BYTES"
-    report_holds "any(.sharing[]; .kind == \"false\" and (.line | IN($lines)))"
+    report_holds "any(.sharing[]; .kind == \"false\" and (.line | IN($tagged)))"
     # On a busy machine the threads take turns, and then the sharing really costs nothing.
-    report_holds "[.findings[] | select(.kind == \"false-sharing\" and (.line | IN($lines)))] as \$found |
+    report_holds "[.findings[] | select(.kind == \"false-sharing\" and (.line | IN($tagged)))] as \$found |
         (\$found | length == 1 and .[0].gain.value > 0) or .time.preempted_s > 0.1 * .job.elapsed_s"
     rm memtrace.*.data
     profile 1 MEMTRACE_SHARING=yes MEMTRACE_OVERHEAD=100 "$program" false-sharing repaired "$L2_BYTES"
