@@ -30,7 +30,8 @@ TEST(accuracy_does_not_drop)
                   {"fourier", 0.94, 0.62},        {"transpose", 0.97, 0.94},
                   {"large-gather", 0.8, 0.8},     {"large-sparse", 0.94, 0.87},
                   {"large-molecules", 0.97, 0.8}, {"large-turns", 0.9, 0.84}};
-    double mean[MEASURES] = {0}, count = MT_LENGTH(floors);
+    double mean[MEASURES] = {0};
+    size_t count = MT_LENGTH(floors);
     for (size_t i = 0; i < MT_LENGTH(floors); i++) {
         program_trace(floors[i].name, &trace);
         struct score score = score_replays(&trace, USUAL_OPTIONS(1), RUNS);
@@ -40,7 +41,7 @@ TEST(accuracy_does_not_drop)
                      score.mean[MEASURE_ALL], score.mean[MEASURE_FAR]);
         assert_true(score.mean[MEASURE_OVERHEAD] < 3);
         for (size_t measure = 0; measure < MEASURES; measure++)
-            mean[measure] += score.mean[measure] / count;
+            mean[measure] += score.mean[measure] / (double)count;
     }
     assert_near(mean[MEASURE_ALL], 1, 0.045);
     assert_near(mean[MEASURE_FAR], 1, 0.11);

@@ -35,9 +35,11 @@ static double read_size(const char **text, size_t level)
     const char *at = *text;
     if (tolower((unsigned char)at[0]) == 'l' && at[1] == (char)('1' + level))
         at += 2 + strspn(at + 2, "dD=: ");
+    if (!isdigit((unsigned char)*at) && *at != '.')
+        return NAN;
     char *end;
-    double size = isdigit((unsigned char)*at) || *at == '.' ? strtod(at, &end) : NAN;
-    if (isnan(size))
+    double size = strtod(at, &end);
+    if (end == at)
         return NAN;
     at = end + strspn(end, " ");
     const char *unit = *at ? strchr(units, tolower((unsigned char)*at)) : NULL;
