@@ -1,5 +1,6 @@
 #include "runtime/session/serial.h"
 
+#include "arch/signal_frame.h"
 #include "base/clock.h"
 #include "base/format.h"
 #include "base/pages.h"
@@ -181,12 +182,21 @@ static void finish_serial(void)
     mt_serial_finish();
 }
 
+static void call(void *function)
+{
+    ((void (*)(void))function)();
+}
+
 /* Any thread or coroutine may call exit, however little stack it has left. */
 static void call_with_room(void (*function)(void))
 {
     enum { STACK_BYTES = 8 << 20 };
     static ucontext_t caller, callee;
     void *stack = mt_pages_get(STACK_BYTES);
+    if (stack && mt_frames_movable()) { /* AddressSanitizer prints a warning at swapcontext */
+        mt_call_on_stack((void *)function, call, (char *)stack + STACK_BYTES);
+        return;
+    }
     if (!stack || getcontext(&callee) != 0) {
         function();
         return;
