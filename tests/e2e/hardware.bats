@@ -93,9 +93,9 @@ accesses_in() {
 
 @test "an overflow of Intel PT ends a window, and is reported" {
     use_fake_pt
-    # In the exact mode, reaching the 5000th access does not depend on the budget or the clock.
-    FAKE_PT_LOSE=5000 LD_PRELOAD=$fake_pt memtrace run -e pt-time -p 0 "$(walks)" 3 >seen
-    "$(walks)" 3 | cmp - seen
+    # In the exact mode each tick starts a window again, so many of them meet an overflow.
+    FAKE_PT_LOSE=500 LD_PRELOAD=$fake_pt memtrace run -e pt-time -p 0 "$(walks)" 1000 >seen
+    "$(walks)" 1000 | cmp - seen
     report_holds '.memory.accesses > 0 and any(.notes[]; .text | test("Intel PT lost packets"))'
 }
 
