@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # The division of time, its lines, its findings and the timeline (docs/user/time.md). A busy machine
 # only adds preempted time, so these tests compare seconds that it does not change.
+# shellcheck disable=SC2016 # The dollar signs in single quotes are jq's.
 load common
 
 scenes() {
@@ -68,6 +69,17 @@ holds() {
     scene 1 -- small_writes
     holds ".time.system_s > 0.2 and at($(line flush))[0].system_s > 0.8 * .time.system_s"
     holds "found(\"system-calls\")[0] | .cause.line == $(line flush) and (.evidence | test(\"in write here, on about 8 B\"))"
+}
+
+@test "a sleep inside a window has its line" {
+    needs ZYDIS
+    scene 1 MEMTRACE_PERIOD=0 -- nap 0.3
+    holds "at($(line nap))[0].blocked_s > 0.25"
+}
+
+@test "the helper threads of MPI are no part of a rank's team" {
+    launch 2 memtrace run "$(scenes)" phases 0.2
+    holds 'all(.ranks[]; .idle_threads_s == 0) and all(.findings[]; .evidence | test("threads in all") | not)'
 }
 
 @test "Fortran statements get their system and blocked time" {

@@ -180,6 +180,9 @@ static void reset(void)
     MT_EACH_THREAD(thread) {
         struct mt_sightings *seen = thread->slots[MT_SLOT_TIME];
         if (seen) {
+            /* When a session starts again with MPI, the threads from before are mostly MPI's. */
+            seen->is_own = seen->is_own && mt_session.running;
+            seen->work_ticks = 0;
             seen->told_for = seen->asked_since = 0;
             seen->at[0].instant = seen->at[1].instant = 0;
             seen->at[0].path = seen->at[1].path = 0;

@@ -206,8 +206,12 @@ static const struct mt_sightings *sightings_of(const struct watched *entry)
     return entry->thread->slots[MT_SLOT_TIME];
 }
 
+/* A thread that sleeps in a call such as poll is a helper, unless it is the main one or OpenMP's.
+ */
 static bool is_counted(const struct watched *entry)
 {
+    if (entry->activity == BLOCKED)
+        return entry->thread == mt_session.main_thread || sightings_of(entry)->uses_openmp;
     return entry->activity != ABSENT && mt_is_worker(entry->thread);
 }
 

@@ -52,7 +52,7 @@ static double caused_wait_s(struct mt_view *view, const struct mt_loss *loss)
     const struct mt_entry *line =
         loss->frame ? mt_view_line(view, mt_user_place_of_frame(view, loss->frame)) : NULL;
     double caused_s = line ? mt_line_seconds(view, line, MT_LINE_CAUSED_WAIT) : 0;
-    if (!(caused_s > 0) || loss->kind == MT_LOSS_IDLE_THREADS)
+    if (!line || !(caused_s > 0) || loss->kind == MT_LOSS_IDLE_THREADS)
         return 0;
     double line_s =
         line->cost.cpu_s + line->seconds[MT_LINE_SYSTEM] + line->seconds[MT_LINE_BLOCKED];

@@ -109,10 +109,10 @@ static const char *binding_option(const struct mt_summary *summary, const struct
 static const char *ranks_option(const struct mt_summary *summary, const struct crowd *crowd,
                                 uint64_t cpus)
 {
-    uint64_t ranks = cpus * crowd->ranks / crowd->threads;
+    uint64_t ranks = cpus * crowd->ranks / MT_MAX(crowd->threads, 1);
     struct mt_view *view = summary->view;
     if (!ranks || crowd->ranks == 1)
-        return mt_view_name(view, "OMP_NUM_THREADS=%lu", MT_MAX(cpus / crowd->ranks, 1));
+        return mt_view_name(view, "OMP_NUM_THREADS=%lu", MT_MAX(cpus / MT_MAX(crowd->ranks, 1), 1));
     if (launched_by(summary, crowd->worst, "openmpi"))
         return mt_view_name(view, "mpirun --map-by ppr:%lu:node", ranks);
     if (launched_by(summary, crowd->worst, "slurm"))
