@@ -4,7 +4,9 @@
 # Headers that the cross compiler lacks, as PAPI's, are the same on both CPUs.
 AARCH64_CC ?= aarch64-linux-gnu-gcc
 SYSTEM_SOURCES = $(wildcard $(patsubst obj/%.o,$(srcdir)/%.c,$(sort $(LIBRARY_OBJECTS) $(TOOL_OBJECTS))))
-X86_SOURCES = $(addprefix $(srcdir)/src/,arch/x86_64/% sampling/software/% sampling/hardware/pt%)
+# places.c includes a list of system calls that was generated for the CPU of this build.
+X86_SOURCES = $(addprefix $(srcdir)/src/,arch/x86_64/% sampling/software/% sampling/hardware/pt% \
+	sampling/timer/places.c)
 syntax_stamps = $(patsubst $(srcdir)/%.c,obj/syntax/$1/%.ok,$2)
 
 obj/syntax/config.h: config.h
