@@ -1,5 +1,7 @@
+#include "tools/doctor/chase.h"
+
+#include "profile/locality.h"
 #include "tools/cli/cli.h"
-#include "tools/doctor/verify.h"
 
 #include <stdlib.h>
 #include <string.h>
