@@ -18,6 +18,16 @@ static int by_gain(const void *left, const void *right)
     return order ? order : MT_COMPARE(a->spot.line, b->spot.line);
 }
 
+/* A gather over a large array misses the TLB too, and its remedies cure both. */
+static bool is_part_of_a_gather(const struct mt_finding *finding, const struct mt_finding *larger,
+                                size_t count)
+{
+    for (size_t i = 0; i < count && strcmp(finding->kind, "tlb") == 0; i++)
+        if (strcmp(larger[i].kind, "gather") == 0 && larger[i].spot.function == finding->spot.function)
+            return true;
+    return false;
+}
+
 struct mt_findings mt_find(const struct mt_summary *summary)
 {
     struct mt_findings findings = {mt_allocate(1, sizeof *findings.items), 0};
@@ -30,5 +40,10 @@ struct mt_findings mt_find(const struct mt_summary *summary)
     mt_find_placement(&findings, summary);
     mt_find_tiny_messages(&findings, summary);
     qsort(findings.items, findings.count, sizeof *findings.items, by_gain);
+    size_t kept = 0;
+    for (size_t i = 0; i < findings.count; i++)
+        if (!is_part_of_a_gather(&findings.items[i], findings.items, kept))
+            findings.items[kept++] = findings.items[i];
+    findings.count = kept;
     return findings;
 }
