@@ -2,7 +2,6 @@
 # The division of time, its lines, its findings and the timeline (docs/user/time.md). A busy machine
 # only adds preempted time, so these tests compare seconds that it does not change.
 # shellcheck disable=SC2016 # The dollar signs in single quotes are jq's.
-# shellcheck disable=SC2016 # jq has variables of its own
 load common
 
 scenes() {

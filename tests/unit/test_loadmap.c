@@ -59,7 +59,7 @@ TEST(a_library_has_its_place_while_it_is_loaded_and_none_afterwards)
     mt_place own = mt_loadmap_place((uintptr_t)close_library);
     assert_int_not_equal(own, 0);
     for (int round = 0; round < 3; round++) {
-        Dl_info info;
+        Dl_info info = {0};
         void *library = dlopen("libresolv.so.2", RTLD_NOW), *code = dlsym(library, "ns_get16");
         assert_true(library && code && dladdr(code, &info));
         close_library(dlopen("libresolv.so.2", RTLD_NOW));

@@ -107,7 +107,7 @@ static void to_world(MPI_Group group, int count, const int *ranks, int *world_ra
 /* Frees the group. */
 static uint32_t hash_members(MPI_Group group)
 {
-    int size = 0, ranks[HASHED_MEMBERS], world_ranks[HASHED_MEMBERS];
+    int size = 0, ranks[HASHED_MEMBERS], world_ranks[HASHED_MEMBERS] = {0};
     PMPI_Group_size(group, &size);
     int count = MT_MIN(size, (int)HASHED_MEMBERS);
     for (int i = 0; i < count; i++)

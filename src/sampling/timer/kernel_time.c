@@ -45,7 +45,7 @@ void mt_kernel_time_prepare(void)
     mt_file_read_line("/sys/devices/system/cpu/nohz_full", tickless, sizeof tickless);
     if (!MT_SAFE_CPU_TIMERS_SINCE)
         obstacle = "that needs an x86-64 CPU";
-    else if (kernel_version() < MT_SAFE_CPU_TIMERS_SINCE)
+    else if (kernel_version() + 1 <= MT_SAFE_CPU_TIMERS_SINCE)
         obstacle = "before Linux 5.10 sampling it could interrupt system calls";
     else if (tickless[0] >= '0' && tickless[0] <= '9')
         obstacle = "sampling it would bring timer interrupts back to the nohz_full CPUs";
@@ -71,8 +71,8 @@ static enum mt_time_sample_kind kind_of_fault(uint64_t ns)
         faults_since_growth_ns = 0;
         return MT_SAMPLED_FIRST_FAULT;
     }
-    return (faults_since_growth_ns += ns) <= GRACE_NS ? MT_SAMPLED_FIRST_FAULT
-                                                      : MT_SAMPLED_REPEATED_FAULT;
+    faults_since_growth_ns += ns;
+    return faults_since_growth_ns <= GRACE_NS ? MT_SAMPLED_FIRST_FAULT : MT_SAMPLED_REPEATED_FAULT;
 }
 
 static bool moves_bytes(int call)
@@ -112,7 +112,10 @@ bool mt_kernel_time_sample(struct mt_thread *thread, const ucontext_t *context, 
                                             .call = MT_NO_SYSTEM_CALL,
                                             .is_main = thread == mt_session.main_thread},
                                     .seconds = 1e-9 * (double)ns};
-    if (!seen || !(seen->in_kernel = was_in_kernel(thread, context, ns, &sample)))
+    if (!seen)
+        return false;
+    seen->in_kernel = was_in_kernel(thread, context, ns, &sample);
+    if (!seen->in_kernel)
         return false;
     bool in_mpi = mt_time_in_mpi(thread).inside;
     sample.key.path = mt_paths_take(thread, context);

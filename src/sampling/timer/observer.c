@@ -151,7 +151,8 @@ static void start_thread(void)
     if (mt_settings.observer == NEVER ||
         !atomic_compare_exchange_strong(&started_in, &none, getpid()))
         return;
-    stopping = observer_tid = 0;
+    stopping = 0;
+    observer_tid = 0;
     if (!mt_thread_start_own(observe)) {
         started_in = 0;
         mt_note("no thread could be started to find where the program blocks");

@@ -176,7 +176,8 @@ static void reset(void)
 {
     mt_lock(&lock);
     mt_table_clear(&places);
-    overflows = offered = 0;
+    overflows = 0;
+    offered = 0;
     mt_unlock(&lock);
 }
 

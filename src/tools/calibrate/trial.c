@@ -32,6 +32,8 @@ static double wall_seconds(void)
 /* Goes on from where the last sweep stopped, so that short slices still cycle through all of it. */
 static double sweep(struct mt_trial *trial, uint64_t units)
 {
+    if (!trial->bytes)
+        return 0;
     bool update = trial->kind == MT_TRIAL_UPDATE;
     size_t rounds = units * MT_SWEEP_UNIT / trial->bytes;
     size_t bytes =

@@ -148,7 +148,7 @@ static const char *name_cause(struct mt_finding *finding, const struct mt_summar
         meanwhile = function->caused_s > meanwhile.caused_s ? *function : meanwhile;
     }
     mt_table_free(&functions);
-    if (significance(&longer, waits) > 2) {
+    if (longer.most_excess && significance(&longer, waits) > 2) {
         finding->cause = longer.most_excess->spot;
         return mt_view_name(summary->view,
                             " The late rank spends about %s more than the mean in %s.",

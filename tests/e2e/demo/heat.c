@@ -66,7 +66,7 @@ int main(int argc, char **argv)
 
     /* Two copies of the band, each with a row above and below for the neighbours' edges. */
     FILE *history = tmpfile();
-    row *band = history ? malloc(2 * (rows + 2) * sizeof *band) : NULL;
+    row *band = history ? calloc(2 * (rows + 2), sizeof *band) : NULL;
     if (!band)
         return MPI_Abort(MPI_COMM_WORLD, 1);
     for (int i = 0; i < 2 * (rows + 2); i++)
