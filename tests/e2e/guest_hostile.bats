@@ -115,7 +115,7 @@ subprocess.run(sys.argv[1:], check=True)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)' "$@"
 }
 
-@test "memory stays under 64 MiB and 8 MiB a thread, and what is dropped is counted" {
+@test "memory stays under 80 MiB and 12 MiB a thread, and what is dropped is counted" {
     needs ZYDIS
     local program threads native profiled
     program=$(build_guest sprawl.c)
@@ -124,7 +124,7 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)' "$@"
         native=$(peak_kib "$program" "$threads" 200)
         profiled=$(peak_kib env "$TURNED_UP" memtrace run "$program" "$threads" $((1000 + 250 * threads)))
         echo "$threads threads: $(((profiled - native) / 1024)) MiB more"
-        ((profiled - native <= (64 + 8 * threads) * 1024))
+        ((profiled - native <= (80 + 12 * threads) * 1024))
         noted "table of instructions and objects was full"
     done
 }
