@@ -3,6 +3,7 @@
 #include "base/random.h"
 
 #include <endian.h>
+#include <math.h>
 #include <string.h>
 
 static void put_number(struct mt_buffer *out, uint64_t value)
@@ -20,13 +21,21 @@ static void put_string(struct mt_buffer *out, const char *string)
     mt_buffer_append(out, string, strlen(string) + 1);
 }
 
+/* A reader refuses a file with a real that is not finite. One such figure must not cost the user
+ * the whole profile, so it is written as zero, which in every column means that nothing was seen.
+ */
+static uint64_t bits_of(const struct mt_column *column, union mt_value value)
+{
+    return mt_column_is_real(column->kind) && !isfinite(value.real) ? 0 : value.integer;
+}
+
 /* A real has its bytes reversed, which makes round numbers short. A zero is followed by the number
  * of further zeros in its column. */
 static void put_values(struct mt_buffer *out, const struct mt_column *column,
                        const union mt_value *values)
 {
     for (size_t i = 0; i < column->count; i++) {
-        uint64_t bits = values[i].integer;
+        uint64_t bits = bits_of(column, values[i]);
         put_number(out, mt_column_is_real(column->kind) ? __builtin_bswap64(bits) : bits);
         if (bits == 0 && column->count > 1) {
             size_t first = i;

@@ -70,7 +70,7 @@ END
     memtrace report --section ' MPI, objects' --section=regions >chosen
     diff <(grep -E '^[A-Z]' chosen | cut -d ' ' -f 1 | uniq) <(printf '%s\n' Job MPI Regions Data)
     run -2 memtrace report --section loop
-    [[ $output == *"no section is called 'loop'; there are findings, "* ]]
+    [[ $output == *"no section is called 'loop'; there are "*"findings, loops, "* ]]
 }
 
 @test "with no finding, the report says what was ruled out and what was not judged" {

@@ -4,6 +4,7 @@
 
 #include "profile/codec.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { SEEDS = 40, ROWS = 12 };
@@ -76,6 +77,22 @@ TEST(a_file_gives_back_its_profile)
         assert_int_equal(digest_and_free(&decoded), digest_and_free(&original));
         mt_buffer_free(&file);
     }
+}
+
+TEST(a_figure_that_is_not_finite_costs_only_itself)
+{
+    struct mt_profile profile, read;
+    struct mt_buffer bytes = {0};
+    mt_profile_init(&profile);
+    mt_profile_init(&read);
+    MT_PROFILE_ADD(&profile, rank, .elapsed_s = 2, .user_s = NAN, .system_s = INFINITY);
+    mt_profile_encode(&profile, &bytes);
+    assert_int_equal(mt_profile_decode(&read, bytes.bytes, bytes.size), MT_DECODE_OK);
+    const struct mt_rank_row *rank = MT_ROWS(&read, rank);
+    assert_true(rank->elapsed_s == 2 && rank->user_s == 0 && rank->system_s == 0);
+    mt_buffer_free(&bytes);
+    mt_profile_free(&read);
+    mt_profile_free(&profile);
 }
 
 TEST(every_prefix_of_a_file_is_truncated)
@@ -205,6 +222,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_file_gives_back_its_profile),
+        cmocka_unit_test(a_figure_that_is_not_finite_costs_only_itself),
         cmocka_unit_test(every_prefix_of_a_file_is_truncated),
         cmocka_unit_test(a_flipped_bit_is_noticed_wherever_it_is),
         cmocka_unit_test(merging_is_commutative_and_associative),

@@ -8,11 +8,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A finding whose gain cannot be predicted follows those whose gain can. */
+/* Where no gain can be predicted, as in an older data file, the time spent there stands in for it.
+ */
+static double weight(const struct mt_finding *finding)
+{
+    return mt_has_gain(finding) ? finding->gain.value : finding->share;
+}
+
 static int by_gain(const void *left, const void *right)
 {
     const struct mt_finding *a = left, *b = right;
-    int order = MT_COMPARE(b->gain.value, a->gain.value);
+    int order = MT_COMPARE(weight(b), weight(a));
     order = order ? order : MT_COMPARE(b->share, a->share);
     order = order ? order : strcmp(a->kind, b->kind);
     return order ? order : MT_COMPARE(a->spot.line, b->spot.line);
@@ -23,7 +29,8 @@ static bool is_part_of_a_gather(const struct mt_finding *finding, const struct m
                                 size_t count)
 {
     for (size_t i = 0; i < count && strcmp(finding->kind, "tlb") == 0; i++)
-        if (strcmp(larger[i].kind, "gather") == 0 && larger[i].spot.function == finding->spot.function)
+        if (strcmp(larger[i].kind, "gather") == 0 &&
+            larger[i].spot.function == finding->spot.function)
             return true;
     return false;
 }

@@ -119,7 +119,8 @@ static void add_traffic(struct mt_demand *demand, const struct mt_loop_summary *
 {
     struct object_use *uses = mt_allocate(count, sizeof *uses);
     size_t use_count = 0;
-    for (const struct mt_loop_access *access = accesses; access < accesses + count; access++) {
+    for (size_t i = 0; i < count; i++) {
+        const struct mt_loop_access *access = &accesses[i];
         struct object_use *use = uses;
         while (use < uses + use_count && use->object != access->object)
             use++;
