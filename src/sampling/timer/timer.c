@@ -96,7 +96,7 @@ static void settle_ticker(struct ticker *ticker)
 {
     ticker->settled = true;
     mt_alarm_pin(&ticker->alarm);
-    if (mt_accounts_are_open() && mt_kernel_time_is_sampled() &&
+    if (!ticker->kernel_timer.posix && mt_accounts_are_open() && mt_kernel_time_is_sampled() &&
         mt_alarm_open_posix(&ticker->kernel_timer, ticker->tid) == 0 && mt_session.collecting)
         mt_alarm_start(&ticker->kernel_timer, kernel_period_ns(ticker));
 }
@@ -371,7 +371,9 @@ static void thread_start(struct mt_thread *thread)
         mt_observer_start();
     }
     mt_lock(&lock);
-    if (ticker && !ticker->settled)
+    /* An early tick may have settled it already, before there were accounts for its kernel timer.
+     */
+    if (ticker)
         settle_ticker(ticker);
     mt_unlock(&lock);
 }
