@@ -35,6 +35,11 @@ repair() {
     grep '^Where the time went' screen
 }
 
+@test "the division of time gives MPI the same time as the count of its calls does" {
+    report_holds 'all(.ranks[]; .time.mpi_wait_s + .time.mpi_transfer_s - .communication_s |
+                                fabs < 0.02)'
+}
+
 @test "the demo's page works by mouse and keyboard" {
     browse demo
 }

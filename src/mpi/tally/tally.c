@@ -126,7 +126,8 @@ static struct mt_mpi_time time_in_mpi(const struct mt_thread *thread)
     atomic_thread_fence(memory_order_acquire);
     uint64_t start = state->start, now = mt_clock_now();
     bool inside = state->frame != NULL;
-    units += inside && start && now > start ? now - start : 0;
+    /* MPI_Init began before the session, and its time is never added to `units`. */
+    units += inside && start >= mt_session.began_units && now > start ? now - start : 0;
     return (struct mt_mpi_time){units + units_of_untimed_polls(thread->slots[MT_SLOT_MPI]), inside};
 }
 

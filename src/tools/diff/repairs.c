@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* A repair seldom removes all of a fault, so this much of its share of the run may be left. */
-static const double MOST_LEFT = 0.25;
+static const double MOST_LEFT = 0.1;
 
 /* Two faults may cost the same seconds, as when the late rank runs a slow loop. So the second
  * remedy is taken to save its share of what the first leaves, and at best its share of the whole.
