@@ -100,12 +100,14 @@ parts_add_up() {
 }
 
 @test "a hung job that gets SIGTERM shows for whom each rank waited" {
+    # MPICH kills the other ranks as soon as one has ended, so their periodic parts must serve.
+    export MEMTRACE_SAVE_INTERVAL=0.5
     profile 5 "$(build mpi/waits.c)" hang 3>&- &
     for _ in {1..600}; do
         [[ $(cat pid.* 2>/dev/null | wc -l) == 5 ]] && break
         sleep 0.1
     done
-    sleep 1
+    sleep 2
     # shellcheck disable=SC2046
     kill -TERM $(cat pid.*)
     wait $! || true
