@@ -87,6 +87,7 @@ holds() {
     profile 1 "$(build time/records.f90)"
     holds "found(\"system-calls\")[0].cause.line == $(line flush records.f90)"
     holds "found(\"blocked\")[0].cause.line == $(line sleep records.f90)"
+    holds 'all(.warnings[]; contains("libgfortran") | not)'
 }
 
 @test "repeated page faults lead to the allocation, and first touches are no fault" {

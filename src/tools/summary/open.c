@@ -40,6 +40,9 @@ static void find_gaps(struct mt_summary *summary)
 
 static bool is_notable(const struct mt_view *view, const char *module)
 {
+    /* Time in a runtime is shown at the user's line that called it. */
+    if (mt_module_owner(module) != MT_OWNER_USER)
+        return false;
     double samples = 0, accesses = 0;
     for (size_t i = 0; i < view->functions.count; i++) {
         const struct mt_entry *function = view->functions.items[i];
