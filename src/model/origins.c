@@ -113,13 +113,6 @@ void mt_origins_classify(struct mt_origins *origins, const mt_entry *entries, si
     }
 }
 
-void mt_origins_evict_far(struct mt_origins *origins, struct mt_stack *stack, unsigned shift)
-{
-    for (struct mt_line *line = stack->lines + 1; line <= stack->lines + stack->count; line++)
-        if (line->fetcher && (uint64_t)mt_stack_depth(stack, line) << shift >= MT_FAR_LINES)
-            mt_origins_evict(origins, line);
-}
-
 enum mt_pattern mt_origin_pattern(const struct mt_origin *origin)
 {
     if (!origin->place)

@@ -5,7 +5,7 @@
 #define MT_MODEL_ORIGINS_H
 
 #include "base/table.h"
-#include "model/stack.h"
+#include "model/entry.h"
 #include "model/steps.h"
 
 /* The cache lines of a 32 KiB cache. Reuse at this distance or more is called far. */
@@ -105,18 +105,14 @@ static inline struct mt_origin *mt_origin_at(const struct mt_origins *origins, s
 void mt_origins_classify(struct mt_origins *origins, const mt_entry *entries, size_t count,
                          bool continues);
 
-/* Notes that the cache line has left a 32 KiB cache, and credits the bytes that were used during
- * its stay to the origin that fetched it. */
-static MT_ALWAYS_INLINE void mt_origins_evict(struct mt_origins *origins, struct mt_line *line)
+/* Notes that a cache line has left a 32 KiB cache. `used` has a bit for each byte that was used
+ * during its stay, and those are credited to the origin that fetched it. */
+static MT_ALWAYS_INLINE void mt_origins_evict(struct mt_origins *origins, uint16_t fetcher,
+                                              uint64_t used)
 {
-    struct mt_origin *fetcher = mt_origin_at(origins, line->fetcher);
-    fetcher->followed++;
-    fetcher->used_bytes += (uint64_t)__builtin_popcountll(line->used);
-    line->fetcher = 0;
+    mt_origin_at(origins, fetcher)->followed++;
+    mt_origin_at(origins, fetcher)->used_bytes += (uint64_t)__builtin_popcountll(used);
 }
-
-/* Does so for all that have left by now, in a stack that holds one cache line in 2^shift. */
-void mt_origins_evict_far(struct mt_origins *origins, struct mt_stack *stack, unsigned shift);
 
 /* MT_PATTERNS if too few of its accesses were seen in a row. */
 enum mt_pattern mt_origin_pattern(const struct mt_origin *origin);

@@ -159,25 +159,6 @@ uint32_t mt_stack_depth(const struct mt_stack *stack, const struct mt_line *line
     return (uint32_t)depth;
 }
 
-void mt_stack_retain(struct mt_stack *stack, bool (*keep)(const struct mt_line *, void *),
-                     void *argument)
-{
-    size_t open = stack->top.stamp / 64;
-    uint32_t kept = 0;
-    stack->words[open - 1] = stack->top.older;
-    stack->words[open] = stack->top.newer;
-    for (uint32_t i = 1; i <= stack->count; i++) {
-        const struct mt_line *line = &stack->lines[i];
-        if (keep(line, argument))
-            stack->lines[++kept] = *line;
-        else
-            stack->words[line->stamp / 64] ^= UINT64_C(1) << line->stamp % 64;
-    }
-    stack->count = kept;
-    renumber(stack, open + 1);
-    index_lines(stack);
-}
-
 bool mt_stack_clear(struct mt_stack *stack)
 {
     stack->count = 0;

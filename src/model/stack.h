@@ -10,7 +10,6 @@
 #include "model/entry.h"
 
 #define MT_STACK_FIRST_USE UINT32_MAX
-#define MT_LINE_MASK ((UINT64_C(1) << MT_ADDRESS_BITS) - (UINT64_C(1) << MT_LINE_BITS))
 
 enum { MT_STACK_LEVELS = 7, MT_STACK_MOST_LINES = 1 << 29 };
 
@@ -54,19 +53,12 @@ uint32_t mt_stack_search(struct mt_stack *stack, mt_entry entry);
 /* The distance that the line would have if it were used now. */
 uint32_t mt_stack_depth(const struct mt_stack *stack, const struct mt_line *line);
 
-/* Removes the lines that `keep` rejects, as if they had never been used. */
-void mt_stack_retain(struct mt_stack *stack, bool (*keep)(const struct mt_line *, void *),
-                     void *argument);
-
 /* The slow part of mt_stack_put. */
 void mt_stack_close_word(struct mt_stack *stack);
 
 static MT_ALWAYS_INLINE size_t mt_stack_home(const struct mt_stack *stack, mt_entry entry)
 {
-    /* (sqrt(13) - 3) / 2: it differs from the factors of line_sample.c, or the cache lines of a
-     * sample would all fall into the same few slots. */
-    const uint64_t factor = UINT64_C(0x4d82b446159f360f);
-    return (entry & MT_LINE_MASK) * (factor >> MT_LINE_BITS) >> stack->slot_shift;
+    return mt_line_hash(entry) >> stack->slot_shift;
 }
 
 /* mt_stack_search, quicker. */

@@ -2,6 +2,8 @@
  * unless that is the point, since such a size lies on the edge between two bins. */
 #include "programs.h"
 
+#include "base/random.h"
+
 #include <stdlib.h>
 #include <string.h>
 

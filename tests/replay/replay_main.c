@@ -1,10 +1,11 @@
 /* Scores the sampler and the estimator on the made-up programs (docs/internals/estimator.md).
  *
- * Usage: replay [-r RUNS] [-s SECONDS] [-p PART-OF-NAME] [-b] [VARIANT...]
+ * Usage: replay [-r RUNS] [-s SECONDS] [-p PART-OF-NAME] [-v VARIANT] [-b] [VARIANT...]
  *
  * Without a variant it prints a row for each program. A variant is NAME=VALUE[,NAME=VALUE...], with
  * names from model/tuning.def, and gets one row for the mean of the programs. "sweep" stands for
  * every number halved and doubled in turn. -b prints each program's histogram beside the exact one.
+ * -v changes the numbers that all rows start from.
  */
 #include "model/tuning.h"
 #include "programs.h"
@@ -148,21 +149,24 @@ int main(int argc, char **argv)
     unsigned runs = 20;
     const char *only = "";
     bool bins = false;
-    for (int option; (option = getopt(argc, argv, "r:s:p:b")) != -1;) {
+    char *base = (char[]){""};
+    for (int option; (option = getopt(argc, argv, "r:s:p:v:b")) != -1;) {
+        base = option == 'v' ? optarg : base;
         runs = option == 'r' ? (unsigned)strtoul(optarg, NULL, 10) : runs;
         options.seconds = option == 's' ? strtod(optarg, NULL) : options.seconds;
         only = option == 'p' ? optarg : only;
         bins |= option == 'b';
         if (option == '?' || !runs)
             fail("usage",
-                 "[-r RUNS] [-s SECONDS] [-p PART-OF-NAME] [-b] [NAME=VALUE[,...] | sweep]...");
+                 "[-r RUNS] [-s SECONDS] [-p PART-OF-NAME] [-v VARIANT] [-b] [VARIANT | sweep]...");
     }
     double chosen = 0;
     for (size_t i = 0; i < program_count; i++)
         chosen += strstr(programs[i].name, only) != NULL;
     if (!(chosen > 0))
         fail("no program has this in its name", only);
-    add_variant((char[]){""});
+    add_variant(base);
+    mt_tuning = variants[0].tuning;
     for (char **argument = argv + optind; *argument; argument++)
         strcmp(*argument, "sweep") == 0 ? add_sweep() : add_variant(*argument);
     printf("%-30s", "");

@@ -1,24 +1,26 @@
 #include "simulation.h"
 
+#include "base/random.h"
 #include "model/estimate/estimate.h"
 #include "sampling/timer/schedule.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
-/* What things take, in nanoseconds: about what they do on the benchmark machine, a virtual one. */
-static const double TICK_NS = 30000, HANDLER_NS = 4000, TRAP_NS = 18000, ARMING_NS = 4000;
-static const double STRETCH_NS = 1200; /* out of the copy of the code and back in */
+/* What things take, in nanoseconds: about what they do on the benchmark machine, a virtual one on
+ * which ticks are dear. */
+static const double TICK_NS = 55000, HANDLER_NS = 40000, TRAP_NS = 30000, ARMING_NS = 15000;
+static const double STRETCH_NS = 2000; /* out of the copy of the code and back in */
 static const double COLD_NS = 6000;    /* lost in a window's first stretch to cold caches */
-static const double RECORD_NS = 0.4,
-                    FOLLOW_NS = 10;  /* for each access; for each that is followed */
-static const double SIMULATE_NS = 3; /* for each that goes through the real caches */
+/* For each access that is recorded; that is followed, in a shortest window or later; and that goes
+ * through the real caches. */
+static const double RECORD_NS = 1, NEAR_NS = 40, FOLLOW_NS = 12, SIMULATE_NS = 15;
 /* The machine's speed, a stretch's time and a signal's delay vary by up to these shares. */
 static const double SPEED_NOISE = 0.1, STRETCH_NOISE = 0.1, SIGNAL_NOISE = 0.5;
 /* Counting code is slower than the original by up to this share, which differs from loop to loop.
  */
 static const double COUNTING_BIAS = 0.12;
-enum { PERIOD_NS = 10000000, BATCH = 1024 };
+enum { PERIOD_NS = 10000000, STRIDE = 2, BATCH = 1024 };
 
 static double noisy(struct simulation *self, double value, double share)
 {
@@ -82,19 +84,26 @@ static double next_tick_ns(const struct simulation *self)
     return (double)mt_schedule_time(&schedule, self->instant);
 }
 
+static uint64_t place_at(const struct trace *trace, uint64_t position)
+{
+    return trace->sites[mt_entry_site(trace->entries[position % trace->length])].place;
+}
+
 /* Returns whether the sampler opens a window. */
 static bool deliver_tick(struct simulation *self)
 {
     struct mt_schedule schedule = schedule_of(self);
     struct mt_sampler_tick tick = {.instant = self->instant,
-                                   .stride = 1,
+                                   .stride = STRIDE,
                                    .cpu_ns = self->now_ns - self->last_tick_ns,
-                                   .period_ns = (double)schedule.period_ns,
+                                   .period_ns = STRIDE * (double)schedule.period_ns,
                                    .cost_ns = TICK_NS,
                                    .handling_ns = HANDLER_NS,
+                                   .place = place_at(self->trace, self->position),
                                    .in_mpi = self->mpi_left_ns > 0};
     self->last_tick_ns = self->now_ns;
-    self->instant = mt_schedule_next(&schedule, (uint64_t)self->now_ns + schedule.period_ns / 4);
+    self->instant = MT_ROUND_UP(
+        mt_schedule_next(&schedule, (uint64_t)self->now_ns + schedule.period_ns / 4), STRIDE);
     self->slowness = noisy(self, 1, SPEED_NOISE);
     self->now_ns += noisy(self, TICK_NS / 2, SIGNAL_NOISE) + HANDLER_NS;
     bool opens = mt_sampler_tick(&self->sampler, &tick);
@@ -110,8 +119,7 @@ static void deliver_traps(struct simulation *self)
         if (at >= self->position)
             continue;
         self->now_ns += noisy(self, TRAP_NS * 0.8, SIGNAL_NOISE);
-        mt_sampler_trap(&self->sampler, watchpoint,
-                        trace->sites[mt_entry_site(trace->entries[at % trace->length])].place);
+        mt_sampler_trap(&self->sampler, watchpoint, place_at(trace, at));
         self->now_ns += TRAP_NS * 0.2;
     }
 }
@@ -163,7 +171,9 @@ static bool record(struct simulation *self, uint64_t accesses)
     double ns = run_accesses(self, MT_MIN(accesses, (uint64_t)BATCH));
     size_t count = self->position - from;
     double each_ns =
-        RECORD_NS + FOLLOW_NS / (double)(UINT64_C(1) << MT_MIN(window->sample.shift, 10U));
+        window->position < MT_SHORTEST_WINDOW
+            ? NEAR_NS
+            : RECORD_NS + FOLLOW_NS / (double)(UINT64_C(1) << MT_MAX(window->sample.shift, 1U));
     /* The shortest window is as long as in a real run, so its cost is not scaled. */
     double scale = window->position < MT_SHORTEST_WINDOW ? 1 : trace->scale;
     if (window->position >= MT_SHORTEST_WINDOW && window->sample.shift < 4)
@@ -171,7 +181,7 @@ static bool record(struct simulation *self, uint64_t accesses)
                        1); /* nor is that of the full stages */
     self->totals.running_ns += ns;
     spend_own(self, scale * each_ns * (double)count);
-    if (window->position < window->simulated)
+    if (window->simulates)
         spend_own(self, SIMULATE_NS * (double)count);
     return mt_sampler_record(&self->sampler, trace->entries + from % trace->length, count);
 }
@@ -220,7 +230,7 @@ struct simulation *simulate(const struct trace *trace, struct simulation_options
     self->options = options;
     self->random = mt_hash(options.seed);
     self->slowness = 1;
-    self->instant = 1;
+    self->instant = STRIDE;
     self->start = self->position = mt_random(&self->random) % trace->length;
     for (unsigned watchpoint = 0; watchpoint < MT_MOST_WATCHES; watchpoint++)
         self->traps_at[watchpoint] = UINT64_MAX;
@@ -253,8 +263,6 @@ void simulation_estimate(const struct simulation *simulation, struct answer *ans
 void simulation_free(struct simulation *simulation)
 {
     mt_evidence_free(&simulation->sampler.evidence);
-    mt_stack_free(&simulation->sampler.window.stack);
-    mt_stack_free(&simulation->sampler.window.pages.stack);
     mt_set_caches_free(&simulation->sampler.window.caches);
     free(simulation);
 }

@@ -50,12 +50,12 @@ static double simulate(double percent, unsigned stride, double shortest_ns, unsi
     tick.period_ns = tick.cpu_ns = stride * PERIOD_NS * 3 / percent;
     uint64_t seed = 1;
     double added = 0, cpu_ns = 0;
-    for (tick.instant = stride; tick.instant < 4096; tick.instant += stride) {
-        unsigned tier = mt_tier_of(tick.instant);
+    for (tick.instant = stride; tick.instant < 4096UL * stride; tick.instant += stride) {
+        unsigned tier = mt_tier_of(tick.instant / stride);
         mt_budget_earn(&budget, &tick);
         cpu_ns += tick.cpu_ns;
         added += tick.cost_ns;
-        if (!mt_budget_grants(&budget, tier))
+        if (!mt_budget_grants(&budget, tier, false))
             continue;
         double usual = shortest_ns * (0.5 + mt_random_unit(&seed));
         double cost = usual + mt_budget_allowance(&budget, tier) * (1 + mt_random_unit(&seed) / 4);

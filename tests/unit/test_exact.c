@@ -144,7 +144,7 @@ static void check_pair(__attribute__((unused)) void *self, const struct mt_origi
 
 static void check_findings(struct mt_exact *exact)
 {
-    mt_origins_evict_far(&exact->origins, &exact->stack, 0);
+    mt_exact_end_stays(exact);
     mt_exact_report(exact, &(struct mt_locality_sink){check_origin, check_pair, NULL});
     assert_int_equal(exact->dropped, model.dropped);
     for (const struct model_origin *origin = model.origins; origin < model.origins + ORIGINS;

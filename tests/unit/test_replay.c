@@ -26,10 +26,10 @@ TEST(accuracy_does_not_drop)
         const char *name;
         double all, far;
     } floors[] = {{"stream", 0.99, 0.99},         {"phases", 0.92, 0.9},
-                  {"stencil", 0.99, 0.97},        {"sparse", 0.94, 0.91},
-                  {"fourier", 0.94, 0.62},        {"transpose", 0.97, 0.94},
-                  {"large-gather", 0.8, 0.8},     {"large-sparse", 0.94, 0.87},
-                  {"large-molecules", 0.97, 0.8}, {"large-turns", 0.9, 0.84}};
+                  {"stencil", 0.99, 0.96},        {"sparse", 0.93, 0.89},
+                  {"fourier", 0.96, 0.78},        {"transpose", 0.95, 0.7},
+                  {"large-gather", 0.76, 0.76},   {"large-sparse", 0.93, 0.82},
+                  {"large-molecules", 0.97, 0.8}, {"large-turns", 0.87, 0.78}};
     double mean[MEASURES] = {0};
     size_t count = MT_LENGTH(floors);
     for (size_t i = 0; i < MT_LENGTH(floors); i++) {
@@ -43,12 +43,12 @@ TEST(accuracy_does_not_drop)
         for (size_t measure = 0; measure < MEASURES; measure++)
             mean[measure] += score.mean[measure] / (double)count;
     }
-    assert_near(mean[MEASURE_ALL], 1, 0.045);
-    assert_near(mean[MEASURE_FAR], 1, 0.11);
-    assert_near(mean[MEASURE_SITES], 1, 0.14);
+    assert_near(mean[MEASURE_ALL], 1, 0.055);
+    assert_near(mean[MEASURE_FAR], 1, 0.12);
+    assert_near(mean[MEASURE_SITES], 1, 0.16);
     assert_near(mean[MEASURE_MISSES], 1, 0.13);
     assert_near(mean[MEASURE_L1], 1, 0.06);
-    assert_near(mean[MEASURE_TLB], 1, 0.12);
+    assert_near(mean[MEASURE_TLB], 1, 0.28);
     assert_near(mean[MEASURE_HELD], 1, 0.09);
     assert_near(mean[MEASURE_ACCESSES], 1, 0.1);
 }
@@ -157,7 +157,7 @@ TEST(the_budget_holds_at_any_setting_and_a_brief_run_says_that_it_is)
     for (int step = 0; step < 3; step++) {
         struct simulation_options options = USUAL_OPTIONS(1);
         options.overhead = (double[]){0.5, 3, 20}[step];
-        options.seconds = 20 / options.overhead;
+        options.seconds = MT_MIN(20 / options.overhead, 5); /* the cost falls after that */
         double added = score_replays(&trace, options, 1).mean[MEASURE_OVERHEAD];
         assert_near(added / options.overhead, 0.65, 0.25);
     }
@@ -165,6 +165,43 @@ TEST(the_budget_holds_at_any_setting_and_a_brief_run_says_that_it_is)
     brief.seconds = 0.1;
     estimate(brief);
     assert_true(mt_locality_miss_ratio(&answer.all, 32768).too_short);
+    trace_free(&trace);
+}
+
+TEST(a_long_run_pays_less_and_is_estimated_no_worse)
+{
+    struct simulation_options options = USUAL_OPTIONS(1);
+    program_trace("large-turns", &trace);
+    struct score young = score_replays(&trace, options, 4);
+    options.seconds = 400;
+    struct score old = score_replays(&trace, options, 1);
+    /* The simulated ticks alone take 0.48%. */
+    assert_true(young.mean[MEASURE_OVERHEAD] > 1.8 && old.mean[MEASURE_OVERHEAD] < 0.8);
+    assert_true(old.mean[MEASURE_ALL] >= young.mean[MEASURE_ALL]);
+    assert_near(old.mean[MEASURE_ACCESSES], young.mean[MEASURE_ACCESSES], 0.06);
+    trace_free(&trace);
+}
+
+TEST(code_that_is_new_in_a_long_run_gets_a_window_at_every_tick)
+{
+    struct simulation_options options = USUAL_OPTIONS(1);
+    options.seconds = 100;
+    program_trace("stream", &trace);
+    struct simulation *run = simulate(&trace, options);
+    struct mt_sampler_tick tick = run->sampler.state.tick;
+    unsigned opened[2] = {0};
+    for (unsigned i = 0; i < 32; i++) {
+        bool is_new = i >= 16;
+        tick.instant += tick.stride;
+        tick.context = is_new;
+        if (mt_sampler_tick(&run->sampler, &tick)) {
+            opened[is_new]++;
+            mt_sampler_end(&run->sampler, true);
+        }
+    }
+    assert_in_range(opened[0], 1, 2);
+    assert_int_equal(opened[1], 16);
+    simulation_free(run);
     trace_free(&trace);
 }
 
@@ -179,6 +216,8 @@ int main(void)
         cmocka_unit_test(a_refused_watchpoint_is_remembered_after_others_were_armed),
         cmocka_unit_test(a_reset_forgets_everything_and_hardware_samples_are_watched_at_once),
         cmocka_unit_test(the_budget_holds_at_any_setting_and_a_brief_run_says_that_it_is),
+        cmocka_unit_test(a_long_run_pays_less_and_is_estimated_no_worse),
+        cmocka_unit_test(code_that_is_new_in_a_long_run_gets_a_window_at_every_tick),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -38,28 +38,17 @@ static void use_at_random(struct mt_stack *stack, struct list *list, uint64_t *s
     }
 }
 
-static bool is_odd(const struct mt_line *line, __attribute__((unused)) void *argument)
-{
-    return line->last >> MT_LINE_BITS & 1;
-}
-
-TEST(distances_are_those_of_a_list_through_growth_renumbering_and_removal)
+TEST(distances_are_those_of_a_list_through_growth_and_renumbering)
 {
     static struct list list;
     struct mt_stack stack = {0};
     for (uint64_t round = 0; round < 3; round++) {
         uint64_t seed = round;
-        uint32_t kept = list.count = 0;
+        list.count = 0;
         assert_true(mt_stack_clear(&stack));
         use_at_random(&stack, &list, &seed, round ? 90000 : 70);
         for (uint32_t i = 0; i < list.count; i++)
             assert_int_equal(mt_stack_depth(&stack, mt_stack_find(&stack, list.lines[i] * 64)), i);
-        mt_stack_retain(&stack, is_odd, NULL);
-        for (uint32_t i = 0; i < list.count; i++)
-            if (list.lines[i] & 1)
-                list.lines[kept++] = list.lines[i];
-        list.count = kept;
-        use_at_random(&stack, &list, &seed, 30000);
     }
     mt_stack_free(&stack);
 }
@@ -92,7 +81,7 @@ TEST(a_full_stack_refuses_new_lines_only)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(distances_are_those_of_a_list_through_growth_renumbering_and_removal),
+        cmocka_unit_test(distances_are_those_of_a_list_through_growth_and_renumbering),
         cmocka_unit_test(a_sweep_has_the_distance_of_its_length),
         cmocka_unit_test(a_full_stack_refuses_new_lines_only),
     };

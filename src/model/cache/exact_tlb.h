@@ -3,6 +3,7 @@
 #define MT_MODEL_CACHE_EXACT_TLB_H
 
 #include "model/origins.h"
+#include "model/stack.h"
 
 enum { MT_RECENT_PAGE_BITS = 5 };
 

@@ -40,7 +40,7 @@ void mt_set_caches_run(struct mt_set_caches *caches, struct mt_origins *origins,
 
 /* Access `at` has had a conflict miss. This looks back for another cache line in the same set of
  * the first level, and counts the gap between the two in the origin's majority vote. */
-void mt_set_caches_note_gap(const struct mt_set_caches *caches, struct mt_origin *origin,
-                            const mt_entry *entries, size_t at);
+void mt_note_collision_gap(const struct mt_geometry *geometry, struct mt_origin *origin,
+                           const mt_entry *entries, size_t at);
 
 #endif

@@ -12,6 +12,7 @@
 #include "model/estimate/page_window.h"
 #include "model/estimate/pairs.h"
 #include "model/estimate/real_misses.h"
+#include "model/estimate/smooth.h"
 #include "model/kaplan_meier.h"
 #include "model/tuning.h"
 
@@ -69,6 +70,24 @@ static void gather_watches(struct estimation *work, struct mt_items items,
             add_watch(work, mt_item_index(item));
 }
 
+static void add_near_stages(struct mt_hazards *hazards, const struct mt_origin_totals *totals)
+{
+    double seen = (double)totals->seen;
+    for (unsigned bin = 0; bin <= MT_NEAR_UNRESOLVED; bin++) {
+        double weights[MT_REPLICATES], sum = 0;
+        for (size_t group = 0; group < MT_REPLICATES; group++)
+            sum += weights[group] = totals->near[group][bin];
+        struct mt_reuse_outcome outcome = {
+            .first = MT_NEAR_OCTAVE,
+            .last = MT_NEAR_OCTAVE,
+            .bin = (uint16_t)(bin == MT_NEAR_UNRESOLVED ? MT_SURVIVED : bin)};
+        if (sum > 0) {
+            mt_hazards_add(hazards, outcome, seen, weights);
+            seen = 0; /* only the sum over the bins matters */
+        }
+    }
+}
+
 /* Works out hazards from the windows among `items` and the watches just gathered. The `wider`
  * hazards fill the gaps, and elsewhere count for `strength` observations. */
 static void settle(struct estimation *work, struct mt_hazards *hazards, struct mt_items items,
@@ -82,6 +101,9 @@ static void settle(struct estimation *work, struct mt_hazards *hazards, struct m
                           mt_item_index(item));
         mt_hazards_add(hazards, row->outcome, (double)row->seen, row->weights);
     }
+    MT_EACH_ITEM(item, items, MT_ITEM_ORIGIN)
+        if (!pages)
+            add_near_stages(hazards, &work->evidence->totals[mt_item_index(item)]);
     mt_hazards_settle(&work->watched, wider, strength);
     mt_hazards_settle(hazards, &work->watched, INFINITY);
 }
@@ -196,6 +218,8 @@ static void estimate_origin(struct estimation *work, struct mt_items items, stru
         return;
     }
     distribute(work, number, bins, locality.time);
+    if (work->pass == DISTANCES)
+        mt_smooth_far_bins(bins);
     locality.accesses = locality.beyond = bins[MT_REUSE_BINS][0];
     for (size_t bin = 0; bin < MT_REUSE_BINS; bin++)
         locality.accesses += locality.reuse[bin] = bins[bin][0];

@@ -6,23 +6,25 @@
 
 static size_t array_bytes(const struct mt_evidence *evidence)
 {
-    return evidence->origins.table.limit * sizeof *evidence->totals +
+    return evidence->origins.table.limit *
+               (sizeof *evidence->totals + sizeof *evidence->near_counts) +
            evidence->most_watches * sizeof *evidence->watches;
 }
 
 bool mt_evidence_open(struct mt_evidence *evidence, uint32_t size)
 {
-    evidence->outcomes.rows = (struct mt_table)MT_TABLE_OF(struct mt_outcome_row, seen, 4 * size);
-    evidence->page_outcomes.rows =
-        (struct mt_table)MT_TABLE_OF(struct mt_outcome_row, seen, 2 * size);
+    evidence->outcomes.rows = (struct mt_table)MT_TABLE_OF(struct mt_outcome_row, seen, 2 * size);
+    evidence->page_outcomes.rows = (struct mt_table)MT_TABLE_OF(struct mt_outcome_row, seen, size);
     evidence->pairs = (struct mt_table)MT_TABLE_OF(struct mt_pair_evidence, weight, size);
     evidence->most_watches = size / 8;
     if (!mt_origins_open(&evidence->origins, size))
         return false;
     evidence->totals = mt_pages_get(array_bytes(evidence));
-    if (evidence->totals)
-        evidence->watches = (struct mt_watch *)(evidence->totals + size);
-    return evidence->totals != NULL;
+    if (!evidence->totals)
+        return false;
+    evidence->watches = (struct mt_watch *)(evidence->totals + size);
+    evidence->near_counts = (struct mt_near_counts *)(evidence->watches + evidence->most_watches);
+    return true;
 }
 
 static void clear_outcomes(struct mt_outcome_table *outcomes)
@@ -40,6 +42,8 @@ void mt_evidence_clear(struct mt_evidence *evidence)
     clear_outcomes(&evidence->outcomes);
     clear_outcomes(&evidence->page_outcomes);
     mt_table_clear(&evidence->pairs);
+    evidence->latest_pair = NULL;
+    evidence->run = (struct mt_access_time){0};
     evidence->watch_count = 0;
     evidence->watches_offered = 0;
 }
@@ -64,8 +68,11 @@ struct mt_outcome_row *mt_outcomes_row(struct mt_outcome_table *outcomes,
 void mt_evidence_add_pair(struct mt_evidence *evidence, uint16_t use, uint16_t reuse,
                           unsigned octave, unsigned bin, double weight)
 {
-    struct mt_pair_evidence *pair = mt_table_get(
-        &evidence->pairs, &(struct mt_pair_evidence){.use = use, .reuse = reuse, .octave = octave});
+    struct mt_pair_evidence *pair = evidence->latest_pair;
+    if (!pair || pair->use != use || pair->reuse != reuse || pair->octave != octave)
+        pair = evidence->latest_pair =
+            mt_table_get(&evidence->pairs,
+                         &(struct mt_pair_evidence){.use = use, .reuse = reuse, .octave = octave});
     if (pair) {
         pair->weight += weight;
         pair->weighted_bins += weight * bin;

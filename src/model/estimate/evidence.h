@@ -17,7 +17,8 @@ enum {
     MT_SURVIVED = MT_REUSE_BINS, /* in place of a bin: the time is of a later octave */
     MT_SET_BINS = 17,            /* distances up to 4 MiB, twice the largest second-level cache */
     MT_WATCH_SAMPLES = 32,
-    MT_RECENT_OUTCOMES = 2048,
+    MT_RECENT_OUTCOMES = 512,
+    MT_NEAR_UNRESOLVED = MT_NEAR_OCTAVE + 1, /* past the bins of the near stage's distances */
 };
 
 /* The weights of an origin's reuses in one bin of distance that went through the simulated caches,
@@ -30,13 +31,21 @@ struct mt_origin_totals {
     /* Its estimated accesses in the whole run, kept apart by the group of the window that saw them.
      */
     double accesses[MT_REPLICATES];
-    /* The rest are plain counts of what windows saw. */
+    /* These are plain counts of what windows saw. */
     uint64_t seen;                          /* accesses in near stages */
     uint64_t near_time[MT_NEAR_OCTAVE / 2]; /* their reuses, by the report's bins of time */
     uint64_t near_spatial;                  /* those of the reuses that were spatial */
     uint64_t far_seen, far_spatial;         /* the same for reuses in later stages */
     uint64_t early_tries, early_reuses;     /* in the first few octaves past the near one */
+    /* The outcomes of the near stages, as weights: by group, and by bin or MT_NEAR_UNRESOLVED. */
+    float near[MT_REPLICATES][MT_NEAR_UNRESOLVED + 1];
     struct mt_set_evidence sets[MT_SET_BINS];
+};
+
+/* What one near stage has seen of an origin, before it is added to the totals. */
+struct mt_near_counts {
+    uint16_t seen, spatial;
+    uint16_t bins[MT_NEAR_UNRESOLVED + 1], times[MT_NEAR_OCTAVE / 2];
 };
 
 /* What was seen of an access. It would have been noticed had its reuse time been of any octave from
@@ -74,6 +83,11 @@ struct mt_watch_sample {
     float from, to;  /* it was made between these many accesses after the watched line's use */
 };
 
+/* A stretch of a thread's run outside MPI: its accesses, and what they take without sampling. */
+struct mt_access_time {
+    double accesses, ns;
+};
+
 /* A cache line that was watched for its next use. */
 struct mt_watch {
     uint16_t origin; /* of its last use */
@@ -82,6 +96,7 @@ struct mt_watch {
     bool reused;
     double weight;
     double time;  /* from the use to the reuse, or to the end of the watch so far */
+    double ns;    /* the same in nanoseconds, once it is reused */
     double depth; /* the distance that it had reached when the watch began */
     uint64_t reuse_place;
     double sampled; /* the accesses that the samples stand for together */
@@ -91,16 +106,20 @@ struct mt_watch {
 struct mt_evidence {
     struct mt_geometry geometry;
     struct mt_origins origins;
-    struct mt_origin_totals *totals; /* by origin */
-    struct mt_outcome_table outcomes, page_outcomes;
+    struct mt_origin_totals *totals;    /* by origin */
+    struct mt_near_counts *near_counts; /* by origin; all 0 between the parts of a window */
+    struct mt_outcome_table outcomes;   /* of the stages after the near one */
+    struct mt_outcome_table page_outcomes;
     struct mt_table pairs;
-    struct mt_watch *watches; /* a uniform sample of those offered */
+    struct mt_pair_evidence *latest_pair; /* it saves most searches */
+    struct mt_watch *watches;             /* a uniform sample of those offered */
     uint32_t watch_count, most_watches;
     uint64_t watches_offered;
+    struct mt_access_time run; /* that the windows stand for */
 };
 
 /* In a zeroed struct, first set origins.find_object and the geometry. `size` is the most origins;
- * each takes about 1,500 bytes once it is used. False without memory. */
+ * each takes about 1,800 bytes once it is used. False without memory. */
 bool mt_evidence_open(struct mt_evidence *evidence, uint32_t size);
 void mt_evidence_clear(struct mt_evidence *evidence);
 void mt_evidence_free(struct mt_evidence *evidence);

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { MOST_PEERS = 64 };
+enum { MOST_PEERS = 64, MOST_OBJECTS = 48 };
 
 /* The chance that the sampled access touched a cache line that was new since the watched line's
  * use. That is so if its own reuse time reaches back past that use. The access lay anywhere from
@@ -71,8 +71,8 @@ static void find_peers(struct peers *peers, const struct mt_evidence *evidence,
     for (size_t step = 0; step < count && peers->count < MOST_PEERS; step++) {
         size_t i = (own + step) % count;
         const struct mt_watch *other = &evidence->watches[i];
-        if (!(distances[i] > 0) || other->time > mt_tuning.same_time * watch->time ||
-            watch->time > mt_tuning.same_time * other->time)
+        if (!(distances[i] > 0) || other->ns > mt_tuning.same_time * watch->ns ||
+            watch->ns > mt_tuning.same_time * other->ns)
             continue;
         bool same = mt_origin_at(&evidence->origins, other->origin)->object == object;
         others += !same;
@@ -105,37 +105,83 @@ static double combine(const struct peers *peers, double usual)
     return (1 - doubt) * log2(distances / weight) + doubt * usual;
 }
 
-static struct mt_time_tail thread_tail(const struct mt_evidence *evidence,
-                                       const struct mt_time_tail *tails, size_t origin_count)
+/* The reuse times of the whole run, by object. The last entry is for all that have no known size,
+ * or find no room. */
+struct usual_run {
+    double accesses;
+    size_t count;
+    struct usual_object {
+        uint16_t object;
+        double lines;
+        struct mt_time_tail tail; /* as shares of all of the thread's accesses */
+    } objects[MOST_OBJECTS + 1];
+};
+
+static struct usual_object *object_of(struct usual_run *run, const struct mt_origin *origin)
 {
-    double sums[MT_OCTAVES] = {0}, total = 0;
-    struct mt_time_tail thread = {0};
-    for (size_t origin = 1; origin < origin_count; origin++) {
-        double accesses = 0;
-        for (size_t group = 0; group < MT_REPLICATES; group++)
-            accesses += evidence->totals[origin].accesses[group];
-        total += accesses;
-        for (size_t octave = MT_NEAR_OCTAVE; octave < MT_OCTAVES; octave++)
-            sums[octave] += accesses * tails[origin].after[octave];
-    }
-    for (size_t octave = MT_NEAR_OCTAVE; octave < MT_OCTAVES; octave++)
-        thread.after[octave] = (float)(sums[octave] / MT_MAX(total, 1));
-    return thread;
+    size_t i = origin->object && origin->object_bytes ? 0 : MOST_OBJECTS;
+    while (i < run->count && run->objects[i].object != origin->object)
+        i++;
+    run->count += i == run->count && i < MOST_OBJECTS;
+    struct usual_object *object = &run->objects[i];
+    object->object = origin->object;
+    object->lines = i < MOST_OBJECTS
+                        ? MT_MAX(object->lines, (double)origin->object_bytes / MT_LINE_BYTES)
+                        : INFINITY;
+    return object;
 }
 
-/* The distance of the watch's time if the stretch were like the whole run. */
-static double usual_distance(const struct mt_watch *watch, const struct mt_time_tail *thread)
+static double accesses_of(const struct mt_origin_totals *totals)
 {
-    struct mt_watch_sample all = {.octave = MT_NEAR_OCTAVE, .to = (float)watch->time};
-    return 1 + watch->time * thread->after[MT_NEAR_OCTAVE] *
-                   chance_of_new(&all, thread, mt_time_octave(watch->time));
+    double accesses = 0;
+    for (size_t group = 0; group < MT_REPLICATES; group++)
+        accesses += totals->accesses[group];
+    return accesses;
+}
+
+static void find_usual_run(struct usual_run *run, const struct mt_evidence *evidence,
+                           const struct mt_time_tail *tails, size_t origin_count)
+{
+    for (size_t origin = 1; origin < origin_count; origin++)
+        run->accesses += accesses_of(&evidence->totals[origin]);
+    for (size_t origin = 1; origin < origin_count; origin++) {
+        if (!(tails[origin].after[MT_NEAR_OCTAVE] > 0))
+            continue;
+        double share = accesses_of(&evidence->totals[origin]) / MT_MAX(run->accesses, 1);
+        struct usual_object *object = object_of(run, mt_origin_at(&evidence->origins, origin));
+        for (size_t octave = MT_NEAR_OCTAVE; octave < MT_OCTAVES; octave++)
+            object->tail.after[octave] += (float)(share * tails[origin].after[octave]);
+    }
+}
+
+/* The distance of a reuse time if the stretch were like the whole run; and the most that it can be
+ * if it is not. */
+struct usual {
+    double distance, most;
+};
+
+static struct usual usual_distance(const struct usual_run *run, double time)
+{
+    struct mt_watch_sample all = {.octave = MT_NEAR_OCTAVE, .to = (float)time};
+    struct usual usual = {1, 1};
+    for (const struct usual_object *at = run->objects; at <= run->objects + MOST_OBJECTS; at++) {
+        double unresolved = time * at->tail.after[MT_NEAR_OCTAVE];
+        double lines = unresolved * chance_of_new(&all, &at->tail, mt_time_octave(time));
+        usual.distance += lines * mt_tuning.whole_object >= at->lines ? at->lines : lines;
+        usual.most += MT_MIN(mt_tuning.most_unusual * lines, at->lines);
+    }
+    return usual;
 }
 
 void mt_watches_bin(const struct mt_evidence *evidence, const struct mt_time_tail *tails,
                     size_t origin_count, float *scratch, uint8_t *bins)
 {
     size_t count = evidence->watch_count;
-    struct mt_time_tail thread = thread_tail(evidence, tails, origin_count);
+    /* A watch's time in accesses rests on the rates of a few windows. For a stretch that is like
+     * the whole run, the mean rate is the better guess. */
+    double mean_rate = evidence->run.accesses / MT_MAX(evidence->run.ns, 1);
+    struct usual_run run = {0};
+    find_usual_run(&run, evidence, tails, origin_count);
     for (size_t i = 0; i < count; i++) {
         const struct mt_watch *watch = &evidence->watches[i];
         bool timed = watch->reused && mt_time_octave(watch->time) >= watch->first_octave;
@@ -147,7 +193,9 @@ void mt_watches_bin(const struct mt_evidence *evidence, const struct mt_time_tai
         if (!(scratch[i] > 0))
             continue;
         find_peers(&peers, evidence, scratch, count, i);
-        double logarithm = combine(&peers, log2(usual_distance(&evidence->watches[i], &thread)));
+        const struct mt_watch *watch = &evidence->watches[i];
+        struct usual usual = usual_distance(&run, watch->ns * mean_rate);
+        double logarithm = MT_MIN(combine(&peers, log2(usual.distance)), log2(usual.most));
         bins[i] = (uint8_t)MT_MIN(MT_MAX(logarithm + 1, 0), MT_REUSE_BINS - 1);
     }
 }

@@ -6,27 +6,18 @@
 #ifndef MT_MODEL_ESTIMATE_PAGE_WINDOW_H
 #define MT_MODEL_ESTIMATE_PAGE_WINDOW_H
 
-#include "model/estimate/evidence.h"
-#include "model/line_sample.h"
+#include "model/estimate/recency.h"
+#include "model/estimate/stage.h"
 
 enum { MT_TLB_HIT, MT_TLB_MISS };
 
 struct mt_page_window {
     struct mt_line_sample sample;
-    struct mt_stack stack;
+    struct mt_recency recency; /* of pages, in the form of mt_page_as_line */
 };
 
-/* Consecutive accesses of a window, all of one stage. */
-struct mt_stage_part {
-    const mt_entry *entries;
-    size_t count; /* MT_PICKED_AT_ONCE at most */
-    uint64_t position;
-    unsigned stage, group; /* stage 0 is the warm-up, in which nothing is measured */
-    double weight;         /* the accesses of the run that one of these stands for */
-};
-
-/* `pages` must be zeroed at first. False without memory. */
-bool mt_page_window_begin(struct mt_page_window *pages, uint64_t seed);
+/* `pages` must be zeroed at first. */
+void mt_page_window_begin(struct mt_page_window *pages, uint64_t seed);
 
 /* `picked` is scratch, with room for MT_PICKED_AT_ONCE. */
 void mt_page_window_feed(struct mt_page_window *pages, struct mt_evidence *evidence,

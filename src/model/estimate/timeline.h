@@ -3,7 +3,7 @@
 #ifndef MT_MODEL_ESTIMATE_TIMELINE_H
 #define MT_MODEL_ESTIMATE_TIMELINE_H
 
-#include "model/estimate/window.h"
+#include "model/estimate/stage.h"
 
 enum { MT_TIMELINE_SPANS = 1024 };
 

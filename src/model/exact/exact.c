@@ -2,7 +2,6 @@
 #include "model/exact/exact.h"
 
 #include "base/pages.h"
-#include "model/follow.h"
 
 #include <string.h>
 
@@ -65,9 +64,19 @@ void mt_exact_clear(struct mt_exact *exact)
     exact->position = exact->next_vote = exact->dropped = 0;
 }
 
+void mt_exact_end_stays(struct mt_exact *exact)
+{
+    struct mt_stack *stack = &exact->stack;
+    for (struct mt_line *line = stack->lines + 1; line <= stack->lines + stack->count; line++)
+        if (line->fetcher && mt_stack_depth(stack, line) >= MT_FAR_LINES) {
+            mt_origins_evict(&exact->origins, line->fetcher, line->used);
+            line->fetcher = 0;
+        }
+}
+
 void mt_exact_forget_lines(struct mt_exact *exact)
 {
-    mt_origins_evict_far(&exact->origins, &exact->stack, 0);
+    mt_exact_end_stays(exact);
     empty_caches(exact);
 }
 
@@ -81,47 +90,73 @@ void mt_exact_free(struct mt_exact *exact)
     mt_pages_put(exact->store, sizeof *exact->store);
 }
 
-static void count_pair(struct mt_exact *exact, const struct mt_use *use, unsigned bin)
+static void count_pair(struct mt_exact *exact, uint16_t use, uint16_t reuse, unsigned bin)
 {
-    struct exact_pair **pair = &exact->store->tallies[use->origin].latest_pair;
-    if (!*pair || (*pair)->use != use->user)
-        *pair = mt_table_get(&exact->pairs,
-                             &(struct exact_pair){.use = use->user, .reuse = use->origin});
+    struct exact_pair **pair = &exact->store->tallies[reuse].latest_pair;
+    if (!*pair || (*pair)->use != use)
+        *pair = mt_table_get(&exact->pairs, &(struct exact_pair){.use = use, .reuse = reuse});
     if (*pair) {
         (*pair)->reuses++;
         (*pair)->bin_sum += bin;
     }
 }
 
-static MT_ALWAYS_INLINE void count_use(struct mt_exact *exact, const struct mt_use *use)
+/* An access that goes to the stack. */
+struct use {
+    mt_entry entry;
+    uint64_t position;
+    uint16_t origin;
+};
+
+/* Counts a use of line number `index`, which has just been taken out of the stack. */
+static MT_ALWAYS_INLINE void count_use(struct mt_exact *exact, struct use use, uint32_t index,
+                                       uint32_t distance)
 {
-    struct exact_tally *tally = &exact->store->tallies[use->origin];
-    if (MT_UNLIKELY(use->distance == MT_STACK_FIRST_USE)) {
+    struct mt_line *line = &exact->stack.lines[index];
+    struct exact_tally *tally = &exact->store->tallies[use.origin];
+    bool first = distance == MT_STACK_FIRST_USE;
+    /* A miss in 32 KiB ends the line's last stay there. A first use is known to miss only once that
+     * many other lines have been used. */
+    if (MT_UNLIKELY(distance >= MT_FAR_LINES) && (!first || index > MT_FAR_LINES)) {
+        mt_origins_evict(&exact->origins, line->fetcher, line->used);
+        line->fetcher = use.origin;
+        line->used = 0;
+    }
+    if (MT_UNLIKELY(first)) {
         tally->first++;
         return;
     }
-    unsigned bin = mt_bit_length(use->distance);
-    unsigned time_bin = (unsigned)(63 ^ __builtin_clzll(mt_use_time(use))) / 2;
+    unsigned bin = mt_bit_length(distance);
+    unsigned time_bin = (unsigned)(63 ^ __builtin_clzll(use.position - line->when)) / 2;
     tally->reuse[bin]++;
     tally->time[MT_MIN(time_bin, MT_TIME_BINS - 1U)]++;
-    tally->spatial += mt_use_spatial(use);
+    tally->spatial += (uint8_t)line->last != (uint8_t)use.entry;
     if (MT_UNLIKELY(bin >= MT_FAR_BIN))
-        count_pair(exact, use, bin);
+        count_pair(exact, line->user, use.origin, bin);
+}
+
+/* Makes this the line's last use. `used` has a bit for each byte that has been used meanwhile. */
+static MT_ALWAYS_INLINE void mark_use(struct mt_line *line, struct use use, uint64_t used)
+{
+    line->used |= used;
+    line->last = use.entry;
+    line->when = use.position;
+    line->user = use.origin;
 }
 
 /* Takes every access through the stack, which lets it leave out those whose line has no room. */
 static void feed_singly(struct mt_exact *exact, const mt_entry *entries, size_t count)
 {
-    struct mt_use uses[MT_FOLLOWED_AT_ONCE];
-    for (size_t at = 0; at < count;) {
-        struct mt_followed_block block = {entries + at, NULL, MT_MIN(count - at, MT_LENGTH(uses)),
-                                          exact->position + at, 0};
-        size_t done = mt_follow(&exact->origins, &exact->stack, block, uses);
-        for (size_t i = 0; i < done; i++)
-            count_use(exact, &uses[i]);
-        bool dropped = done < block.count;
-        exact->dropped += dropped;
-        at += done + dropped;
+    struct mt_stack *stack = &exact->stack;
+    for (size_t at = 0; at < count; at++) {
+        const struct mt_site_origin *site = mt_origins_of(&exact->origins, entries[at]);
+        struct use use = {entries[at], exact->position + at, site->origin};
+        uint32_t index = mt_stack_index(stack, use.entry);
+        exact->dropped += !index;
+        if (!index)
+            continue;
+        count_use(exact, use, index, mt_stack_use(stack, &stack->top, &stack->lines[index]));
+        mark_use(&stack->lines[index], use, site->bytes << use.entry % MT_LINE_BYTES);
     }
 }
 
@@ -185,16 +220,14 @@ static MT_ALWAYS_INLINE void follow_chains(struct mt_exact *exact, const mt_entr
             if (exact->tlb.entries &&
                 mt_exact_tlb_misses(&exact->tlb, &exact->origins, entries[at]))
                 exact->store->tallies[near->origin[at]].tlb_misses++;
-            mt_follow_fetch(&exact->origins, line, *index, distance, MT_FAR_LINES,
-                            near->origin[at]);
-            count_use(exact, &(struct mt_use){mt_follow_time(line, entries[at], position + at),
-                                              distance, near->origin[at], line->user});
+            count_use(exact, (struct use){entries[at], position + at, near->origin[at]}, *index,
+                      distance);
         }
         for (uint64_t ends = near->chains.ends[group]; ends; out--) {
             size_t at = pop_access(&ends, group);
             struct mt_line *line = &lines[mt_stack_index(stack, entries[at])];
-            line->used |= near->used[at];
-            mt_follow_mark(line, entries[at], position + at, near->origin[at]);
+            mark_use(line, (struct use){entries[at], position + at, near->origin[at]},
+                     near->used[at]);
             mt_stack_put(stack, &top, line);
         }
     }
@@ -212,8 +245,8 @@ static void count_set_miss(struct mt_exact *exact, const mt_entry *entries, size
         tally->conflicts[level] += conflicts >> level & 1;
     }
     if (conflicts && at % GAP_EVERY == 0)
-        mt_set_caches_note_gap(&exact->caches,
-                               mt_origin_at(&exact->origins, store->near.origin[at]), entries, at);
+        mt_note_collision_gap(&exact->geometry,
+                              mt_origin_at(&exact->origins, store->near.origin[at]), entries, at);
 }
 
 static void simulate_sets(struct mt_exact *exact, const mt_entry *entries, size_t count)

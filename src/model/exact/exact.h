@@ -25,7 +25,10 @@ bool mt_exact_open(struct mt_exact *exact);
 void mt_exact_clear(struct mt_exact *exact);
 void mt_exact_free(struct mt_exact *exact);
 
-/* Every line counts as new from now on. */
+/* At the end: notes the use that was made of the cache lines that have left a 32 KiB cache. */
+void mt_exact_end_stays(struct mt_exact *exact);
+
+/* The same, and every line counts as new from now on. */
 void mt_exact_forget_lines(struct mt_exact *exact);
 
 /* After mt_origins_set_scene. */

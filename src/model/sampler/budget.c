@@ -9,28 +9,25 @@ static const double AIM = 2.0 / 3;
 /* What the default budget earns at each tick: 2% of 10 ms, less a tick and a shortest window. */
 static const double DEFAULT_SPARE_NS = 120000;
 
-/* Instants from one window of the tier to the next. */
+/* Ticks from one window of the tier to the next. */
 static double tier_period(unsigned tier)
 {
     return (double)(1U << 2 * tier);
 }
 
-/* Ticks from one of the longest windows to the next. */
-static double cycle_ticks(const struct mt_budget *budget)
-{
-    return tier_period(MT_TIERS - 1) / budget->stride;
-}
+/* The same for the longest windows. */
+static const double CYCLE_TICKS = 1U << 2 * (MT_TIERS - 1);
 
 struct mt_budget mt_budget_start(double percent)
 {
     /* The CPU time that earns includes what was added to it. */
     double added = AIM * percent / 100;
-    return (struct mt_budget){.share = added / (1 + added), .stride = 1};
+    return (struct mt_budget){.share = added / (1 + added)};
 }
 
 struct mt_budget mt_budget_fixed(void)
 {
-    return (struct mt_budget){.stride = 1, .income = DEFAULT_SPARE_NS};
+    return (struct mt_budget){.income = DEFAULT_SPARE_NS};
 }
 
 void mt_budget_earn(struct mt_budget *budget, const struct mt_sampler_tick *tick)
@@ -39,14 +36,13 @@ void mt_budget_earn(struct mt_budget *budget, const struct mt_sampler_tick *tick
     /* Where ticks alone take over half of the aim, up to half of the margin pays for them too.
      * Otherwise they would leave too little for any estimate. */
     cost -= MT_MIN(MT_MAX(cost - usual / 2, 0), usual * (1 / AIM - 1) / 2);
-    budget->stride = tick->stride;
     budget->income = usual - cost;
     if (!(budget->usual >
           0)) /* until one is measured, a window is taken to cost as much as a tick */
         budget->usual = tick->cost_ns;
     /* Savings are limited, so that no later part of the run pays much more than its share. */
     budget->balance =
-        MT_MIN(budget->balance + budget->share * tick->cpu_ns - cost, usual * cycle_ticks(budget));
+        MT_MIN(budget->balance + budget->share * tick->cpu_ns - cost, usual * CYCLE_TICKS);
 }
 
 void mt_budget_spend(struct mt_budget *budget, double ns)
@@ -62,11 +58,11 @@ void mt_budget_observe(struct mt_budget *budget, double ns)
     budget->usual += (bounded - budget->usual) / mt_tuning.cost_memory;
 }
 
-unsigned mt_tier_of(uint64_t instant)
+unsigned mt_tier_of(uint64_t tick)
 {
-    /* Tier t has the instants that are 2^(2t-1) times an odd number. These lie in the middle of the
+    /* Tier t has the numbers that are 2^(2t-1) times an odd number. These lie in the middle of the
      * tier's period, by when half of the window's cost has been earned. */
-    unsigned twos = instant ? (unsigned)__builtin_ctzll(instant) : 0;
+    unsigned twos = tick ? (unsigned)__builtin_ctzll(tick) : 0;
     return twos % 2 && twos / 2 + 1 < MT_TIERS ? twos / 2 + 1 : 0;
 }
 
@@ -74,20 +70,22 @@ double mt_budget_allowance(const struct mt_budget *budget, unsigned tier)
 {
     /* The longer tiers share equally what the shortest windows leave of a tick's income. Savings
      * and debts are spread over the ticks up to the next of the longest windows. */
-    double spare = budget->income - budget->usual + budget->balance / cycle_ticks(budget);
+    double spare = budget->income - budget->usual + budget->balance / CYCLE_TICKS;
     spare = MT_MAX(MT_MAX(spare, budget->income * mt_tuning.least_long_share), 0);
-    return tier ? spare / (MT_TIERS - 1) * tier_period(tier) / budget->stride : 0;
+    return tier ? spare / (MT_TIERS - 1) * tier_period(tier) : 0;
 }
 
 /* A long window is paid for before all of its cost has been earned, so some debt is normal. This is
  * the present debt as a multiple of the normal one: above 1, the thread has spent too much. */
 static double debt(const struct mt_budget *budget)
 {
-    return -budget->balance / (mt_tuning.usual_debt * budget->income * cycle_ticks(budget));
+    return -budget->balance / (mt_tuning.usual_debt * budget->income * CYCLE_TICKS);
 }
 
-bool mt_budget_grants(const struct mt_budget *budget, unsigned tier)
+bool mt_budget_grants(const struct mt_budget *budget, unsigned tier, bool needed)
 {
-    /* As debt grows, the commonest windows are dropped first, since one of them is missed least. */
-    return budget->income > 0 && debt(budget) < 1 + tier * mt_tuning.debt_per_tier;
+    /* As debt grows, the commonest windows are dropped first, since one of them is missed least.
+     * One in code that few windows have seen is missed as much as one of the middle tier. */
+    unsigned rank = MT_MAX(tier, needed ? MT_TIERS / 2U : 0);
+    return budget->income > 0 && debt(budget) < 1 + rank * mt_tuning.debt_per_tier;
 }

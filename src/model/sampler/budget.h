@@ -3,7 +3,7 @@
  * the balance. Signal-safe.
  *
  * Windows come in tiers. Tier 0 is the shortest window, which most ticks get. Tiers 1 to 4 fall on
- * every 4th, 16th, 64th and 256th instant, and each may add four times as much as the one before.
+ * every 4th, 16th, 64th and 256th tick, and each may add four times as much as the one before.
  * So each of them takes the same part of the budget, and all ranks pay at the same moments. */
 #ifndef MT_MODEL_SAMPLER_BUDGET_H
 #define MT_MODEL_SAMPLER_BUDGET_H
@@ -16,9 +16,9 @@ enum { MT_TIERS = 5 };
 struct mt_budget {
     double share;   /* of the thread's CPU time, that sampling aims to take */
     double balance; /* earned and not yet spent; negative in debt */
-    double stride;  /* instants from one tick to the next */
     double income;  /* what a usual tick earns, less the cost of the tick itself */
-    double usual;   /* the recent mean cost of a shortest window and the watches that follow it */
+    double usual;   /* the recent mean of what a tick's shortest window and watches cost, if it has
+                       any */
 };
 
 /* `percent` is a ceiling; the aim is lower, to leave room for what cannot be measured. */
@@ -33,10 +33,11 @@ void mt_budget_spend(struct mt_budget *budget, double ns);
 /* Updates `usual` with one more cost. It does not spend it. */
 void mt_budget_observe(struct mt_budget *budget, double ns);
 
-unsigned mt_tier_of(uint64_t instant);
+/* `tick` counts the ticks that may have a window, in the same way on all ranks. */
+unsigned mt_tier_of(uint64_t tick);
 
-/* Whether a window of the tier can be paid for now. */
-bool mt_budget_grants(const struct mt_budget *budget, unsigned tier);
+/* Whether a window of the tier can be paid for now. `needed` is as in coverage.h. */
+bool mt_budget_grants(const struct mt_budget *budget, unsigned tier, bool needed);
 
 /* What a window of the tier may add beyond the cost of the shortest. */
 double mt_budget_allowance(const struct mt_budget *budget, unsigned tier);

@@ -17,6 +17,8 @@ struct mt_sampler_tick {
     double period_ns;   /* the mean of that */
     double cost_ns;     /* what the kernel's part of a tick costs */
     double handling_ns; /* what our own handler has spent on this one so far */
+    uint64_t place;     /* of the instruction that it interrupted */
+    uint32_t context;   /* of the regions that are open */
     bool in_mpi;        /* or in memtrace: the thread's accesses do not count just now */
 };
 

@@ -3,6 +3,7 @@
 #include "model/tuning.h"
 
 #include <math.h>
+#include <string.h>
 
 /* The next few numbers are guards, which act only when something unusual happens. */
 
@@ -29,6 +30,8 @@ static const double TRAP_COST = 0.6;
 static const double MEMORY_WINDOWS = 32;
 /* Hardware samples are watched at most once in so many ticks, about as often as windows ask to. */
 enum { TICKS_BETWEEN_OFFERS = 4 };
+/* Up to this tier, a window's fixed costs are a good part of its whole cost. */
+enum { LONGEST_SHORT_TIER = 1 };
 
 static uint64_t cpu_ns(const struct mt_sampler *sampler)
 {
@@ -73,30 +76,25 @@ void mt_sampler_reset(struct mt_sampler *sampler)
 {
     mt_watches_reset(&sampler->watches);
     mt_evidence_clear(&sampler->evidence);
-    sampler->state =
-        (struct mt_sampler_state){.budget = mt_budget_start(sampler->options.overhead)};
+    memset(&sampler->state, 0, sizeof sampler->state);
+    sampler->state.budget = mt_budget_start(sampler->options.overhead);
 }
 
-/* The tier of the window that the latest tick gets, or -1 for none. */
-static int choose_tier(struct mt_sampler *sampler)
+/* With a fixed period: the tier of the window that the latest tick gets, or -1 for none. */
+static int tier_by_period(struct mt_sampler *sampler)
 {
     struct mt_sampler_state *state = &sampler->state;
-    if (sampler->options.period > 0) {
-        state->budget = mt_budget_fixed();
-        bool due = !(state->clock.rate > 0) || state->clock.accesses - state->last_window_end >=
-                                                   (double)sampler->options.period;
-        if (sampler->options.period_ns > 0)
-            due = !state->windows || (double)(state->tick_cpu_ns - state->current.began_cpu_ns) >=
-                                         sampler->options.period_ns;
-        return due ? (int)mt_tier_of(state->windows + 1) : -1;
-    }
-    unsigned tier = mt_tier_of(state->tick.instant);
-    bool granted = mt_budget_grants(&state->budget, tier);
-    state->unpaid += !granted;
-    return granted ? (int)tier : -1;
+    state->budget = mt_budget_fixed();
+    bool due = !(state->clock.rate > 0) || state->clock.now.accesses - state->last_window_end >=
+                                               (double)sampler->options.period;
+    if (sampler->options.period_ns > 0)
+        due = !state->windows || (double)(state->tick_cpu_ns - state->current.began_cpu_ns) >=
+                                     sampler->options.period_ns;
+    return due ? (int)mt_tier_of(state->windows + 1) : -1;
 }
 
-static void open_window(struct mt_sampler *sampler, unsigned tier)
+static void open_window(struct mt_sampler *sampler, unsigned tier, struct mt_code_piece *piece,
+                        double unpaid_ns)
 {
     struct mt_sampler_state *state = &sampler->state;
     struct mt_tracing_totals now = totals(sampler);
@@ -105,43 +103,91 @@ static void open_window(struct mt_sampler *sampler, unsigned tier)
     state->current = (struct mt_open_window){.open = true,
                                              .tier = tier,
                                              .group = group,
-                                             .rate = mt_rate_start(tier > 0),
+                                             .piece = piece,
+                                             .rate = mt_rate_start(tier > LONGEST_SHORT_TIER),
                                              .first = now,
                                              .latest = now,
                                              .began_cpu_ns = state->tick_cpu_ns,
-                                             .native_ns = state->unweighted_ns};
-    state->unweighted_ns = 0;
+                                             .native_ns = piece->unweighted_ns + unpaid_ns};
+    piece->unweighted_ns = 0;
+    state->unpaid_ns -= unpaid_ns;
+}
+
+/* With a budget: the same, or -1 if a window would add too little. Only a tick that may have a
+ * window earns, so what a sparser schedule saves is not spent on longer windows. */
+static int tier_by_schedule(struct mt_sampler *sampler, bool needed)
+{
+    struct mt_sampler_state *state = &sampler->state;
+    unsigned sparseness = mt_coverage_sparseness(&state->coverage);
+    uint64_t number = state->tick.instant / state->tick.stride;
+    bool scheduled = number % sparseness == 0;
+    if (!scheduled && !needed)
+        return -1;
+    mt_budget_earn(&state->budget, &state->tick);
+    unsigned tier = scheduled ? mt_tier_of(number / sparseness) : 0;
+    /* In code that is well known, a short window is of use only for starting a watch. */
+    bool useful = needed || tier > 0 || mt_watches_have_room(&sampler->watches);
+    if (!useful)
+        mt_budget_observe(&state->budget, 0);
+    return useful ? (int)tier : -1;
+}
+
+/* Returns whether a window opens. */
+static bool tick_outside_mpi(struct mt_sampler *sampler)
+{
+    struct mt_sampler_state *state = &sampler->state;
+    const struct mt_sampler_tick *tick = &state->tick;
+    struct mt_code_piece *piece = mt_coverage_piece(&state->coverage, tick->place, tick->context);
+    bool fixed = sampler->options.period > 0;
+    state->coverage.sampled_ns += tick->cpu_ns;
+    if (state->current.open) {
+        if (!fixed)
+            mt_budget_earn(&state->budget, tick);
+        return false;
+    }
+    float native_ns = (float)MT_MAX(tick->cpu_ns - state->windowed_ns, 0);
+    piece->sampled_ns += native_ns;
+    piece->unweighted_ns += native_ns;
+    bool needed = fixed || mt_piece_needs_window(piece);
+    int tier = fixed ? tier_by_period(sampler) : tier_by_schedule(sampler, needed);
+    if (tier >= 0 && (fixed || mt_budget_grants(&state->budget, (unsigned)tier, needed))) {
+        open_window(sampler, (unsigned)tier, piece, needed ? state->unpaid_ns : 0);
+        return true;
+    }
+    state->unpaid += tier >= 0;
+    /* A piece that is not well known may never get a window, so this tick's time goes to the next
+     * window in any such piece. */
+    if (needed) {
+        piece->unweighted_ns -= native_ns;
+        state->unpaid_ns += native_ns;
+    }
+    state->clock.rate = piece->rate > 0 ? piece->rate : state->clock.rate;
+    return false;
 }
 
 bool mt_sampler_tick(struct mt_sampler *sampler, const struct mt_sampler_tick *tick)
 {
     struct mt_sampler_state *state = &sampler->state;
-    int tier = -1;
+    bool in_window = state->current.open;
     state->tick = *tick;
     state->tick.handling_ns = MT_MIN(tick->handling_ns, LONGEST_HANDLING_NS);
     state->tick_cpu_ns = cpu_ns(sampler);
-    /* Time in MPI earns nothing. A rank would spend what it had saved while waiting at a moment
-     * when the other ranks wait for it. */
-    if (!tick->in_mpi)
-        mt_budget_earn(&state->budget, &state->tick);
-    if (state->current.open) {
+    if (in_window) {
         state->current.overdue |= !state->current.recording;
     } else {
-        if (!tick->in_mpi)
-            state->unweighted_ns += MT_MAX(tick->cpu_ns - state->windowed_ns, 0);
-        state->windowed_ns = 0;
         mt_access_clock_advance(&state->clock, tick, state->tick_cpu_ns);
-        mt_watches_age(&sampler->watches, state->clock.accesses);
-        tier = tick->in_mpi ? -1 : choose_tier(sampler);
+        mt_watches_age(&sampler->watches, state->clock.now.accesses);
     }
-    if (tier >= 0)
-        open_window(sampler, (unsigned)tier);
+    /* Time in MPI earns nothing. A rank would spend what it had saved while waiting at a moment
+     * when the other ranks wait for it. */
+    bool opens = !tick->in_mpi && tick_outside_mpi(sampler);
+    if (!in_window)
+        state->windowed_ns = 0;
     /* The handling is no part of a window's cost. Outside MPI, earning has paid for it; inside, the
      * thread was mostly waiting anyway. */
     state->added_ns += state->tick.handling_ns;
     state->added_before += state->tick.handling_ns;
-
-    return tier >= 0;
+    return opens;
 }
 
 /* What the window's present phase has added to the thread's time so far. */
@@ -189,7 +235,7 @@ static double finish_counting(struct mt_sampler *sampler, const struct mt_tracin
     double detours = state->detour_ns * (double)(now->detours - current->first.detours);
     if (running > 0)
         weigh_code(sampler, 1 + current->native_ns / MT_MAX(running - detours, running / 2), 0);
-    state->clock.accesses += counted;
+    mt_access_clock_add(&state->clock, counted);
     current->counting_ns = MT_MAX(running - detours, running / 2);
     current->counting_cost = phase_cost(state, now);
     current->recording = true;
@@ -197,17 +243,15 @@ static double finish_counting(struct mt_sampler *sampler, const struct mt_tracin
     return counted;
 }
 
-/* How many of the window's accesses go through the real caches; 0 leaves the TLB out too. The
- * number grows from tier to tier, a little more slowly than the allowance. In a shortest window the
- * models' tables are cold, which makes them a good part of its cost. They measure only ratios, so
- * once there are enough windows for an estimate, one shortest window in three has them. Three keeps
- * in step with no group. */
-static uint64_t simulated_accesses(const struct mt_sampler_state *state)
+/* Whether the window's start goes through the real caches and the TLB. That doubles the cost of a
+ * short window, and they measure only ratios. So after the first few windows, only one short window
+ * in three has them. Three keeps in step with no group. */
+static bool simulates(const struct mt_sampler_state *state)
 {
-    enum { ENOUGH_WINDOWS = 16, EVERY = 3 };
+    enum { FIRST_WINDOWS = 8, EVERY = 3 };
     unsigned tier = state->current.tier;
-    bool skips = !tier && state->windows >= ENOUGH_WINDOWS && state->windows_by_tier[0] % EVERY;
-    return skips ? 0 : (uint64_t)MT_SHORTEST_WINDOW << 3 * tier / 2;
+    return tier > LONGEST_SHORT_TIER || state->windows < FIRST_WINDOWS ||
+           state->windows_by_tier[tier] % EVERY == 0;
 }
 
 /* False if there is nothing to record, or no memory for it. */
@@ -217,12 +261,12 @@ static bool start_recording(struct mt_sampler *sampler, const struct mt_tracing_
     struct mt_open_window *current = &state->current;
     double counted = finish_counting(sampler, now);
     state->clock.rate = mt_rate_mean(&current->rate);
+    current->piece->rate = (float)state->clock.rate;
     update_mean(&state->detour_ns, sampler->machine.detour_ns(sampler->machine.self));
     double native = mt_rate_latest(&current->rate) * current->native_ns;
-    uint64_t simulated = simulated_accesses(state);
     current->idle = !(mt_rate_latest(&current->rate) > 0) && current->rate.part == MT_RATE_PARTS;
     return !current->idle &&
-           mt_window_begin(&sampler->window, &sampler->evidence, counted + native, simulated,
+           mt_window_begin(&sampler->window, &sampler->evidence, counted + native, simulates(state),
                            current->group, mt_random(&sampler->random));
 }
 
@@ -237,10 +281,14 @@ static bool has_allowance(struct mt_sampler *sampler)
     double cost = phase_cost(state, &now);
     if (!(current->shortest_cost > 0))
         current->shortest_cost = cost;
+    if (current->recorded >= MT_LONGEST_WINDOW)
+        return false;
     /* Tracing a loop that waits for memory adds next to nothing, but its window must still end. */
     double spent = MT_MAX(cost - current->shortest_cost,
                           mt_tuning.wall_share * (now.wall_ns - current->first.wall_ns));
-    return spent < mt_budget_allowance(&state->budget, current->tier);
+    double allowance = mt_budget_allowance(&state->budget, current->tier);
+    sampler->window.simulates &= spent < mt_tuning.simulated_share * allowance;
+    return spent < allowance;
 }
 
 struct mt_stretch_order mt_sampler_next(struct mt_sampler *sampler)
@@ -282,11 +330,10 @@ bool mt_sampler_record(struct mt_sampler *sampler, const mt_entry *entries, size
 }
 
 static void offer_watch(struct mt_sampler *sampler, const struct mt_candidate *candidate,
-                        double now)
+                        struct mt_access_time now)
 {
     const struct mt_access_clock *clock = &sampler->state.clock;
-    struct mt_watch_timing timing = {now, clock->rate * mt_tuning.blind_ns,
-                                     now / (double)clock->ticks};
+    struct mt_watch_timing timing = {now, clock->rate, now.accesses / (double)clock->ticks};
     mt_watches_offer(&sampler->watches, &sampler->evidence, candidate, &timing,
                      mt_random(&sampler->random));
 }
@@ -298,7 +345,7 @@ static void offer_watch(struct mt_sampler *sampler, const struct mt_candidate *c
 static void offer_watches(struct mt_sampler *sampler)
 {
     struct mt_sampler_state *state = &sampler->state;
-    double unresolved = mt_window_unresolved(&sampler->window);
+    double unresolved = mt_candidates_weight(&sampler->window);
     if (!(unresolved > 0))
         return;
     double need = pow(unresolved, mt_tuning.watch_exponent);
@@ -308,8 +355,9 @@ static void offer_watches(struct mt_sampler *sampler)
     double wanted = MT_MIN(mt_tuning.watches_per_window * (1 + state->current.tier) * share,
                            MT_MOST_WATCHES - 1);
     for (int left = (int)(wanted + mt_random_unit(&sampler->random)); left > 0; left--) {
-        struct mt_candidate candidate = mt_window_candidate(&sampler->window, unresolved / share);
-        offer_watch(sampler, &candidate, state->clock.accesses);
+        struct mt_candidate candidate =
+            mt_candidate_draw(&sampler->window, unresolved / share, mt_random(&sampler->random));
+        offer_watch(sampler, &candidate, state->clock.now);
     }
 }
 
@@ -320,8 +368,10 @@ static void finish_recording(struct mt_sampler *sampler)
     struct mt_unresolved unresolved = mt_window_end(&sampler->window);
     if (unresolved.octave)
         mt_timeline_add(&sampler->watches.timeline,
-                        state->clock.accesses - (double)state->current.recorded,
-                        state->clock.accesses, &unresolved);
+                        state->clock.now.accesses - (double)state->current.recorded,
+                        state->clock.now.accesses, &unresolved);
+    sampler->evidence.run.accesses += state->clock.rate * state->current.native_ns;
+    sampler->evidence.run.ns += state->current.native_ns;
     offer_watches(sampler);
 }
 
@@ -337,7 +387,8 @@ bool mt_sampler_end(struct mt_sampler *sampler, bool wanted)
     bool whole = current->recorded >= MT_SHORTEST_WINDOW;
     double recording_cost = phase_cost(state, &now);
     state->windows += current->recorded > 0;
-    state->last_window_end = state->clock.accesses += (double)current->recorded;
+    mt_access_clock_add(&state->clock, (double)current->recorded);
+    state->last_window_end = state->clock.now.accesses;
     if (whole && wanted)
         finish_recording(sampler);
     state->clock.cpu_ns = cpu_ns(sampler);
@@ -353,15 +404,16 @@ bool mt_sampler_end(struct mt_sampler *sampler, bool wanted)
     return whole || current->idle;
 }
 
-static double read_clock(const struct mt_sampler *sampler, uint64_t now_cpu_ns)
+static struct mt_access_time read_clock(const struct mt_sampler *sampler, uint64_t now_cpu_ns)
 {
     const struct mt_sampler_state *state = &sampler->state;
     const struct mt_open_window *current = &state->current;
     if (!current->open)
         return mt_access_clock_read(&state->clock, &state->tick, now_cpu_ns);
-    return state->clock.accesses + (double)(current->recording
-                                                ? current->recorded
-                                                : totals(sampler).counted - current->first.counted);
+    return mt_access_clock_after(&state->clock,
+                                 (double)(current->recording
+                                              ? current->recorded
+                                              : totals(sampler).counted - current->first.counted));
 }
 
 void mt_sampler_trap(struct mt_sampler *sampler, unsigned watchpoint, uint64_t place)

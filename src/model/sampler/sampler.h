@@ -10,6 +10,7 @@
 
 #include "model/sampler/access_clock.h"
 #include "model/sampler/budget.h"
+#include "model/sampler/coverage.h"
 #include "model/sampler/rate.h"
 #include "model/sampler/watches.h"
 
@@ -25,6 +26,7 @@ struct mt_sampler_options {
 struct mt_open_window {
     bool open, recording;
     unsigned tier, group;
+    struct mt_code_piece *piece; /* in which it opened */
     struct mt_rate rate;
     bool overdue;                           /* it was still counting when the next tick came */
     struct mt_tracing_totals first, latest; /* at the start of this phase, and of this stretch */
@@ -46,7 +48,7 @@ struct mt_sampler_state {
     struct mt_access_clock clock;
     struct mt_open_window current;
 
-    double unweighted_ns;   /* time outside windows and MPI that no window stands for yet */
+    double unpaid_ns;       /* of the latest ticks that needed a window and got none */
     double windowed_ns;     /* how much of the time since the last tick was spent in a window */
     double last_window_end; /* on the access clock */
     double detour_ns;       /* the recent mean of the machine's */
@@ -54,9 +56,10 @@ struct mt_sampler_state {
     uint64_t next_offer;    /* the tick from which on a hardware sample may be watched again */
 
     uint64_t windows, windows_by_tier[MT_TIERS];
-    uint64_t unpaid;     /* ticks that got no window */
+    uint64_t unpaid;     /* ticks whose window the budget could not pay for */
     double added_ns;     /* to the thread's time, not counting the kernel's part of the ticks */
     double added_before; /* the same at the end of the last window */
+    struct mt_coverage coverage;
 };
 
 struct mt_sampler {

@@ -35,14 +35,27 @@ void mt_watches_reset(struct mt_watches *watches)
     watches->timeline.count = watches->armed = watches->traps = watches->refused = 0;
 }
 
+/* The first watchpoint that is free, or their number. */
+static unsigned free_watchpoint(const struct mt_watches *watches)
+{
+    unsigned watchpoint = 0;
+    while (watchpoint < watches->machine->watchpoints && watches->slots[watchpoint].watch)
+        watchpoint++;
+    return watchpoint;
+}
+
+bool mt_watches_have_room(const struct mt_watches *watches)
+{
+    return free_watchpoint(watches) < watches->machine->watchpoints;
+}
+
 void mt_watches_offer(struct mt_watches *watches, struct mt_evidence *evidence,
                       const struct mt_candidate *candidate, const struct mt_watch_timing *timing,
                       uint64_t random)
 {
     const struct mt_sampler_machine *machine = watches->machine;
-    unsigned watchpoint = 0;
-    while (watchpoint < machine->watchpoints && watches->slots[watchpoint].watch)
-        watchpoint++;
+    double blind = timing->rate * mt_tuning.blind_ns;
+    unsigned watchpoint = free_watchpoint(watches);
     struct mt_watch *watch =
         watchpoint < machine->watchpoints ? mt_evidence_add_watch(evidence, random) : NULL;
     if (!watch)
@@ -59,18 +72,19 @@ void mt_watches_offer(struct mt_watches *watches, struct mt_evidence *evidence,
     }
     watch->origin = candidate->origin;
     watch->group = (uint8_t)candidate->group;
-    watch->first_octave =
-        (uint8_t)(mt_time_octave(candidate->age + timing->blind / candidate->parts) + 1);
+    watch->first_octave = (uint8_t)(mt_time_octave(candidate->age + blind / candidate->parts) + 1);
     watch->weight = candidate->weight;
     watch->time = candidate->age;
+    watch->ns = timing->rate > 0 ? candidate->age / timing->rate : 0;
     watch->depth = candidate->depth;
     /* A watch that is given up says nothing of its unfinished octave, so it ends with a whole one.
      */
     unsigned last = mt_time_octave(timing->tick * limit_in_ticks(watchpoint, machine->watchpoints));
     watches->slots[watchpoint] =
         (struct mt_watch_slot){.watch = watch,
-                               .used = timing->now - candidate->age,
-                               .began = timing->now,
+                               .used = timing->now.accesses - candidate->age,
+                               .began = timing->now.accesses,
+                               .began_ns = timing->now.ns,
                                .limit = (double)(UINT64_C(1) << MT_MAX(last, watch->first_octave)),
                                .parts = candidate->parts};
     watches->armed++;
@@ -82,7 +96,8 @@ static double line_time(const struct mt_watch_slot *slot, double now)
     return slot->began + MT_MAX(now - slot->began, 0) / slot->parts;
 }
 
-void mt_watches_hit(struct mt_watches *watches, unsigned watchpoint, double now, uint64_t place)
+void mt_watches_hit(struct mt_watches *watches, unsigned watchpoint, struct mt_access_time time,
+                    uint64_t place)
 {
     struct mt_watch_slot *slot = &watches->slots[watchpoint];
     struct mt_watch *watch = slot->watch;
@@ -91,7 +106,8 @@ void mt_watches_hit(struct mt_watches *watches, unsigned watchpoint, double now,
     watches->traps++;
     if (!watch)
         return;
-    now = line_time(slot, now);
+    double now = line_time(slot, time.accesses);
+    watch->ns += MT_MAX(time.ns - slot->began_ns, 0) / slot->parts;
     watch->time = MT_MIN(now - slot->used, slot->limit);
     if (!place || watch->time == slot->limit)
         return;

@@ -1,14 +1,17 @@
 /* Puts watchpoints on cache lines that a window did not see again, to time reuse that is longer
- * than any window. All times here are readings of the access clock. Signal-safe. */
+ * than any window. All times here are readings of the access clock, in accesses
+ * unless they say otherwise. Signal-safe. */
 #ifndef MT_MODEL_SAMPLER_WATCHES_H
 #define MT_MODEL_SAMPLER_WATCHES_H
 
+#include "model/estimate/candidates.h"
 #include "model/estimate/timeline.h"
 #include "model/sampler/machine.h"
 
 struct mt_watch_slot {
     struct mt_watch *watch; /* in the evidence; NULL while the watchpoint is free */
     double used, began;     /* when the cache line was last used, and when the watch began */
+    double began_ns;        /* the same in nanoseconds */
     double limit;           /* the reuse time at which the watch is given up */
     double parts;           /* see mt_candidate */
 };
@@ -22,13 +25,15 @@ struct mt_watches {
 };
 
 struct mt_watch_timing {
-    double now;
-    double blind; /* a reuse sooner than this after `now` cannot be timed well enough */
-    double tick;  /* the usual time between two ticks */
+    struct mt_access_time now;
+    double rate; /* accesses in a nanosecond just now */
+    double tick; /* the usual time between two ticks */
 };
 
 /* Ends every watch, and forgets the counts and the timeline. */
 void mt_watches_reset(struct mt_watches *watches);
+
+bool mt_watches_have_room(const struct mt_watches *watches);
 
 /* Watches the cache line if a watchpoint is free and the evidence has room. */
 void mt_watches_offer(struct mt_watches *watches, struct mt_evidence *evidence,
@@ -37,7 +42,8 @@ void mt_watches_offer(struct mt_watches *watches, struct mt_evidence *evidence,
 
 /* Ends a watch with a reuse by the instruction at `place`. A `place` of 0 means an access that does
  * not count, such as one of MPI's: the watch then shows only that there was no reuse until now. */
-void mt_watches_hit(struct mt_watches *watches, unsigned watchpoint, double now, uint64_t place);
+void mt_watches_hit(struct mt_watches *watches, unsigned watchpoint, struct mt_access_time now,
+                    uint64_t place);
 
 /* Brings every watch up to `now`, and gives up those that have reached their limit. */
 void mt_watches_age(struct mt_watches *watches, double now);

@@ -23,6 +23,9 @@ enum {
     FIRST_STEP = 16,
     LONGEST_STEP = 256,
     LOOKS_PER_STEP = 16384,
+    /* A sampled window stands for as much of the run whatever its length. So further into one, the
+     * step grows by this part of the position, and the looks count for no more than before. */
+    POSITION_PER_STEP = 128,
     /* An instruction that met fewer different blocks may be using just those, and no others. */
     FEWEST_BLOCKS = 3,
 };
@@ -99,14 +102,16 @@ static void accesses(struct mt_thread *thread, const struct mt_accesses *batch)
     struct thread_uses *uses = mt_heap_is_followed() ? uses_of(thread) : NULL;
     if (!uses)
         return;
-    size_t at = uses->to_skip;
+    bool exact = mt_settings.period == 0;
+    size_t at = batch->position || exact ? uses->to_skip : uses->to_skip % uses->step;
     while (at < batch->count) {
         const struct mt_site *site = &batch->sites[mt_entry_site(batch->entries[at])];
         if (!site->fixed)
             look_at(uses, site, mt_entry_address(batch->entries[at]));
         uses->looks++;
         uses->step = MT_MIN(FIRST_STEP + uses->looks / LOOKS_PER_STEP, LONGEST_STEP + 0UL);
-        at += 1 + ((mt_random(&uses->random) >> 32) * (2 * uses->step - 1) >> 32);
+        uint64_t step = uses->step + (exact ? 0 : (batch->position + at) / POSITION_PER_STEP);
+        at += 1 + ((mt_random(&uses->random) >> 32) * (2 * step - 1) >> 32);
     }
     uses->to_skip = at - batch->count;
 }

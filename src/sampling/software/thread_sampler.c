@@ -243,6 +243,8 @@ static bool tell_sampler(struct mt_thread_sampler *self, const struct mt_tick *t
                                    .cost_ns = (double)tick->cost_ns,
                                    .handling_ns =
                                        self->ns_per_unit * (double)(mt_clock_now() - tick->began),
+                                   .place = mt_loadmap_place(tick->pc),
+                                   .context = mt_thread_context(self->thread),
                                    .in_mpi = self->thread->depth > 0};
     if (!mt_sampler_tick(&self->sampler, &told))
         return false;
@@ -288,5 +290,5 @@ void mt_thread_sampler_stop(struct mt_thread_sampler *self)
     if (self->exact_mode && mt_session.running)
         mt_exact_forget_lines(&self->exact);
     else if (self->exact_mode)
-        mt_origins_evict_far(&self->exact.origins, &self->exact.stack, 0);
+        mt_exact_end_stays(&self->exact);
 }

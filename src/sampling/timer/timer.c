@@ -255,8 +255,7 @@ static void sight(struct mt_thread *thread, const ucontext_t *context, const str
         mt_observer_alert();
 }
 
-static void take_tick(struct mt_thread *thread, struct totals *totals, ucontext_t *context,
-                      uint64_t began)
+static void take_tick(struct mt_thread *thread, struct totals *totals, ucontext_t *context)
 {
     struct ticker *ticker = totals->ticker;
     struct mt_tick tick = {.instant = ticker->instant,
@@ -264,10 +263,10 @@ static void take_tick(struct mt_thread *thread, struct totals *totals, ucontext_
                            .cpu_ns = ticker->period_ns,
                            .period_ns = stride * schedule.period_ns,
                            .cost_ns = cost_ns,
-                           .pc = mt_context_pc(context),
-                           .began = began};
+                           .pc = mt_context_pc(context)};
     uint64_t distance_ns = distance_from(tick.instant);
     rearm(ticker);
+    tick.began = mt_clock_now(); /* measure_cost has timed all up to here */
     if (thread == mt_session.main_thread)
         tick.cost_ns += mt_observer_cost_ns();
     if (totals->generation != mt_session.generation)
@@ -295,7 +294,6 @@ static void take_kernel_sample(struct mt_thread *thread, struct ticker *ticker,
 
 static bool on_signal(struct mt_thread *thread, const siginfo_t *info, ucontext_t *context)
 {
-    uint64_t began = mt_clock_now();
     struct totals *totals = mt_thread_slot(thread, MT_SLOT_TIMER, sizeof *totals);
     if (totals && (!totals->ticker || totals->ticker->tid != thread->tid))
         totals->ticker = ticker_of(thread->tid);
@@ -311,7 +309,7 @@ static bool on_signal(struct mt_thread *thread, const siginfo_t *info, ucontext_
         mt_alarm_set(&ticker->alarm, CALIBRATION_PERIOD_NS);
         calibration_ticks++;
     } else if (mt_session.collecting) {
-        take_tick(thread, totals, context, began);
+        take_tick(thread, totals, context);
     }
     return true;
 }

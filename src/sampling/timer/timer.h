@@ -17,7 +17,7 @@ struct mt_tick {
     uint64_t period_ns; /* the mean of that */
     uint64_t cost_ns;   /* the kernel's part of a tick, and the observer's time since the last */
     uintptr_t pc;
-    uint64_t began; /* mt_clock_now when our handler started on it */
+    uint64_t began; /* mt_clock_now at the end of what `cost_ns` covers */
 };
 
 /* Sets the one function that may open a window at a tick. It must be signal-safe. */

@@ -11,7 +11,7 @@
 #include "runtime/session/accesses.h"
 
 enum {
-    MT_BUFFER_ENTRIES = 4096,
+    MT_BUFFER_ENTRIES = 8192,
     MT_BUFFER_SLACK = 1024, /* the most that is written between two checks */
     MT_LOOKUP_SLOTS = 1 << 16,
     MT_XSAVE_BYTES = 2688, /* up to and including AVX-512 */

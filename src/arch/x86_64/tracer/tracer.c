@@ -153,9 +153,12 @@ static struct mt_fragment *fragment_at(struct mt_tracer *tracer, const struct po
         return fragment;
     key += position->variant;
     fragment = mt_table_get(&cache->fragments, &key);
-    if (fragment && !fragment->offset)
-        mt_translate(cache, fragment, position->pc, range, tracer->mode, position->variant,
-                     !mt_policy_is_own(range));
+    if (!fragment || fragment->offset)
+        return fragment;
+    mt_translate(cache, fragment, position->pc, range, tracer->mode, position->variant,
+                 !mt_policy_is_own(range));
+    /* A page fault in the middle of a stretch would be taken for the application's own time. */
+    (void)*(const volatile char *)(cache->code.runs + cache->code.offset);
     return fragment;
 }
 
