@@ -40,10 +40,9 @@ MPI_File mt_mpi_file_at(const struct mt_mpi_call *call, const void *files, size_
                                      : mt_mpi_fortran_file(number_at(call, files, index));
 }
 
-MPI_Request mt_mpi_fortran_request_at(const struct mt_mpi_call *call, const void *requests,
-                                      size_t index)
+MPI_Request mt_mpi_fortran_request_at(struct mt_mpi_integers requests, size_t index)
 {
-    return MT_MPI_FROM_FORTRAN(Request, number_at(call, requests, index));
+    return MT_MPI_FROM_FORTRAN(Request, (MPI_Fint)mt_mpi_integer(requests, index));
 }
 
 int mt_mpi_first_index(const struct mt_mpi_call *call, bool several)

@@ -47,14 +47,15 @@ static MT_ALWAYS_INLINE uintptr_t mt_mpi_c_handle_at(const void *handles, size_t
                                              : ((const uintptr_t *)handles)[index];
 }
 
-MPI_Request mt_mpi_fortran_request_at(const struct mt_mpi_call *call, const void *requests,
-                                      size_t index);
+/* This does not take the call, which could then not stay in registers (poll.h). */
+MPI_Request mt_mpi_fortran_request_at(struct mt_mpi_integers requests, size_t index);
 
 static MT_ALWAYS_INLINE MPI_Request mt_mpi_request_at(const struct mt_mpi_call *call,
                                                       const void *requests, size_t index)
 {
-    return call->binding == MT_MPI_C ? mt_mpi_c_handle_at(requests, index)
-                                     : mt_mpi_fortran_request_at(call, requests, index);
+    return call->binding == MT_MPI_C
+               ? mt_mpi_c_handle_at(requests, index)
+               : mt_mpi_fortran_request_at(mt_mpi_fortran_integers(call, requests), index);
 }
 
 /* The number that the binding gives the first request: in MPI_Waitany and MPI_Testany or, with

@@ -58,14 +58,15 @@ struct mt_mpi_receipt mt_mpi_count(struct mt_mpi_call *call)
     if (!call->counting || mt_mpi_existing_state() != call->thread)
         return (struct mt_mpi_receipt){.counted = false};
     call->counting = false;
+    uint64_t end = mt_clock_now();
     struct mt_mpi_receipt receipt = {.key = mt_mpi_key_of(call),
-                                     .units = mt_clock_now() - call->start,
+                                     .units = end - call->start,
                                      .bytes = call->transfer.bytes,
                                      .generation = mt_session.generation,
                                      .counted = true};
     mt_mpi_stop_clock(call->thread, receipt.units);
-    if (mt_waits_concern(call->thread, call->start, call->start + receipt.units))
-        mt_waits_left(call, call->routine, call->start + receipt.units, call->fruitless);
+    if (mt_waits_concern(call->thread, call->start, end))
+        mt_waits_left(call, call->routine, end, call->fruitless);
     if (call->observed)
         MT_MPI_TELL(count, (call, &receipt));
     mt_mpi_tally_add(call->thread, receipt.key, 1, (int64_t)receipt.units, receipt.bytes);

@@ -34,6 +34,7 @@ static MT_ALWAYS_INLINE void mt_mpi_enter_described(struct mt_mpi_call *call, co
     }
     mt_mpi_become_outermost(call, thread, caller);
     mt_thread_enter(thread->core);
+    thread->call = call;
     thread->start = call->start = mt_clock_now();
     if (MT_UNLIKELY(call->start >= thread->waits.next_units))
         mt_waits_entered(call);

@@ -55,22 +55,28 @@ static void release(uint32_t *link)
     change_count(-1);
 }
 
-void mt_pending_replace(uint64_t handle)
+static void set_aside(uint32_t *link)
 {
-    uint32_t *link = store ? link_to(handle) : NULL;
-    if (!link || !*link)
-        return;
     struct mt_pending *kept = &store->replaced[store->replacements++ % MT_MOST_REPLACED];
     *kept = store->nodes[*link].entry;
     kept->replaced = next_serial();
     release(link);
 }
 
+void mt_pending_replace(uint64_t handle)
+{
+    uint32_t *link = store ? link_to(handle) : NULL;
+    if (link && *link)
+        set_aside(link);
+}
+
 struct mt_pending *mt_pending_add(uint64_t handle)
 {
     if (!store && !(store = mt_pages_get(sizeof *store)))
         return NULL;
-    mt_pending_replace(handle);
+    uint32_t *link = link_to(handle);
+    if (MT_UNLIKELY(*link))
+        set_aside(link);
     uint32_t number = store->free;
     if (number)
         store->free = store->nodes[number].next;
@@ -79,12 +85,12 @@ struct mt_pending *mt_pending_add(uint64_t handle)
     else
         return NULL;
     struct node *node = &store->nodes[number];
-    node->next = 0;
+    node->next = *link;
     node->entry.handle = handle;
     node->entry.replaced = 0;
     node->entry.persistent = node->entry.awaited = false;
     node->entry.born = next_serial();
-    *link_to(handle) = number;
+    *link = number;
     change_count(1);
     return &node->entry;
 }

@@ -33,16 +33,23 @@ static void interrupt(struct mt_mpi_call *call, bool found)
     mt_polling_interrupt(&call->thread->polling, end, found);
 }
 
-void mt_mpi_leave_any_poll(struct mt_mpi_call *call, bool untimed, bool found)
+static void leave(struct mt_mpi_call *call, bool found, void (*account)(struct mt_mpi_call *, bool))
 {
     call->fruitless = !found;
     if (!mt_mpi_is_outermost(call) || !call->counting || call->observed) {
         mt_mpi_leave(call);
         return;
     }
-    if (untimed)
-        interrupt(call, found);
-    else
-        count(call, found);
+    account(call, found);
     mt_mpi_end(call->thread);
+}
+
+void mt_mpi_leave_untimed_poll(struct mt_mpi_call *call, bool found)
+{
+    leave(call, found, interrupt);
+}
+
+void mt_mpi_leave_timed_poll(struct mt_mpi_call *call, bool found)
+{
+    leave(call, found, count);
 }

@@ -5,42 +5,40 @@
 #include "mpi/tally/call.h"
 #include "mpi/tally/steps.h"
 
-/* Returns whether the poll is counted already, and goes untimed. */
-static MT_ALWAYS_INLINE bool mt_mpi_enter_poll(struct mt_mpi_call *call,
-                                               enum mt_mpi_routine routine,
-                                               enum mt_mpi_binding binding, const void *frame,
-                                               const void *caller)
+/* If the poll is to go untimed, counts it and returns the thread's state. Otherwise NULL. */
+static MT_ALWAYS_INLINE struct mt_mpi_thread *mt_mpi_count_untimed_poll(enum mt_mpi_routine routine,
+                                                                        const void *caller)
 {
     struct mt_mpi_thread *thread = mt_mpi_existing_state();
+    if (MT_UNLIKELY(!mt_mpi_starts_as_usual(thread)))
+        return NULL;
     struct mt_mpi_tally *tally =
-        mt_mpi_starts_as_usual(thread) && thread->polling.left
-            ? mt_mpi_tally_recent(thread, mt_mpi_key_for(thread, routine, caller))
-            : NULL;
-    if (MT_UNLIKELY(!tally || !mt_polling_skips(&thread->polling, &tally->polls))) {
-        mt_mpi_enter_timed_poll(call, routine, binding, frame, caller);
-        return false;
-    }
+        mt_mpi_tally_recent(thread, mt_mpi_key_for(thread, routine, caller));
+    if (MT_UNLIKELY(!tally || !mt_polling_skips(&thread->polling, &tally->polls)))
+        return NULL;
     tally->calls++;
-    mt_mpi_describe(call, routine, binding, frame);
-    call->start = thread->polling.since; /* the nearest time that is known */
-    mt_mpi_become_outermost(call, thread, caller);
-    mt_thread_enter(thread->core);
-    return true;
+    return thread;
 }
 
-#define MT_MPI_ENTER_POLL(call, routine, binding)                                                  \
+#define MT_MPI_COUNT_UNTIMED_POLL(routine)                                                         \
+    mt_mpi_count_untimed_poll(routine, __builtin_return_address(0))
+
+#define MT_MPI_ENTER_UNTIMED_POLL(call, routine, binding, thread)                                  \
     struct mt_mpi_call call;                                                                       \
-    const bool untimed = mt_mpi_enter_poll(&call, routine, binding, __builtin_frame_address(0),    \
-                                           __builtin_return_address(0))
+    mt_mpi_describe(&call, routine, binding, __builtin_frame_address(0));                          \
+    call.start = thread->polling.since; /* the nearest time that is known */                       \
+    mt_mpi_become_outermost(&call, thread, __builtin_return_address(0));                           \
+    mt_thread_enter(thread->core)
 
-void mt_mpi_leave_any_poll(struct mt_mpi_call *call, bool untimed, bool found);
+#define MT_MPI_ENTER_TIMED_POLL(call, routine, binding)                                            \
+    struct mt_mpi_call call;                                                                       \
+    mt_mpi_enter_timed_poll(&call, routine, binding, __builtin_frame_address(0),                   \
+                            __builtin_return_address(0))
 
-static MT_ALWAYS_INLINE void mt_mpi_leave_poll(struct mt_mpi_call *call, bool untimed, bool found)
-{
-    if (MT_LIKELY(untimed && !found && mt_mpi_is_outermost(call)))
-        mt_mpi_end(call->thread);
-    else
-        mt_mpi_leave_any_poll(call, untimed, found);
-}
+/* For an untimed poll that found something, or that is no longer its thread's outermost call. Any
+ * other ends with mt_mpi_end. */
+void mt_mpi_leave_untimed_poll(struct mt_mpi_call *call, bool found);
+
+void mt_mpi_leave_timed_poll(struct mt_mpi_call *call, bool found);
 
 #endif

@@ -10,6 +10,7 @@ enum {
     /* Anything longer is too rare to sample. A poll that finds something may copy a message. */
     STALL_US = 500,
     STALL_IF_FOUND_US = 20,
+    MOST_DUE_US = 2 * STALL_US, /* so that a noisy phase cannot excuse the stalls of a later one */
     ELAPSED_PER_DOUBT = 100,
     LEAST_DOUBT_US = 20000, /* or one preemption would have all of a run's early polls timed */
     HIDDEN_PER_SEEN = 8,
@@ -38,11 +39,27 @@ static void add_stall(struct mt_polling *polling, struct mt_stalls *stalls, uint
     polling->streak = 0;
 }
 
+/* Interrupts and the program's own uneven work make pauses in all runs. One in a run that found
+ * something points to its last poll only if such runs have more than twice their share. */
+static bool is_usual_pause(struct mt_polling *polling, uint64_t excess)
+{
+    double each = (double)polling->brief.units / (double)MT_MAX(polling->fruitless_polls, 1U);
+    polling->pauses_due = MT_MIN(polling->pauses_due + 2 * each * (double)run_length(polling),
+                                 (double)(MOST_DUE_US * polling->microsecond));
+    if (!is_stall(polling, excess, true) || (double)excess > polling->pauses_due)
+        return false;
+    polling->pauses_due -= (double)excess;
+    return true;
+}
+
 void mt_polling_interrupt(struct mt_polling *polling, uint64_t now, bool found)
 {
     uint64_t taken = now - MT_MIN(now, polling->since), length = run_length(polling);
     uint64_t excess = taken - MT_MIN(taken, (length + 1) * polling->period);
-    bool stalled = polling->since && polling->streak == STREAK && is_stall(polling, excess, found);
+    polling->fruitless_polls += found ? 0 : length;
+    bool suspect = found && !is_usual_pause(polling, excess);
+    bool stalled =
+        polling->since && polling->streak == STREAK && is_stall(polling, excess, suspect);
     if (stalled)
         add_stall(polling, length ? &polling->hidden : &polling->seen, excess);
     else if (length && is_stall(polling, excess, true))

@@ -34,7 +34,11 @@ struct mt_polling {
     struct mt_stalls hidden, seen;
     uint64_t seen_inside;
     struct mt_stalls
-        brief;        /* pauses in runs that are left to the sample, which may miss them all */
+        brief; /* pauses in runs that are left to the sample, which may miss them all */
+    /* The polls of the runs that found nothing; and the pauses that are due, at those runs' rate,
+     * in the runs that found something. */
+    uint64_t fruitless_polls;
+    double pauses_due;
     uint64_t allowed; /* hidden stalls up to this long in all are not looked into */
     uint64_t random;
     uint64_t began, microsecond, clock_cost;

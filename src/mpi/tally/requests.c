@@ -28,10 +28,9 @@ static void unlock(void)
         pthread_mutex_unlock(&mutex);
 }
 
-static void keep_step(struct mt_pending *entry, const struct mt_mpi_call *call)
+static struct mt_step last_need(const struct mt_mpi_call *call)
 {
-    entry->step = call->need_count ? call->needs[call->need_count - 1] : (struct mt_step){0};
-    entry->sender_comm = call->sender_comm;
+    return call->need_count ? call->needs[call->need_count - 1] : (struct mt_step){0};
 }
 
 static bool is_from_anybody(const struct mt_pending *entry)
@@ -48,8 +47,7 @@ static bool is_receive(const struct mt_pending *entry)
 /* `blocked` is for a call that may itself have waited for other ranks. */
 static void await_bytes(struct mt_mpi_call *call, uint64_t handle, bool blocked)
 {
-    struct mt_pending awaited;
-    keep_step(&awaited, call);
+    struct mt_step step = last_need(call);
     if (!blocked)
         mt_mpi_defer_need(call, handle);
     struct mt_mpi_receipt receipt = mt_mpi_count(call);
@@ -59,8 +57,8 @@ static void await_bytes(struct mt_mpi_call *call, uint64_t handle, bool blocked)
         entry->awaited = true;
         entry->transfer.capacity = call->transfer.capacity;
         entry->receipt = receipt;
-        entry->step = awaited.step;
-        entry->sender_comm = awaited.sender_comm;
+        entry->step = step;
+        entry->sender_comm = call->sender_comm;
     }
     unlock();
     if (!entry)
@@ -92,7 +90,8 @@ void mt_mpi_new_persistent(struct mt_mpi_call *call, const void *request)
     if (entry) {
         entry->persistent = true;
         entry->transfer = call->transfer;
-        keep_step(entry, call);
+        entry->step = last_need(call);
+        entry->sender_comm = call->sender_comm;
     }
     unlock();
     if (!entry)
@@ -159,8 +158,8 @@ static bool settle(uint64_t handle, uint64_t serial, bool freed, struct mt_pendi
     struct mt_pending *entry = mt_pending_find(handle, serial);
     bool awaited = entry && entry->awaited;
     if (awaited) {
-        entry->awaited = false;
         *settled = *entry;
+        entry->awaited = false;
     }
     if (entry && (freed || !entry->persistent))
         mt_pending_remove(entry);
@@ -252,12 +251,12 @@ uint64_t *mt_mpi_watch_room(size_t count)
     return room;
 }
 
-void mt_mpi_retire_watch(const struct mt_mpi_call *call, uint64_t *handles)
+void mt_mpi_retire_watch(struct mt_mpi_thread *thread, uint64_t *handles)
 {
     void *unused = handles;
-    if (mt_mpi_is_outermost(call)) {
-        unused = call->thread->spent_watch;
-        call->thread->spent_watch = handles;
+    if (thread) {
+        unused = thread->spent_watch;
+        thread->spent_watch = handles;
     }
     free(unused);
 }

@@ -68,13 +68,13 @@ static MT_ALWAYS_INLINE void *mt_mpi_watch(struct mt_mpi_call *call, struct mt_m
 }
 
 /* Last of all. The end of the call still reads the handles, so room for many is freed only by the
- * thread's next such call. */
-void mt_mpi_retire_watch(const struct mt_mpi_call *call, uint64_t *handles);
+ * thread's next such call. Without a `thread` it is freed at once. */
+void mt_mpi_retire_watch(struct mt_mpi_thread *thread, uint64_t *handles);
 static MT_ALWAYS_INLINE void mt_mpi_unwatch(const struct mt_mpi_call *call,
                                             const struct mt_mpi_watch *watch)
 {
     if (MT_UNLIKELY(watch->many))
-        mt_mpi_retire_watch(call, watch->handles);
+        mt_mpi_retire_watch(mt_mpi_is_outermost(call) ? call->thread : NULL, watch->handles);
 }
 
 /* After a wait, or a test that failed or found something. */

@@ -44,7 +44,6 @@ mt_mpi_become_outermost(struct mt_mpi_call *call, struct mt_mpi_thread *thread, 
 {
     thread->frame = call->frame;
     mt_paths_mpi_caller = thread->caller = caller;
-    thread->call = call;
     call->thread = thread;
 }
 
@@ -68,6 +67,7 @@ static MT_ALWAYS_INLINE struct mt_mpi_key mt_mpi_key_of(const struct mt_mpi_call
 static MT_ALWAYS_INLINE void mt_mpi_start_clock(struct mt_mpi_call *call)
 {
     struct mt_mpi_thread *thread = call->thread;
+    thread->call = call;
     call->start = mt_clock_now();
     thread->start = call->counting ? call->start : 0;
 }

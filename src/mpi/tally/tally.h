@@ -50,9 +50,9 @@ struct mt_wait_thread {
 struct mt_mpi_thread {
     /* The outermost call in progress: its wrapper's frame, or NULL, and its return address. */
     const void *frame, *caller;
-    const struct mt_mpi_call *call;
-    uint64_t start; /* of that call; 0 if it is not being timed */
-    uint64_t units; /* of all the calls that were timed, in any generation */
+    const struct mt_mpi_call *call; /* valid only while `start` is not 0 */
+    uint64_t start;                 /* of that call; 0 if it is not being timed */
+    uint64_t units;                 /* of all the calls that were timed, in any generation */
     struct mt_thread *core;
     unsigned generation;     /* of the session, when the tables were last emptied */
     volatile uint16_t label; /* set by ctx/; 0 follows mt_mpi_main_label */

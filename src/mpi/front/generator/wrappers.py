@@ -82,8 +82,28 @@ def fortran_value(parameter: Parameter, name: str) -> str:
     return name
 
 
+def indented(lines: List[str]) -> List[str]:
+    return [f"    {line}" for line in lines]
+
+
+def poll(name: str, binding: str, start: List[str], end: List[str], result: str) -> List[str]:
+    """An untimed poll that finds nothing never takes the address of its call, so the compiler need
+    not put the call in memory. One that finds something goes on with a copy."""
+    fruitless = [*end, "mt_mpi_end(thread);", result]
+    copied = ["struct mt_mpi_call call = so_far;", *end,
+              "mt_mpi_leave_untimed_poll(&call, found);", result]
+    untimed = [f"MT_MPI_ENTER_UNTIMED_POLL(call, {name}, {binding}, thread);", *start,
+               "if (MT_LIKELY(!found && mt_mpi_is_outermost(&call))) {", *indented(fruitless), "}",
+               "const struct mt_mpi_call so_far = call;", "{", *indented(copied), "}"]
+    return [f"struct mt_mpi_thread *thread = MT_MPI_COUNT_UNTIMED_POLL({name});",
+            "if (MT_LIKELY(thread)) {", *indented(untimed), "}",
+            f"MT_MPI_ENTER_TIMED_POLL(call, {name}, {binding});", *start, *end,
+            "mt_mpi_leave_timed_poll(&call, found);", result]
+
+
 def body(routine: Routine, binding: str, statements: List[Statement], invocation: List[str],
-         value: Value, parameters: List[Parameter]) -> List[str]:
+         value: Value, parameters: List[Parameter], result: str) -> List[str]:
+    """`result` is the statement that returns."""
     def expand(statement: Statement) -> str:
         def replace(word: "re.Match[str]") -> str:
             if word[0] not in statement.parameters:
@@ -97,20 +117,23 @@ def body(routine: Routine, binding: str, statements: List[Statement], invocation
 
     after = phase("after")
     if after:
-        after = ["if (error == MPI_SUCCESS && call.followed) {", *(f"    {s}" for s in after), "}"]
+        after = ["if (error == MPI_SUCCESS && call.followed) {", *indented(after), "}"]
     found = [f"bool found = error != MPI_SUCCESS || {test}" for test in phase("found")]
-    enter, leave = ("MT_MPI_ENTER_POLL", "mt_mpi_leave_poll(&call, untimed, found);") if found \
-        else ("MT_MPI_ENTER", "mt_mpi_leave(&call);")
-    if not found and binding == "MT_MPI_C" and short_name(routine) in INLINED:
-        enter, leave = "MT_MPI_ENTER_INLINE", "mt_mpi_leave_inline(&call);"
-    if not found and any("found" in statement for statement in phase("finally")):
-        found = ["const bool found = true;"]
-    return [*phase("local"), f"{enter}(call, MT_{routine.name}, {binding});",
-            *phase("before"), *invocation, *found, *after, *phase("finally"), leave]
+    name = f"MT_{routine.name}"
+    start, end = [*phase("before"), *invocation, *found], [*after, *phase("finally")]
+    if found:
+        return [*phase("local"), *poll(name, binding, start, end, result)]
+    enter, leave = "MT_MPI_ENTER", "mt_mpi_leave"
+    if binding == "MT_MPI_C" and short_name(routine) in INLINED:
+        enter, leave = "MT_MPI_ENTER_INLINE", "mt_mpi_leave_inline"
+    if any("found" in statement for statement in phase("finally")):
+        start.append("const bool found = true;")
+    return [*phase("local"), f"{enter}(call, {name}, {binding});", *start, *end,
+            f"{leave}(&call);", result]
 
 
 def function(head: str, lines: List[str]) -> str:
-    return "\n".join([head, "{", *(f"    {line}" for line in lines), "}", ""])
+    return "\n".join([head, "{", *indented(lines), "}", ""])
 
 
 def result_type(routine: Routine) -> str:
@@ -128,8 +151,8 @@ def c_wrapper(routine: Routine, rules: Rules, entry: int) -> str:
     result = "error" if kind == "int" else "result"
     call = f"{kind} {result} = (({kind} (*)({called}))mt_mpi_next[{entry}])({arguments});"
     lines = body(routine, "MT_MPI_C", statements_for(routine, rules), [call], c_value,
-                 routine.parameters)
-    return function(f"static {kind} {routine.name}({declared})", [*lines, f"return {result};"])
+                 routine.parameters, f"return {result};")
+    return function(f"static {kind} {routine.name}({declared})", lines)
 
 
 def fortran_name(routine: Routine) -> Optional[str]:
@@ -155,7 +178,6 @@ def fortran_wrapper(routine: Routine, rules: Rules) -> str:
                       f"{ierror} = {ierror} ? {ierror} : &omitted;",
                       call, f"int error; __builtin_memcpy(&error, {ierror}, sizeof error);"]
     lines = body(routine, "mt_mpi_entries[entry].binding", statements, invocation, fortran_value,
-                 parameters)
+                 parameters, "return result;" if is_function else "return;")
     return function(f"static {result} {name}({declared})",
-                    ["const unsigned entry = mt_mpi_entered;", *lines]
-                    + ["return result;"] * is_function)
+                    ["const unsigned entry = mt_mpi_entered;", *lines])
