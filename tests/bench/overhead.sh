@@ -1,40 +1,53 @@
 #!/usr/bin/env bash
-# The slowdown of jobs on two ranks with the default settings, with its standard error. Applications
-# run PAIRS (10) times with and without the library, in the order without, with, with, without.
+# The slowdown of jobs on two ranks with the default settings, with its standard error. Each of
+# APPLICATIONS runs for 10 s or more, in ROUNDS (10) rounds. A round has one run without a library,
+# one with ours, and one with each library in PEERS. Every other round is in the reverse order.
 # shellcheck source=mpi.bash
 source "$SRCDIR/tests/bench/mpi.bash"
-preload=LD_PRELOAD=$BUILD/lib/libmemtrace.so
+# shellcheck source=applications.bash
+source "$SRCDIR/tests/bench/applications.bash"
+read -ra peers <<<"${PEERS-}"
+libraries=('' "$BUILD/lib/libmemtrace.so" "${peers[@]}")
 
-# row LABEL RATIO ERROR: adds what the newest report estimated.
-row() {
-    printf '%-28s %7.3f x %9.3f %9.1f%%\n' "$@" "$(memtrace report --json . 2>/dev/null |
-        jq '.sampling | 100 * (map(.added_s) | add) / (map(.cpu_s) | add)')"
+# The overhead that the newest report estimates, in percent.
+estimate() {
+    memtrace report --json . 2>/dev/null | jq '100 * .job.overhead'
     rm -f memtrace.*.data
 }
 
-# whole_runs LABEL COMMAND...
-whole_runs() {
-    local run with start
-    for ((run = 0; run < 2 * ${PAIRS:-10}; run++)); do
-        with=$(((run ^ run >> 1) & 1)) start=$EPOCHREALTIME
-        "$MPIRUN" -np 2 env "$( ((with)) && echo "$preload" || echo LD_PRELOAD=)" "${@:2}" >/dev/null </dev/null
-        echo "$((run / 2)) $with $start $EPOCHREALTIME"
-    done | awk '{ logs[$1] += ($2 ? 1 : -1) * log($4 - $3) }
-        END { for (pair in logs) { sum += logs[pair]; squares += logs[pair] ^ 2; n++ }
-              print exp(sum / n), sqrt((squares - sum ^ 2 / n) / (n * (n - 1))) }' >figures
-    read -ra result <figures
-    row "$1" "${result[@]}"
+# Prints the round, the library's number, and the start and end of each run of `job`.
+time_rounds() {
+    local round turn number start count=${#libraries[@]}
+    for ((round = 0; round < ${ROUNDS:-10}; round++)); do
+        for ((turn = 0; turn < count; turn++)); do
+            number=$((round % 2 ? count - 1 - turn : turn)) start=$EPOCHREALTIME
+            "$MPIRUN" -np 2 env LD_PRELOAD="${libraries[number]}" "${job[@]}" &>output </dev/null
+            echo "$round $number $start $EPOCHREALTIME"
+        done
+    done
 }
 
-printf '%-28s %9s %9s %10s\n' 'Slowdown' ratio error estimated
+# row LABEL NUMBER ESTIMATE: compares that library's runs with the native ones.
+row() {
+    awk -v label="$1" -v number="$2" -v estimate="$3" '
+        $2 == 0 { logs[$1] -= log($4 - $3); native += $4 - $3 }
+        $2 == number { logs[$1] += log($4 - $3) }
+        END { for (round in logs) { sum += logs[round]; squares += logs[round] ^ 2; n++ }
+              printf "%-28s %6.1f s %7.3f x %9.3f %10s\n", label, native / n, exp(sum / n),
+                     sqrt((squares - sum ^ 2 / n) / (n * (n - 1))), estimate }' runs
+}
+
+printf '%-28s %8s %9s %9s %10s\n' Slowdown native ratio error estimated
 $MPICC -O2 -g "$SRCDIR/tests/bench/bulk_synchronous.c" -o bulk_synchronous -lm
-"$MPIRUN" -np 2 env "$preload" ./bulk_synchronous </dev/null >figures
-read -ra result <figures
-row 'bulk-synchronous, in slices' "${result[@]}"
-if is_open_mpi && command -v lmp >/dev/null; then
-    whole_runs 'LAMMPS, whole runs' lmp -in "$SRCDIR/tests/bench/lj.in" -var steps 800 -log none
-fi
-if is_open_mpi && command -v hpcc >/dev/null; then
-    sed -E 's/^[0-9]+( +Ns)/2000\1/; s/^[0-9]+( +Ps)/1\1/' /usr/share/doc/hpcc/examples/_hpccinf.txt >hpccinf.txt
-    whole_runs 'HPCC, whole runs' hpcc
-fi
+"$MPIRUN" -np 2 env LD_PRELOAD="${libraries[1]}" ./bulk_synchronous </dev/null >figures
+read -r ratio error <figures
+printf '%-37s %7.3f x %9.3f %9.1f%%\n' 'bulk-synchronous, in slices' "$ratio" "$error" "$(estimate)"
+for name in ${APPLICATIONS:-LAMMPS GROMACS ESPRESSO HPCC}; do
+    have "$name" || continue
+    "prepare_$name" 20
+    time_rounds >runs
+    row "$name" 1 "$(printf %.1f%% "$(estimate)")"
+    for ((number = 2; number < ${#libraries[@]}; number++)); do
+        row "  with ${libraries[number]##*/}" "$number" ''
+    done
+done

@@ -34,6 +34,7 @@ fault() {
     report_holds '.tlb.entries >= 512 and .tlb.transparent_huge_pages == "disabled"'
     report_holds '.functions[] | select(.name | startswith("follow")) | .memory.tlb_miss_ratio > 0.8'
     report_holds 'any(.findings[]; .kind == "tlb" and (.remedy | test("^Pack")))'
+    report_holds 'all(.findings[]; .kind != "gather")' # it is the same fault
     fault pages repaired 0.4 MEMTRACE_OVERHEAD=30
     report_holds '.memory.tlb_miss_ratio < 0.02 and all(.findings[]; .kind != "tlb")'
 }

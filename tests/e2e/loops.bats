@@ -84,6 +84,14 @@ holds() {
            (.inlined_functions[0] | .function == "blend" and .time_share > 0.3)'
 }
 
+@test "a scalar loop in a library without sources calls for a tuned build of that library" {
+    $CC -O2 -fno-tree-vectorize -shared -fPIC -Dmain=run "$SRCDIR/tests/programs/loops/shapes.c" -o libshapes.so
+    $CC -x c - -x none "$PWD/libshapes.so" -o program <<<'int run(int, char **); int main(int c, char **v) { return run(c, v); }'
+    MEMTRACE_OVERHEAD=30 memtrace run ./program axpy 800000
+    make_up_machine
+    holds 'any(.findings[]; .kind == "scalar" and (.remedy | startswith("The loop is in libshapes.so.")))'
+}
+
 @test "a stream is at the limit of a memory that is as slow as it, and not of a faster one" {
     MEMTRACE_OVERHEAD=30 memtrace run "$(shapes)" large 100
     make_up_machine
@@ -136,6 +144,18 @@ try() {
     make_up_machine
     holds 'first(.findings[] | select(.kind == "stride")) | .function == "sum_columns" and
            (.evidence | test("called from column_sum.c:[0-9]+ in main"))'
+}
+
+@test "a stride's gain includes the conflict misses that its remedy ends" {
+    local side gains=()
+    for side in 1000L 1024L; do
+        $MPICC -O2 -shared -fPIC -DLIBRARY -DSIDE=$side "$SRCDIR/tests/programs/reports/column_sum.c" -o libsum.so
+        rm -f memtrace.*.data
+        MEMTRACE_PERIOD=0 memtrace run "$(build reports/column_sum.c -DSIDE=$side -L"$PWD" -Wl,-rpath,"$PWD" -lsum)"
+        make_up_machine
+        gains+=("$(holds 'first(.findings[] | select(.kind == "stride")).gain.value' | tail -n 1)")
+    done
+    jq -ne "${gains[1]} > ${gains[0]} + 0.05"
 }
 
 @test "calibrate keeps its ceilings, and --machine carries them and refuses a wrong file" {

@@ -114,7 +114,8 @@ other_library() {
 @test "a program that starts MPI behind our back is told so" {
     run -0 launch 1 memtrace run "$(build mpi/entries/work.c -DSTART=PMPI_Init)"
     [[ $output == *'started MPI without passing through memtrace'* ]]
-    report_holds 'any(.notes[]; .text | contains("MPI calls are missing"))'
+    report_holds 'any(.notes[]; .text | contains("MPI calls are missing")) and
+        (.warnings[0] | contains("MPI calls are missing"))'
 }
 
 @test "a program that uses only MPI sessions is one job" {

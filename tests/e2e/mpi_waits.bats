@@ -117,6 +117,7 @@ parts_add_up() {
     holds "[.stops[] | $(tagged hang:receive) | .rank] == [0, 1]"
     holds "[.stops[] | $(tagged hang:sleep) | .rank] == [4]"
     holds '.mpi_routines[] | select(.routine == "MPI_Recv") | .time_s.min > 0.5'
+    holds '.verdict.sentence | test("^The job may have hung: .* rank 0 had stood .* in MPI_Recv at waits.c")'
     memtrace report . | grep -E '^ +2 +MPI_Barrier .* ranks 0, 1 +waits.c'
 }
 

@@ -58,7 +58,7 @@ query() {
     needs ZYDIS
     steady MEMTRACE_SOURCE=soft gather 384 1.5 |
         query '(.too_short | not) and (.miss_ratio.L1 | .low < .value and .value < .high)'
-    grep -E 'Sampling added an estimated [0-9.]+%' reuse_profile.*
+    grep -E 'Profiling added an estimated [0-9.]+%' reuse_profile.*
     steady MEMTRACE_OVERHEAD=1 gather 384 0.15 | query '.too_short'
 }
 

@@ -46,6 +46,15 @@ has_a_third() {
     report_holds 'any(.warnings[]; test("hot has no debug information"))'
 }
 
+@test "several binaries without debug information share one warning" {
+    cp libhot.so whole.so
+    strip --strip-debug hot libhot.so
+    memtrace report --json >report.json
+    mv whole.so libhot.so
+    jq -e '[.warnings[] | select(test("debug"))] | length == 1 and
+           (.[0] | test("^(hot and libhot.so|libhot.so and hot) have no debug"))' report.json
+}
+
 @test "a rebuilt binary gives a warning, its old functions and no lines; --search-path finds the old one" {
     mkdir moved && mv hot moved
     $MPICC -O0 -g "$SOURCE" -o hot -L. -lhot

@@ -79,7 +79,7 @@ holds() {
 
 @test "the helper threads of MPI are no part of a rank's team" {
     launch 2 memtrace run "$(scenes)" phases 0.2
-    holds 'all(.ranks[]; .idle_threads_s == 0) and all(.findings[]; .evidence | test("threads in all") | not)'
+    holds 'all(.ranks[]; .idle_threads_s == 0) and all(.findings[]; .evidence | test("threads of [0-9]+ ranks") | not)'
 }
 
 @test "Fortran statements get their system and blocked time" {

@@ -1,6 +1,7 @@
 /* The text of reuse_profile, and the figures and tables that it shares with memtrace report. */
 #include "output/text/figures.h"
 #include "output/text/grid.h"
+#include "output/text/locality_text.h"
 #include "output/text/reuse_profile.h"
 #include "tests/programs/reports/made_up.h"
 #include "unit.h"
@@ -52,6 +53,18 @@ TEST(it_can_be_read_alone)
     assert_shows("memtrace report memtrace.4711.data");
 }
 
+TEST(the_overhead_includes_the_wrappers_and_the_start_and_end)
+{
+    struct mt_profile profile;
+    make_up_job(&profile, 1);
+    MT_PROFILE_ADD(&profile, sampling, .cpu_s = 10.6, .added_s = 0.1);
+    MT_PROFILE_ADD(&profile, rank, .upkeep_s = 0.2, .start_end_s = 0.4);
+    MT_PROFILE_ADD(&profile, mpi_rank, .wrappers_s = 0.3);
+    assert_near(mt_profile_overhead(&profile).mean, 0.1, 1e-9);
+    assert_near(mt_profile_overhead(&profile).running, 0.06, 1e-9);
+    mt_profile_free(&profile);
+}
+
 TEST(a_short_run_gets_no_interval)
 {
     print_job(2);
@@ -87,6 +100,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_can_be_read_alone),
+        cmocka_unit_test(the_overhead_includes_the_wrappers_and_the_start_and_end),
         cmocka_unit_test(a_short_run_gets_no_interval),
         cmocka_unit_test(figures_round_into_the_next_unit),
         cmocka_unit_test(a_grid_aligns_characters_drops_empty_columns_and_keeps_text_harmless),

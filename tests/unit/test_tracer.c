@@ -1,5 +1,6 @@
 /* The differential test of the tracer: random programs run natively and translated, and must agree
- * in registers, flags, memory and addresses. An argument gives another number of programs. */
+ * in registers, flags, memory and addresses. Arguments give another number of programs, and
+ * of how many of them one is also interrupted at random instructions. */
 #include "unit.h"
 
 #ifdef HAVE_ZYDIS
@@ -7,9 +8,8 @@
 
 #include <stdlib.h>
 
-enum { STEPPED_EVERY = 4 }; /* stepping through translated code takes most of the time */
-
-static uint64_t programs = 48;
+/* Stepping through translated code takes most of the time, so only some programs get that. */
+static uint64_t programs = 48, stepped_every = 4;
 
 static void print_totals(void)
 {
@@ -31,7 +31,7 @@ TEST(random_programs_run_as_they_do_natively)
         load_program(seed);
         consult_oracle();
         for (int watching = 0; watching < WATCHINGS; watching++)
-            for (int disturbance = 0; disturbance <= (seed % STEPPED_EVERY ? FAULTS : SIGNALS);
+            for (int disturbance = 0; disturbance <= (seed % stepped_every ? FAULTS : SIGNALS);
                  disturbance++) {
                 const char *difference = compare_traced(seed, watching, disturbance);
                 if (difference)
@@ -49,6 +49,8 @@ int main(int argc, char **argv)
 {
     if (argc > 1)
         programs = strtoull(argv[1], NULL, 10);
+    if (argc > 2)
+        stepped_every = MT_MAX(strtoull(argv[2], NULL, 10), 1U);
     const struct CMUnitTest tests[] = {cmocka_unit_test(random_programs_run_as_they_do_natively)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -17,11 +17,11 @@ static double overhead_of(double added_s, double cpu_s)
     return cpu_s > added_s ? added_s / (cpu_s - added_s) : 0;
 }
 
-/* What the rank spent on our records and MPI wrappers, outside ticks and windows. */
+/* What the rank spent on our records, the MPI wrappers, starting and summarising. */
 static double own_work_s(const struct mt_profile *profile, const struct mt_rank_row *rank)
 {
     const struct mt_mpi_rank_row *mpi = MT_PROFILE_FIND(profile, mpi_rank, .rank = rank->rank);
-    return rank->upkeep_s + (mpi ? mpi->wrappers_s : 0);
+    return rank->upkeep_s + (mpi ? mpi->wrappers_s : 0) + rank->start_end_s;
 }
 
 struct mt_overhead mt_profile_overhead(const struct mt_profile *profile)
@@ -30,18 +30,24 @@ struct mt_overhead mt_profile_overhead(const struct mt_profile *profile)
     MT_EACH_ROW(row, profile, sampling) {
         const struct mt_rank_row *rank = MT_PROFILE_FIND(profile, rank, .rank = row->rank);
         double added = row->added_s + (rank ? own_work_s(profile, rank) : 0);
+        double cpu = row->cpu_s + (rank ? rank->start_end_s : 0);
         added_s += added;
-        cpu_s += row->cpu_s;
-        most = fmax(most, overhead_of(added, row->cpu_s));
+        cpu_s += cpu;
+        most = fmax(most, overhead_of(added, cpu));
     }
     MT_EACH_ROW(rank, profile, rank)
         if (!MT_PROFILE_FIND(profile, sampling, .rank = rank->rank)) {
-            added_s += own_work_s(profile, rank);
-            cpu_s += rank->user_s + rank->system_s;
-            most =
-                fmax(most, overhead_of(own_work_s(profile, rank), rank->user_s + rank->system_s));
+            double added = own_work_s(profile, rank);
+            double cpu = rank->user_s + rank->system_s + rank->start_end_s;
+            added_s += added;
+            cpu_s += cpu;
+            most = fmax(most, overhead_of(added, cpu));
         }
-    return (struct mt_overhead){overhead_of(added_s, cpu_s), most};
+    double start_end_s = 0;
+    MT_EACH_ROW(rank, profile, rank)
+        start_end_s += rank->start_end_s;
+    return (struct mt_overhead){overhead_of(added_s, cpu_s), most,
+                                overhead_of(added_s - start_end_s, cpu_s - start_end_s)};
 }
 
 /* The ranks that used one source in one mode. */
@@ -83,7 +89,7 @@ void mt_print_sampling(FILE *stream, const struct mt_profile *profile)
         fputs("  The exact mode slows a program many times, so times are distorted.\n", stream);
     else if (overhead.most > 0 && sources.count)
         fprintf(stream,
-                "  Sampling added an estimated %s to the CPU time (%s at most on a rank).\n",
+                "  Profiling added an estimated %s to the CPU time (%s at most on a rank).\n",
                 mt_percent(overhead.mean).text, mt_percent(overhead.most).text);
     if (!sources.count)
         fputs("  Memory accesses were not sampled.\n", stream);

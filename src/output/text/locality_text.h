@@ -5,9 +5,10 @@
 #include "model/cache/caches.h"
 #include "output/text/grid.h"
 
-/* What sampling is estimated to have added to the ranks' CPU time, as a fraction. */
+/* What profiling is estimated to have added to the ranks' CPU time, as a fraction. */
 struct mt_overhead {
     double mean, most;
+    double running; /* the mean without the start and the end of the session */
 };
 struct mt_overhead mt_profile_overhead(const struct mt_profile *profile);
 

@@ -37,7 +37,8 @@
     C(HIGHEST, max_rss_kib)                                                                        \
     C(HIGHEST, switches)     /* involuntary context switches */                                    \
     C(MAX, upkeep_s)         /* what its threads spent on our records, apart from sampling */  \
-    C(MAX, children_s)       /* CPU time of its child processes that is not in the profile */
+    C(MAX, children_s)       /* CPU time of its child processes that is not in the profile */ \
+    C(MAX, start_end_s)      /* CPU time of starting the session and of summarising it */
 
 /* The command lines that the ranks ran. There are several if the job joins several programs. */
 #define MT_COLUMNS_program(C, A, B)                                                                \

@@ -58,6 +58,7 @@ static void account_for_children(struct mt_profile *profile, struct mt_rank_row 
 void mt_session_collect(struct mt_profile *profile, enum mt_ending ending)
 {
     const struct mt_identity *identity = &mt_session.identity;
+    uint64_t began_ns = mt_clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
     double unit_s = mt_clock_seconds_per_unit();
     uint64_t end_units = mt_session.ended_units ? mt_session.ended_units : mt_clock_now();
     struct mt_usage usage = mt_process_usage();
@@ -84,4 +85,7 @@ void mt_session_collect(struct mt_profile *profile, enum mt_ending ending)
     MT_NOTIFY(collect, (profile));
     note_unreadable_map(profile);
     MT_NOTIFY(summarise, (profile));
+    uint64_t summary_ns = mt_clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - began_ns;
+    MT_PROFILE_ADD(profile, rank, .rank = rank.rank,
+                   .start_end_s = 1e-9 * (double)(mt_session.start_ns + summary_ns));
 }

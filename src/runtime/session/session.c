@@ -73,6 +73,7 @@ void mt_session_begin(const struct mt_identity *identity)
     struct mt_thread *thread = mt_thread_self();
     if (!thread)
         return;
+    uint64_t began_ns = mt_clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
     mt_session.restarting = true;
     mt_session_end();
     mt_session.restarting = false;
@@ -102,6 +103,7 @@ void mt_session_begin(const struct mt_identity *identity)
     MT_NOTIFY(thread_start, (thread));
     mt_family_begin_work();
     mt_collect_restart();
+    mt_session.start_ns = mt_clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - began_ns;
 }
 
 void mt_session_set_collecting(bool on)

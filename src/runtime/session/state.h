@@ -18,6 +18,7 @@ struct mt_session {
     struct mt_thread *main_thread; /* the one that began the session */
     uint64_t began_units;          /* mt_clock_now at that moment */
     uint64_t ended_units;          /* the same at its end; 0 until then */
+    uint64_t start_ns;             /* the CPU time that beginning it took */
     int process;                   /* the id of the process that began it; 0 before that */
 };
 

@@ -24,8 +24,9 @@ struct miss_tally {
     double misses, overlapped_s, serial_s;
     const struct mt_loop_access *worst;
     double worst_misses;
-    double moving, irregular;  /* accesses of operands that move; misses of unforeseeable ones */
-    struct mt_locality memory; /* of the accesses that have any such misses */
+    double moving;                                  /* accesses of operands that move */
+    double in_turn;                                 /* misses that cannot overlap */
+    struct mt_locality memory;                      /* of the accesses that have any such misses */
     const struct mt_entry *objects[MOST_NAMED + 1]; /* theirs, as far as there is room */
     size_t object_count;
 };
@@ -37,7 +38,7 @@ static void add_misses(struct miss_tally *tally, const struct mt_loop_access *ac
     if (!(misses > LEAST_MISS_RATIO * memory->accesses))
         return;
     tally->misses += misses;
-    tally->irregular += access->irregular ? misses : 0;
+    tally->in_turn += access->irregular ? misses : 0;
     mt_locality_add(&tally->memory, memory);
     if (misses > tally->worst_misses) {
         tally->worst = access;
@@ -59,8 +60,8 @@ static bool is_fault(const struct miss_tally *tally)
 static struct mt_gain gain_of(const struct mt_summary *summary, const struct mt_loop *loop,
                               const struct miss_tally *tally)
 {
-    /* Loads that wait for each other cannot overlap. Of the others, we take the middle. */
-    double serial = tally->irregular / tally->misses;
+    /* Of the misses that may overlap, we take the middle. */
+    double serial = tally->in_turn / tally->misses;
     double likely_s =
         serial * tally->serial_s + (1 - serial) * sqrt(tally->overlapped_s * tally->serial_s);
     if (summary->loops->exact) { /* its times are the model's, so the misses come on top */
@@ -152,18 +153,20 @@ static const char *conflict_remedy(struct mt_view *view, const struct miss_tally
            "or split the loop so that it uses fewer of them at once.";
 }
 
-static void find_conflicts(struct mt_findings *findings, const struct mt_summary *summary,
-                           const struct mt_loop *loop)
+/* A loop's conflict misses in the first `levels` caches. */
+struct conflicts {
+    struct miss_tally tally;
+    const struct mt_cache_sets_row *dearest; /* the cache in which they cost most */
+    double misses;                           /* in that cache */
+};
+
+static struct conflicts conflicts_of(const struct mt_summary *summary, const struct mt_loop *loop,
+                                     size_t levels)
 {
     const struct mt_machine *machine = &summary->loops->machine;
-    const struct mt_cache_sets_row *caches[MT_SET_LEVELS], *worst = NULL;
+    const struct mt_cache_sets_row *caches[MT_SET_LEVELS] = {0};
     struct miss_tally tally = {0};
     double costs_s[MT_SET_LEVELS] = {0}, misses[MT_SET_LEVELS] = {0};
-    /* The second level's conflicts are misses of the first, which a better order of loops removes.
-     */
-    size_t levels = finding_in(findings, loop, "stride") || finding_in(findings, loop, "tile")
-                        ? 1
-                        : MT_SET_LEVELS;
     levels = MT_MIN(levels, machine->level_count - 1);
     for (size_t level = 0; level < levels; level++)
         caches[level] = MT_PROFILE_FIND(summary->profile, cache_sets, .level = level + 1);
@@ -183,13 +186,41 @@ static void find_conflicts(struct mt_findings *findings, const struct mt_summary
         }
         add_misses(&tally, &loop->accesses.items[i], most);
     }
-    if (!is_fault(&tally))
-        return;
-    size_t level = costs_s[1] > costs_s[0];
-    worst = caches[level];
     tally.serial_s = costs_s[0] + costs_s[1];
+    tally.in_turn = tally.misses; /* since each needs a place in the set that the last is filling */
+    size_t level = costs_s[1] > costs_s[0];
+    return (struct conflicts){tally, caches[level], misses[level]};
+}
+
+/* A better order of loops ends the conflicts too, so their cost is part of what it gains. That does
+ * not hold in a transposition, where the order only decides which array has the stride. */
+static void credit_stride(struct mt_finding *stride, const struct mt_summary *summary,
+                          const struct mt_loop *loop)
+{
+    static const double NEARLY_ALL = 0.75;
+    struct miss_tally tally = conflicts_of(summary, loop, MT_SET_LEVELS).tally;
+    if (!is_fault(&tally) || tally.memory.accesses < NEARLY_ALL * tally.moving)
+        return;
+    struct mt_gain gain = gain_of(summary, loop, &tally);
+    if (gain.value > stride->gain.value)
+        stride->gain = gain;
+}
+
+static void find_conflicts(struct mt_findings *findings, const struct mt_summary *summary,
+                           const struct mt_loop *loop)
+{
+    struct mt_finding *stride = finding_in(findings, loop, "stride");
+    if (stride)
+        credit_stride(stride, summary, loop);
+    /* The second level's conflicts are misses of the first, which a better order of loops removes.
+     */
+    struct conflicts found = conflicts_of(
+        summary, loop, stride || finding_in(findings, loop, "tile") ? 1 : MT_SET_LEVELS);
+    const struct miss_tally *tally = &found.tally;
+    if (!is_fault(tally))
+        return;
     struct mt_view *view = summary->view;
-    struct mt_finding finding = finding_of(summary, loop, &tally);
+    struct mt_finding finding = finding_of(summary, loop, tally);
     finding.kind = "conflict";
     finding.title = "Addresses collide in the cache";
     finding.evidence = mt_view_name(
@@ -197,9 +228,9 @@ static void find_conflicts(struct mt_findings *findings, const struct mt_summary
         "%s of the loop's accesses to %s miss the L%" PRIu64
         " cache although they would fit: they fall into the same few sets, of %" PRIu64
         " cache lines each.",
-        mt_share(fmin(misses[level], tally.memory.accesses), tally.memory.accesses).text,
-        objects_text(view, &tally), worst->level, worst->ways);
-    finding.remedy = conflict_remedy(view, &tally, collision_gap(summary, loop));
+        mt_share(fmin(found.misses, tally->memory.accesses), tally->memory.accesses).text,
+        objects_text(view, tally), found.dearest->level, found.dearest->ways);
+    finding.remedy = conflict_remedy(view, tally, collision_gap(summary, loop));
     mt_findings_offer(findings, &finding);
 }
 

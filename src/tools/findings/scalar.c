@@ -7,6 +7,7 @@
 #include "tools/loops/gain.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Setting a vector loop up, and finishing its remainder, cost about as much as this many trips. */
 enum { FEWEST_VECTOR_TRIPS = 4 };
@@ -136,7 +137,14 @@ static void describe(const struct mt_summary *summary, const struct mt_suspect *
         "Its arithmetic uses %u of the %u bits that the CPU's vectors have, though its trips look "
         "independent%s.",
         loop->vector_bits, bits, suspect->reduces ? " but for a sum" : "");
-    if (suspect->reduces && scalar)
+    const char *module = mt_profile_string(summary->profile, loop->module);
+    if (!loop->spot.file && strstr(mt_base_name(module), ".so"))
+        finding->remedy = mt_view_name(
+            summary->view,
+            "The loop is in %s. Link a build of it that is tuned for this CPU, such as OpenBLAS, "
+            "BLIS or MKL for a BLAS. If the library is yours, compile it with -O3 -march=native.",
+            mt_binary_name(summary->view, module));
+    else if (suspect->reduces && scalar)
         finding->remedy = "Compile with -O3 -march=native -fopenmp-simd, and allow the sum to be "
                           "reordered with 'omp simd reduction'. That changes its rounding.";
     else if (scalar)

@@ -7,6 +7,7 @@
 #include "tools/waits/stops.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -245,9 +246,17 @@ static const char *unprofiled_children(const struct mt_summary *summary)
                         mt_seconds(children_s).text, 100 * children_s / (children_s + own_s));
 }
 
+static bool runs_python(const struct mt_summary *summary)
+{
+    MT_EACH_ROW(job, summary->profile, job)
+        if (fnmatch("*/python[0-9]*", mt_profile_string(summary->profile, job->executable), 0) == 0)
+            return true;
+    return false;
+}
+
 struct mt_sentences mt_report_warnings(const struct mt_summary *summary)
 {
-    enum { MOST_OTHERS = 4 };
+    enum { MOST_OTHERS = 5 };
     struct mt_sentences warnings = {
         mt_allocate(summary->binary_problems.count + MOST_OTHERS, sizeof(char *)), 0};
     const char *missed_mpi = mt_profile_missed_mpi(summary->profile);
@@ -258,6 +267,11 @@ struct mt_sentences mt_report_warnings(const struct mt_summary *summary)
     const char *children = unprofiled_children(summary);
     if (children)
         warnings.items[warnings.count++] = children;
+    if (runs_python(summary) && !summary->view->regions.count)
+        warnings.items[warnings.count++] =
+            "The report shows the interpreter and its libraries, not lines of Python. To see the "
+            "parts of your script, mark them with HPM_Start and HPM_Stop (the manual's "
+            "running.md).";
     if (is_too_short(summary))
         warnings.items[warnings.count++] =
             "The run was too short to judge its use of memory. Run longer, or raise the budget, "

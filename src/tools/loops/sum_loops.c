@@ -118,7 +118,7 @@ void mt_sum_loops(struct mt_summary *summary)
     struct mt_loop_summary *loops = summary->loops = mt_allocate(1, sizeof *loops);
     MT_EACH_ROW(row, summary->profile, sampling)
         loops->exact |= row->exact != 0;
-    loops->own_share = 1 / (1 + fmax(mt_profile_overhead(summary->profile).mean, 0));
+    loops->own_share = 1 / (1 + fmax(mt_profile_overhead(summary->profile).running, 0));
     choose_machine(summary, loops);
     mt_discover_loops(loops, summary->view);
     model_times(loops, summary->view);

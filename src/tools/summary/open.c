@@ -70,20 +70,47 @@ static const struct mt_binary *faulty_binary(struct mt_view *view, mt_text modul
     return mt_binary_state(binary) == MT_BINARY_OK ? NULL : binary;
 }
 
+/* One sentence for all the binaries that lack lines, since each has the same cure. */
+static char *lineless_text(const struct mt_view *view, const mt_text *modules, size_t count)
+{
+    char *names = mt_sprintf("%s", mt_base_name(mt_profile_string(view->profile, modules[0])));
+    for (size_t i = 1; i < count; i++) {
+        char *more = mt_sprintf("%s%s%s", names, i + 1 < count ? ", " : " and ",
+                                mt_base_name(mt_profile_string(view->profile, modules[i])));
+        free(names);
+        names = more;
+    }
+    char *text = mt_sprintf("%s have no debug information, so they have no source lines: compile "
+                            "them with -g, or install their debug packages.",
+                            names);
+    free(names);
+    return text;
+}
+
 static void find_binary_problems(struct mt_summary *summary)
 {
     const struct mt_profile *profile = summary->profile;
-    summary->binary_problems.items = mt_allocate(MT_ROW_COUNT(profile, module) + 1, sizeof(char *));
-    const char *edited = mt_edited_sources_text(summary->view);
+    struct mt_view *view = summary->view;
+    size_t count = 0, lineless_count = 0;
+    char **problems = mt_allocate(MT_ROW_COUNT(profile, module) + 1, sizeof *problems);
+    mt_text *lineless = mt_allocate(MT_ROW_COUNT(profile, module), sizeof *lineless);
+    const char *edited = mt_edited_sources_text(view);
     if (edited)
-        summary->binary_problems.items[summary->binary_problems.count++] = mt_sprintf("%s", edited);
+        problems[count++] = mt_sprintf("%s", edited);
     MT_EACH_ROW(row, profile, module) {
-        const struct mt_binary *binary = faulty_binary(summary->view, row->module);
-        if (binary && (mt_binary_state(binary) != MT_BINARY_NO_LINES ||
-                       is_notable(summary->view, mt_profile_string(profile, row->module))))
-            summary->binary_problems.items[summary->binary_problems.count++] =
-                mt_sprintf("%s", mt_binary_problem(binary));
+        const struct mt_binary *binary = faulty_binary(view, row->module);
+        if (binary && mt_binary_state(binary) != MT_BINARY_NO_LINES)
+            problems[count++] = mt_sprintf("%s", mt_binary_problem(binary));
+        else if (binary && is_notable(view, mt_profile_string(profile, row->module)))
+            lineless[lineless_count++] = row->module;
     }
+    if (lineless_count == 1)
+        problems[count++] = mt_sprintf("%s", mt_binary_problem(mt_view_binary(view, lineless[0])));
+    else if (lineless_count)
+        problems[count++] = lineless_text(view, lineless, lineless_count);
+    free(lineless);
+    summary->binary_problems.items = problems;
+    summary->binary_problems.count = count;
 }
 
 struct mt_summary *mt_summary_open(struct mt_view *view)

@@ -125,7 +125,7 @@ static const char *crowd_text(struct mt_view *view, const struct crowd *crowd)
     if (crowd->threads == crowd->ranks || crowd->ranks == 1)
         return mt_view_name(view, "%s",
                             mt_plural(crowd->threads, crowd->ranks > 1 ? "rank" : "thread").text);
-    return mt_view_name(view, "%lu ranks with %lu threads in all", crowd->ranks, crowd->threads);
+    return mt_view_name(view, "%lu threads of %lu ranks", crowd->threads, crowd->ranks);
 }
 
 /* Returns the first half of the evidence. */

@@ -165,7 +165,7 @@ static const struct step *own_step(struct mt_view *view, struct mt_table *facts,
 static struct mt_allocating_call call_at(struct mt_view *view, const struct step *step)
 {
     const struct mt_frame *frame = &step->frame;
-    const char *module = module_of(view, step), *base = mt_base_name(module);
+    const char *module = module_of(view, step), *base = mt_binary_name(view, module);
     const char *function = frame->function ? frame->function : mt_view_name(view, "(%s)", base);
     const char *name = frame->file ? mt_line_text(view, frame->file, frame->line)
                                    : mt_view_name(view, "%s@0x%" PRIx64,

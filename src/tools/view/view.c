@@ -104,12 +104,18 @@ static void choose_frame(struct mt_view *view, struct mt_place *place)
         place->frame = *chosen;
 }
 
+const char *mt_binary_name(struct mt_view *view, const char *path)
+{
+    const char *name = mt_base_name(path), *tag = strstr(name, ".cpython-");
+    return tag ? mt_view_name(view, "%.*s.so", (int)(tag - name), name) : name;
+}
+
 /* Telling the functions of a stripped runtime apart would only scatter its time. */
 static const char *nameless_function(struct mt_view *view, const struct mt_place *place)
 {
     if (!place->module)
         return mt_view_name(view, "(code in no file)");
-    const char *binary = mt_base_name(mt_profile_string(view->profile, place->module));
+    const char *binary = mt_binary_name(view, mt_profile_string(view->profile, place->module));
     return place->function_size && (place->owner == MT_OWNER_USER || view->shows_internals)
                ? mt_view_name(view, "(%s+0x%" PRIx64 ")", binary, place->function_start)
                : mt_view_name(view, "(%s)", binary);

@@ -142,6 +142,9 @@ const char *mt_view_short_path(struct mt_view *view, const char *file);
  * added at the end of `lines`, with no cost. Entries never move, but `lines.items` may. */
 struct mt_entry *mt_view_line(struct mt_view *view, const struct mt_place *place);
 
+/* A binary's file name. That of a Python extension loses the tag of its ABI, which is long. */
+const char *mt_binary_name(struct mt_view *view, const char *path);
+
 /* Every place that has been asked for, which includes all that have a cost. */
 size_t mt_view_place_count(const struct mt_view *view);
 struct mt_place *mt_view_place_at(const struct mt_view *view, size_t index);

@@ -10,7 +10,7 @@ mpi_of() {
 # needs_build BINARY PACKAGE
 needs_build() {
     [[ -e $1 ]] || skip "$2 is not installed"
-    [[ $(mpi_of "$1") == "$(mpi_of "$BUILD/lib/libmemtrace.so")" ]] || skip "$2 uses another MPI"
+    [[ $(mpi_of "$1") == "$(mpi_of "$(build mpi/entries/work.c -DSTART=MPI_Init)")" ]] || skip "$2 uses another MPI"
 }
 
 # same_results FUNCTION: it runs the application with `launch 2 "$@"`, and prints the results.
@@ -62,4 +62,6 @@ run_python() {
     /usr/bin/python3 -c 'import numpy' || skip "python3-numpy is not installed"
     needs_build "$(echo /usr/lib/python3/dist-packages/mpi4py/MPI.*.so)" python3-mpi4py
     same_results run_python
+    report_holds 'any(.warnings[]; contains("not lines of Python")) and
+                  all(.functions[]; .name | contains("cpython") | not)'
 }

@@ -26,6 +26,9 @@ class LargeJob(PageTest):
         self.assertIn("script><b id=x>", self.dialog_title())
         self.assertEqual(self.all("#x"), [])
 
+    def test_the_plts_of_all_binaries_are_one_row(self):
+        self.assertEqual(self.text("#functions").count("[PLT]"), 1)
+
     def test_a_title_sorts_all_rows_both_ways_and_more_can_be_shown(self):
         self.find("#ranks th button", "rank").click()
         self.assertEqual(self.text("#ranks td"), "9999")

@@ -1,7 +1,9 @@
 /* A wasteful stride inside a shared library, which is this file built with -DLIBRARY. */
 #include <time.h>
 
-enum { SIDE = 1024 };
+#ifndef SIDE
+#define SIDE 1000L
+#endif
 
 double sum_columns(const volatile double *matrix);
 

@@ -71,6 +71,18 @@ static void add_uncertain_rows(struct mt_profile *profile)
     MT_PROFILE_ADD(profile, shared_reuse, .accesses = 1000, .windows = 2);
 }
 
+/* A sample in the PLT of each of two binaries. */
+static void add_plt_samples(struct mt_profile *profile)
+{
+    static const char *const binaries[] = {"/gone/solver", "/gone/libmesh.so"};
+    for (size_t i = 0; i < MT_LENGTH(binaries); i++) {
+        mt_text module = mt_profile_text(profile, binaries[i]);
+        MT_PROFILE_ADD(profile, module, .module = module);
+        MT_PROFILE_ADD(profile, symbol, module, 0, 64, mt_profile_text(profile, "[PLT]"));
+        MT_PROFILE_ADD(profile, pc, .module = module, .offset = 16, .samples = 1, .cpu_s = 0.01);
+    }
+}
+
 int main(int argc, char **argv)
 {
     uint64_t size = argc > 1 ? strtoull(argv[1], NULL, 10) : 16;
@@ -80,8 +92,10 @@ int main(int argc, char **argv)
     for (uint64_t rank = size; rank--;)
         add_rank(&profile, rank, size);
     add_code(&profile, size);
-    if (argc > 2)
+    if (argc > 2) {
         add_uncertain_rows(&profile);
+        add_plt_samples(&profile);
+    }
     mt_profile_encode(&profile, &bytes);
     return mt_file_save("memtrace.4711.data", bytes.bytes, bytes.size, MT_REPLACE_EXISTING);
 }
