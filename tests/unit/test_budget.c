@@ -5,6 +5,7 @@
 #include "model/line_sample.h"
 #include "model/sampler/budget.h"
 #include "model/sampler/rate.h"
+#include "model/sampler/sampler.h"
 #include "sampling/timer/schedule.h"
 
 enum { PERIOD_NS = 10000000 };
@@ -40,6 +41,47 @@ TEST(the_sieve_keeps_its_share_of_runs_and_strides_and_both_ways_agree)
         assert_int_equal(count, kept);
         assert_near((double)count, (double)(MT_LENGTH(entries) >> sample.shift), 12);
     }
+}
+
+/* A machine whose only clock is moved by the test. */
+static uint64_t cpu_ns_of(void *clock)
+{
+    return *(uint64_t *)clock;
+}
+
+static struct mt_tracing_totals totals_of(void *clock)
+{
+    return (struct mt_tracing_totals){.own_ns = (double)*(uint64_t *)clock};
+}
+
+TEST(code_whose_ticks_are_dear_to_handle_gets_its_share_of_scarce_windows)
+{
+    static struct mt_sampler sampler;
+    uint64_t clock = 0, seed = 1;
+    sampler.machine =
+        (struct mt_sampler_machine){.self = &clock, .cpu_ns = cpu_ns_of, .totals = totals_of};
+    sampler.options = (struct mt_sampler_options){.overhead = 3, .most_origins = 16};
+    assert_true(mt_sampler_open(&sampler));
+    double windows[2] = {0};
+    for (uint64_t instant = 1; instant < 2000; instant++) {
+        bool dear = mt_random(&seed) % 4 == 0;
+        struct mt_sampler_tick tick = {.instant = instant,
+                                       .stride = 1,
+                                       .cpu_ns = PERIOD_NS,
+                                       .period_ns = PERIOD_NS,
+                                       .cost_ns = 50000,
+                                       .handling_ns = dear ? 150000 : 20000,
+                                       .place = mt_random(&seed)};
+        clock += PERIOD_NS;
+        if (!mt_sampler_tick(&sampler, &tick))
+            continue;
+        windows[dear]++;
+        clock += 500000;
+        mt_sampler_end(&sampler, true);
+    }
+    assert_true(windows[0] + windows[1] > 200 && windows[0] + windows[1] < 1000);
+    assert_near(windows[1] / (windows[0] + windows[1]), 0.25, 0.06);
+    mt_evidence_free(&sampler.evidence);
 }
 
 /* Returns the percentage added to a run in which windows cost what they are allowed, with noise. */
@@ -108,6 +150,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(instants_keep_their_order_and_mean_distance_and_can_be_found_again),
+        cmocka_unit_test(code_whose_ticks_are_dear_to_handle_gets_its_share_of_scarce_windows),
         cmocka_unit_test(the_sieve_keeps_its_share_of_runs_and_strides_and_both_ways_agree),
         cmocka_unit_test(the_budget_is_used_but_not_exceeded_whatever_windows_cost),
 

@@ -104,8 +104,12 @@ static void settle(struct estimation *work, struct mt_hazards *hazards, struct m
     MT_EACH_ITEM(item, items, MT_ITEM_ORIGIN)
         if (!pages)
             add_near_stages(hazards, &work->evidence->totals[mt_item_index(item)]);
-    mt_hazards_settle(&work->watched, wider, strength);
-    mt_hazards_settle(hazards, &work->watched, INFINITY);
+    if (work->watched.end) {
+        mt_hazards_settle(&work->watched, wider, strength);
+        mt_hazards_settle(hazards, &work->watched, INFINITY);
+    } else {
+        mt_hazards_settle(hazards, wider, strength);
+    }
 }
 
 /* The share of an origin's accesses that reaches each octave, in one variant of its hazards. */
@@ -113,13 +117,15 @@ static void find_reaching(const struct mt_hazards *hazards, size_t variant,
                           double reaching[MT_OCTAVES + 1])
 {
     double at_risk[MT_OCTAVES] = {0}, ended[MT_OCTAVES] = {0};
-    for (unsigned octave = MT_NEAR_OCTAVE; octave < MT_OCTAVES; octave++) {
+    for (unsigned octave = MT_NEAR_OCTAVE; octave < hazards->end; octave++) {
         const struct mt_hazard *hazard = &hazards->octaves[octave];
         at_risk[octave] = hazard->weight[variant];
         MT_EACH_BIN(bin, hazard)
             ended[octave] += hazard->chances[bin][variant];
     }
-    mt_kaplan_meier(MT_OCTAVES, at_risk, ended, reaching);
+    mt_kaplan_meier(hazards->end, at_risk, ended, reaching);
+    for (unsigned octave = hazards->end; octave < MT_OCTAVES; octave++)
+        reaching[octave + 1] = reaching[octave];
 }
 
 /* Shares the origin's accesses out over the bins of distance. The last bin is `beyond`. */
@@ -129,7 +135,8 @@ static void distribute(struct estimation *work, size_t origin, mt_variants bins[
     double reaching[MT_VARIANTS][MT_OCTAVES + 1];
     mt_variants accesses;
     mt_variants_from_groups(accesses, work->evidence->totals[origin].accesses);
-    for (size_t variant = 0; variant < MT_VARIANTS; variant++) {
+    size_t variants = work->pass == DISTANCES ? MT_VARIANTS : 1; /* times get no interval */
+    for (size_t variant = 0; variant < variants; variant++) {
         find_reaching(&work->origin, variant, reaching[variant]);
         bins[MT_REUSE_BINS][variant] = accesses[variant] * reaching[variant][MT_OCTAVES];
     }
@@ -138,7 +145,7 @@ static void distribute(struct estimation *work, size_t origin, mt_variants bins[
         double arriving = accesses[0] * reaching[0][octave];
         work->far[octave] = 0;
         MT_EACH_BIN(bin, hazard) {
-            for (size_t variant = 0; variant < MT_VARIANTS; variant++)
+            for (size_t variant = 0; variant < variants; variant++)
                 bins[bin][variant] +=
                     accesses[variant] * reaching[variant][octave] * hazard->chances[bin][variant];
             work->far[octave] += bin >= MT_FAR_BIN ? arriving * hazard->chances[bin][0] : 0;

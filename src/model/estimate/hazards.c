@@ -14,8 +14,9 @@ void mt_variants_from_groups(mt_variants variants, const double weights[MT_REPLI
 
 void mt_hazards_clear(struct mt_hazards *hazards)
 {
-    for (size_t octave = MT_NEAR_OCTAVE; octave < MT_OCTAVES; octave++)
+    for (size_t octave = MT_NEAR_OCTAVE; octave < hazards->end; octave++)
         memset(&hazards->octaves[octave], 0, offsetof(struct mt_hazard, chances));
+    hazards->end = 0;
 }
 
 static double *chances_of(struct mt_hazard *hazard, uint64_t bin)
@@ -36,12 +37,23 @@ void mt_hazards_add(struct mt_hazards *hazards, struct mt_reuse_outcome outcome,
         bool ends = octave == outcome.last && outcome.bin < MT_SURVIVED;
         double *chances = ends ? chances_of(hazard, outcome.bin) : NULL;
         hazard->seen += seen;
+        hazards->end = MT_MAX(hazards->end, (unsigned)octave + 1);
         for (size_t variant = 0; variant < MT_VARIANTS; variant++) {
             hazard->weight[variant] += variants[variant];
             if (chances)
                 chances[variant] += variants[variant];
         }
     }
+}
+
+/* The usual case: there is no evidence of its own. */
+static void borrow(struct mt_hazard *hazard, const struct mt_hazard *wider, double most)
+{
+    hazard->bins = wider->bins;
+    hazard->seen = MT_MIN(wider->seen, most);
+    memcpy(hazard->weight, wider->weight, sizeof(mt_variants));
+    MT_EACH_BIN(bin, wider)
+        memcpy(hazard->chances[bin], wider->chances[bin], sizeof(mt_variants));
 }
 
 static void settle(struct mt_hazard *hazard, const struct mt_hazard *wider, double most)
@@ -70,6 +82,11 @@ static void settle(struct mt_hazard *hazard, const struct mt_hazard *wider, doub
 
 void mt_hazards_settle(struct mt_hazards *hazards, const struct mt_hazards *wider, double most)
 {
-    for (size_t octave = MT_NEAR_OCTAVE; octave < MT_OCTAVES; octave++)
-        settle(&hazards->octaves[octave], wider ? &wider->octaves[octave] : NULL, most);
+    unsigned own_end = hazards->end;
+    hazards->end = MT_MAX(own_end, wider ? wider->end : 0);
+    for (size_t octave = MT_NEAR_OCTAVE; octave < hazards->end; octave++)
+        if (octave < own_end)
+            settle(&hazards->octaves[octave], wider ? &wider->octaves[octave] : NULL, most);
+        else if (wider)
+            borrow(&hazards->octaves[octave], &wider->octaves[octave], most);
 }

@@ -16,7 +16,9 @@ struct mt_hazard {
     mt_variants chances[MT_REUSE_BINS];
 };
 
+/* Zeroed, it is empty. */
 struct mt_hazards {
+    unsigned end; /* nothing is known of this octave or a later one */
     struct mt_hazard octaves[MT_OCTAVES];
 };
 

@@ -132,6 +132,14 @@ static int tier_by_schedule(struct mt_sampler *sampler, bool needed)
     return useful ? (int)tier : -1;
 }
 
+/* A dear window is followed by many ticks without one. Their time is shared among the next few
+ * windows, since a single one with all of it would outweigh dozens of others. */
+static double unpaid_part(const struct mt_sampler_state *state)
+{
+    double usual_ns = state->coverage.sampled_ns / (double)(state->windows + 1);
+    return MT_MIN(state->unpaid_ns, mt_tuning.heaviest_window * usual_ns);
+}
+
 /* Returns whether a window opens. */
 static bool tick_outside_mpi(struct mt_sampler *sampler)
 {
@@ -151,7 +159,7 @@ static bool tick_outside_mpi(struct mt_sampler *sampler)
     bool needed = fixed || mt_piece_needs_window(piece);
     int tier = fixed ? tier_by_period(sampler) : tier_by_schedule(sampler, needed);
     if (tier >= 0 && (fixed || mt_budget_grants(&state->budget, (unsigned)tier, needed))) {
-        open_window(sampler, (unsigned)tier, piece, needed ? state->unpaid_ns : 0);
+        open_window(sampler, (unsigned)tier, piece, needed ? unpaid_part(state) : 0);
         return true;
     }
     state->unpaid += tier >= 0;
@@ -169,8 +177,12 @@ bool mt_sampler_tick(struct mt_sampler *sampler, const struct mt_sampler_tick *t
 {
     struct mt_sampler_state *state = &sampler->state;
     bool in_window = state->current.open;
+    double handling_ns = MT_MIN(tick->handling_ns, LONGEST_HANDLING_NS);
     state->tick = *tick;
-    state->tick.handling_ns = MT_MIN(tick->handling_ns, LONGEST_HANDLING_NS);
+    /* A tick in seldom-run code takes longer to handle, since its call path is new. If that counted
+     * against its own window, such code would get less than its share of the windows. */
+    state->tick.handling_ns = state->usual_handling_ns;
+    state->usual_handling_ns += (handling_ns - state->usual_handling_ns) / MEMORY_WINDOWS;
     state->tick_cpu_ns = cpu_ns(sampler);
     if (in_window) {
         state->current.overdue |= !state->current.recording;
@@ -185,8 +197,8 @@ bool mt_sampler_tick(struct mt_sampler *sampler, const struct mt_sampler_tick *t
         state->windowed_ns = 0;
     /* The handling is no part of a window's cost. Outside MPI, earning has paid for it; inside, the
      * thread was mostly waiting anyway. */
-    state->added_ns += state->tick.handling_ns;
-    state->added_before += state->tick.handling_ns;
+    state->added_ns += handling_ns;
+    state->added_before += handling_ns;
     return opens;
 }
 

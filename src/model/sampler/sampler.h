@@ -42,7 +42,8 @@ struct mt_open_window {
 
 /* All that a reset forgets, apart from the evidence and the watches. */
 struct mt_sampler_state {
-    struct mt_sampler_tick tick; /* the latest */
+    struct mt_sampler_tick tick; /* the latest, but with the usual `handling_ns` */
+    double usual_handling_ns;    /* the mean of recent ticks */
     uint64_t tick_cpu_ns;        /* the thread's CPU clock at that tick */
     struct mt_budget budget;
     struct mt_access_clock clock;
