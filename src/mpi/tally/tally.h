@@ -41,6 +41,7 @@ struct mt_wait_thread {
     bool progress_wanted; /* it has not communicated since that instant */
     bool was_polling;     /* and it was polling when that instant fell */
     bool polling;         /* its latest polls found nothing, and may be open in the log */
+    volatile bool busy;   /* it is in one of wait_watch.h's functions */
     bool excludes;        /* its latest lock on an RMA window was exclusive */
     uint64_t next_instant, instant_ns;
     double unit_ns;

@@ -88,11 +88,13 @@ void mt_waits_entered(const struct mt_mpi_call *call)
     if (call->is_poll && call->counting && waits->unit_ns > 0 &&
         mt_polling_is_rapid(&thread->polling, call->start))
         return;
+    waits->busy = true;
     waits->unit_ns = 1e9 * mt_clock_seconds_per_unit();
     waits->was_polling =
         thread->polling.since &&
         (double)(call->start - thread->polling.since) * waits->unit_ns < LONGEST_POLLING_GAP_NS;
     pass_instants(thread, job_ns_at(waits, call->start));
+    waits->busy = false;
 }
 
 static void log_step(const struct mt_mpi_call *call, struct mt_step step)
@@ -121,8 +123,10 @@ static void log_progress(const struct mt_mpi_call *call)
 
 void mt_waits_step(const struct mt_mpi_call *call, struct mt_step step)
 {
+    call->thread->waits.busy = true;
     log_progress(call);
     log_step(call, step);
+    call->thread->waits.busy = false;
 }
 
 static void log_pause(const struct mt_mpi_call *call, uint64_t end, bool fruitless)
@@ -204,6 +208,7 @@ void mt_waits_left(const struct mt_mpi_call *call, unsigned routine, uint64_t en
     if (!mt_wait_record.log || !(waits->unit_ns > 0))
         return;
     int saved = errno;
+    waits->busy = true;
     bool depends = call->need_count || call->request_count;
     if (fruitless && (waits->progress_wanted || end >= waits->next_units))
         note_poll(call);
@@ -215,6 +220,7 @@ void mt_waits_left(const struct mt_mpi_call *call, unsigned routine, uint64_t en
     if (end >= waits->next_units)
         log_call(call, routine, fruitless);
     set_attention(waits);
+    waits->busy = false;
     errno = saved;
 }
 

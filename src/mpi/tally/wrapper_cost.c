@@ -1,7 +1,11 @@
 /* What the wrappers themselves cost, for the report's estimate of its overhead. A tick that finds a
  * thread inside an MPI call, but in this library's code, stands for time spent in a wrapper. Unlike
  * a cost for each call that is measured in a loop, this includes the wrappers' cache misses. It
- * leaves out the few instructions before a call is noted and after it is ended. */
+ * leaves out the few instructions before a call is noted and after it is ended.
+ *
+ * It also leaves out the microseconds in which a call notes that an instant has passed. Ticks come
+ * just after instants too, so they meet that work up to a hundred times more often than its share.
+ */
 #include "mpi/tally/tally.h"
 
 static _Atomic uint64_t wrappers_ns;
@@ -10,7 +14,7 @@ static struct mt_code_range own_code;
 static void pc_sample(struct mt_thread *thread, uintptr_t pc, uint64_t cpu_ns)
 {
     const struct mt_mpi_thread *state = thread->slots[MT_SLOT_MPI];
-    if (state && state->frame && pc >= own_code.low && pc < own_code.high)
+    if (state && state->frame && !state->waits.busy && pc >= own_code.low && pc < own_code.high)
         wrappers_ns += cpu_ns;
 }
 

@@ -27,8 +27,9 @@ static bool copy_page(struct mt_peek *peek, uintptr_t page)
 static bool turn_to(struct mt_peek *peek, uintptr_t page)
 {
     int saved = errno;
-    bool live = page < peek->live_high && page + MT_PEEK_PAGE > peek->live_low;
-    bool readable = page && (live ? is_readable(page) : copy_page(peek, page));
+    bool own = page == peek->own_page;
+    bool live = own || (page < peek->live_high && page + MT_PEEK_PAGE > peek->live_low);
+    bool readable = page && (own || (live ? is_readable(page) : copy_page(peek, page)));
     peek->page = readable ? page : 0;
     peek->view = live ? (const uint8_t *)page : peek->copy;
     errno = saved;
@@ -39,11 +40,17 @@ static bool turn_to(struct mt_peek *peek, uintptr_t page)
 __attribute__((no_sanitize("address"))) bool mt_peek(struct mt_peek *peek, uintptr_t address,
                                                      void *to, size_t size)
 {
-    for (size_t i = 0; i < size; i++, address++) {
+    typedef uint64_t __attribute__((may_alias, aligned(1))) word;
+    for (size_t i = 0, step; i < size; i += step, address += step) {
         uintptr_t page = address - address % MT_PEEK_PAGE;
         if ((!page || page != peek->page) && !turn_to(peek, page))
             return false;
-        ((uint8_t *)to)[i] = peek->view[address - page];
+        const volatile uint8_t *from = peek->view + (address - page);
+        step = size - i >= sizeof(word) && address % sizeof(word) == 0 ? sizeof(word) : 1;
+        if (step > 1)
+            *(word *)((uint8_t *)to + i) = *(const volatile word *)from;
+        else
+            ((uint8_t *)to)[i] = *from;
     }
     return true;
 }

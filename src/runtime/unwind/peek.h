@@ -15,6 +15,7 @@ struct mt_peek {
     int tid;
     int refusal;                   /* the errno, once the kernel has forbidden such copies */
     uintptr_t live_low, live_high; /* the stack in use; empty if it is not known */
+    uintptr_t own_page;            /* one that the reader itself is running on, or 0 */
     uintptr_t page;                /* the one that `view` shows, or 0 */
     const volatile uint8_t *view;
     uint8_t copy[MT_PEEK_PAGE];
@@ -24,7 +25,7 @@ struct mt_peek {
 static inline void mt_peek_begin(struct mt_peek *peek, int tid)
 {
     peek->tid = tid;
-    peek->live_low = peek->live_high = peek->page = 0;
+    peek->live_low = peek->live_high = peek->own_page = peek->page = 0;
 }
 
 /* False unless all of it could be read. Keeps errno. */

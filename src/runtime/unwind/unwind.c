@@ -162,6 +162,7 @@ static size_t walk_from_here(const void *caller, struct mt_unwound *frames, uint
     most = MT_MIN(most, (size_t)MT_DEEPEST_CALLPATH);
     pair->known = mt_registers_here(pair->values);
     begin_stack(&own->unwinder, thread->tid, pair->values[MT_DWARF_SP]);
+    own->unwinder.stack.own_page = pair->values[MT_DWARF_SP] & -(uintptr_t)MT_PEEK_PAGE;
     size_t found =
         walk(&own->unwinder, thread->tid, pair, own->frames, MOST_OWN_FRAMES + most, &end);
     size_t at = 0, count = 0;
