@@ -44,7 +44,7 @@ read -r ratio error <figures
 printf '%-37s %7.3f x %9.3f %9.1f%%\n' 'bulk-synchronous, in slices' "$ratio" "$error" "$(estimate)"
 for name in ${APPLICATIONS:-LAMMPS GROMACS ESPRESSO HPCC}; do
     have "$name" || continue
-    "prepare_$name" 20
+    "prepare_$name" 16
     time_rounds >runs
     row "$name" 1 "$(printf %.1f%% "$(estimate)")"
     for ((number = 2; number < ${#libraries[@]}; number++)); do

@@ -148,6 +148,18 @@ TEST(interrupts_are_not_blamed_on_the_polls_that_find_something)
     assert_true(verdict.untimed_share > 0.95 && fabs(verdict.missed) <= verdict.error);
 }
 
+TEST(our_own_windows_are_not_taken_for_stalls)
+{
+    struct thread thread = thread_with(1);
+    for (int i = 1; i < 20000000; i++) {
+        poll_for(&thread, 0, about(&thread, 50), false);
+        thread.now += i % 100000 ? 50 : 1000000;
+        thread.polling.traced |= i % 100000 == 0;
+    }
+    struct verdict verdict = judge(&thread);
+    assert_true(verdict.untimed_share > 0.98 && fabs(verdict.missed) <= verdict.error);
+}
+
 TEST(slow_polls_few_polls_and_a_zeroed_state_are_timed_exactly)
 {
     struct thread slow = thread_with(1), few = thread_with(2), zeroed = {.now = 1};
@@ -169,6 +181,7 @@ int main(void)
         cmocka_unit_test(polls_that_stall_are_timed_even_after_a_phase_in_which_they_did_not),
         cmocka_unit_test(a_preemption_early_in_the_run_does_not_have_later_polls_timed),
         cmocka_unit_test(interrupts_are_not_blamed_on_the_polls_that_find_something),
+        cmocka_unit_test(our_own_windows_are_not_taken_for_stalls),
         cmocka_unit_test(slow_polls_few_polls_and_a_zeroed_state_are_timed_exactly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -107,6 +107,7 @@ void mt_mpi_count_synchronization(struct mt_mpi_call *call)
 
 void mt_mpi_leave_any(struct mt_mpi_call *call)
 {
+    mt_mpi_note_windows(call->thread);
     mt_polling_interrupt(&call->thread->polling, call->start, false);
     if (call->counting)
         mt_mpi_count(call);

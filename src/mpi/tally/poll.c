@@ -40,6 +40,7 @@ static void leave(struct mt_mpi_call *call, bool found, void (*account)(struct m
         mt_mpi_leave(call);
         return;
     }
+    mt_mpi_note_windows(call->thread);
     account(call, found);
     mt_mpi_end(call->thread);
 }

@@ -60,7 +60,9 @@ void mt_polling_interrupt(struct mt_polling *polling, uint64_t now, bool found)
     bool suspect = found && !is_usual_pause(polling, excess);
     bool stalled =
         polling->since && polling->streak == STREAK && is_stall(polling, excess, suspect);
-    if (stalled)
+    if (polling->traced)
+        stalled = is_stall(polling, excess, true);
+    else if (stalled)
         add_stall(polling, length ? &polling->hidden : &polling->seen, excess);
     else if (length && is_stall(polling, excess, true))
         polling->brief =
@@ -68,7 +70,7 @@ void mt_polling_interrupt(struct mt_polling *polling, uint64_t now, bool found)
     if (length)
         polling->room += stalled ? taken - excess : taken;
     polling->since = polling->left = polling->granted = 0;
-    polling->drawing = false;
+    polling->drawing = polling->traced = false;
 }
 
 static double inside_share(const struct mt_polling *polling)

@@ -27,6 +27,7 @@ struct mt_polling {
     uint32_t left, granted; /* untimed polls before the next sample, now and at `since` */
     uint32_t streak;
     bool drawing;    /* `granted` was drawn at random */
+    bool traced;     /* a sampling window fell in the present run, and explains any pause in it */
     uint64_t period; /* of the latest polls */
     uint64_t room;   /* the time that runs have taken, less their stalls */
     /* A stall in a run may have been inside a poll or between two. Of one among timed polls that is

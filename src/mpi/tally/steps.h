@@ -80,6 +80,14 @@ static MT_ALWAYS_INLINE void mt_mpi_stop_clock(struct mt_mpi_thread *thread, uin
     thread->units += units;
 }
 
+/* Ahead of ending a run of polls, inside a call. */
+static inline void mt_mpi_note_windows(struct mt_mpi_thread *thread)
+{
+    uint32_t windows = thread->core->windows;
+    thread->polling.traced = windows != thread->windows || thread->core->resume;
+    thread->windows = windows;
+}
+
 static MT_ALWAYS_INLINE void mt_mpi_end(struct mt_mpi_thread *thread)
 {
     thread->frame = NULL;

@@ -59,6 +59,7 @@ struct mt_mpi_thread {
     volatile uint16_t label; /* set by ctx/; 0 follows mt_mpi_main_label */
     struct mt_wait_thread waits;
     struct mt_polling polling;
+    uint32_t windows; /* `core->windows` at the end of the latest run of polls */
     /* A running estimate of the untimed polls' time; and its value when the generation began. */
     uint64_t poll_units, earlier_poll_units;
     void *spent_watch;        /* see mt_mpi_unwatch */

@@ -45,6 +45,7 @@ struct mt_thread {
     void (*volatile resume)(void); /* set while one is paused */
     void *_Atomic slots[MT_SLOTS];
     volatile uint32_t context;  /* of the regions that this thread opened; see regions.h */
+    volatile uint32_t windows;  /* the sampling windows that have ended */
     _Atomic uint64_t upkeep_ns; /* see mt_thread_charge */
 
     struct mt_thread *next;

@@ -138,6 +138,7 @@ static void end_window(void *argument, enum mt_trace_ending why)
     if (self->position)
         MT_NOTIFY(window_end, (self->thread));
     self->counts.windows += self->position > 0;
+    self->thread->windows++;
     if (self->exact_mode || !mt_sampler_end(&self->sampler, is_wanted(self)))
         self->counts.endings[why]++;
     self->begun = self->recording = self->transported = false;
