@@ -27,7 +27,7 @@ TEST(accuracy_does_not_drop)
         double all, far;
     } floors[] = {{"stream", 0.99, 0.99},         {"phases", 0.92, 0.9},
                   {"stencil", 0.99, 0.96},        {"sparse", 0.93, 0.89},
-                  {"fourier", 0.96, 0.78},        {"transpose", 0.95, 0.7},
+                  {"fourier", 0.96, 0.78},        {"transpose", 0.97, 0.9},
                   {"large-gather", 0.76, 0.76},   {"large-sparse", 0.93, 0.82},
                   {"large-molecules", 0.97, 0.8}, {"large-turns", 0.87, 0.78}};
     double mean[MEASURES] = {0};
@@ -48,7 +48,7 @@ TEST(accuracy_does_not_drop)
     assert_near(mean[MEASURE_SITES], 1, 0.16);
     assert_near(mean[MEASURE_MISSES], 1, 0.13);
     assert_near(mean[MEASURE_L1], 1, 0.06);
-    assert_near(mean[MEASURE_TLB], 1, 0.28);
+    assert_near(mean[MEASURE_TLB], 1, 0.2);
     assert_near(mean[MEASURE_HELD], 1, 0.09);
     assert_near(mean[MEASURE_ACCESSES], 1, 0.1);
 }

@@ -43,6 +43,9 @@ void mt_smooth_far_bins(mt_variants bins[MT_REUSE_BINS])
         first++;
     while (first < last && !(bins[last][0] > 0))
         last--;
+    /* The longest distance is often a true peak, that of all the program's data. It has a neighbour
+     * on one side only, so smoothing it would shorten the distances on average. */
+    last -= first < last;
     struct shape shapes[MT_VARIANTS];
     double roughness = 0, noise = 0;
     for (size_t variant = 0; variant < MT_VARIANTS; variant++) {
