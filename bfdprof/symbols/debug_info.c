@@ -167,14 +167,7 @@ void mt_debug_info_close(struct mt_debug_info *info)
 static struct mt_compiled_unit *unit_at(const struct mt_debug_info *info, uint64_t offset)
 {
     const struct unit_range *ranges = (const struct unit_range *)info->ranges.bytes;
-    size_t low = 0, high = info->ranges.size / sizeof *ranges;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (ranges[middle].start <= offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = mt_count_up_to(offset, ranges, info->ranges.size / sizeof *ranges, sizeof *ranges);
     for (; low && ranges[low - 1].reach > offset; low--)
         if (ranges[low - 1].end > offset)
             return (struct mt_compiled_unit *)info->units.bytes + ranges[low - 1].unit;

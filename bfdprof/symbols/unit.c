@@ -139,14 +139,7 @@ static void read_unit(struct mt_compiled_unit *unit)
 static struct scope *innermost_scope(const struct mt_compiled_unit *unit, uint64_t offset)
 {
     const struct scope_range *ranges = (const struct scope_range *)unit->ranges.bytes;
-    size_t low = 0, high = unit->ranges.size / sizeof *ranges;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (ranges[middle].start <= offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = mt_count_up_to(offset, ranges, unit->ranges.size / sizeof *ranges, sizeof *ranges);
     struct scope *scope = low ? scope_at(unit, ranges[low - 1].scope) : NULL;
     while (scope && dwarf_haspc(&scope->die, offset) != 1)
         scope = scope_at(unit, scope->caller);

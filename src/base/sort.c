@@ -47,3 +47,16 @@ int mt_compare_integers(const void *left, const void *right)
 {
     return MT_COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
 }
+
+size_t mt_count_up_to(uint64_t key, const void *items, size_t count, size_t size)
+{
+    size_t low = 0, high = count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (*(const uint64_t *)((const char *)items + middle * size) <= key)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
