@@ -38,8 +38,10 @@ static uint64_t change_kernel_mask(int how, uint64_t mask)
 static void block_until_unlock(void)
 {
     uint64_t old = change_kernel_mask(SIG_BLOCK, UINT64_MAX);
-    /* In a handler, or after a signal was put off, they were all blocked already. */
-    if ((old | mt_signal_bit(SIGKILL) | mt_signal_bit(SIGSTOP)) != UINT64_MAX) {
+    /* A signal may have been put off just before that call. The mask cannot show this under an
+     * emulator, which keeps some signals for itself. In a handler, all were blocked already. */
+    if (!this_thread.blocked &&
+        (old | mt_signal_bit(SIGKILL) | mt_signal_bit(SIGSTOP)) != UINT64_MAX) {
         this_thread.mask = old;
         this_thread.blocked = true;
     }

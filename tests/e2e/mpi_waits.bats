@@ -68,6 +68,7 @@ parts_add_up() {
 
 @test "Fortran, in both kinds of binding" {
     needs FORTRAN
+    [[ ${FORTRAN_BINDINGS-USE_MPI} == *USE_MPI* ]] || skip 'this MPI has no modules for gfortran'
     SOURCE=$SRCDIR/tests/programs/mpi/waits.F90
     for flag in -DOLD -DNEW; do
         enter "with$flag"
