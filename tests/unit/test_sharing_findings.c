@@ -10,6 +10,7 @@ struct made_up_sharing {
     uint64_t observed;
     double invalidations;
     bool on_two_lines;
+    bool alone; /* the rest of the run is one tick, with no accesses */
 };
 
 struct sharing_verdict {
@@ -26,8 +27,10 @@ static struct sharing_verdict judge(struct made_up_sharing sharing)
     make_up_job(&profile, 1);
     make_up_rank(&profile, 0, 10);
     struct mt_locality near = made_up_locality(MT_PATTERN_CONSTANT, 0, 0, 1);
-    for (int i = 0; i < 20; i++)
+    for (int i = 0; i < 20 && !sharing.alone; i++)
         make_up_loop(&profile, "rest", 50, 0, near);
+    if (sharing.alone)
+        make_up_loop(&profile, "rest", 1, 0, (struct mt_locality){0});
     near.accesses = near.reuse[0] = 0.5e9;
     for (int half = 0; half < 2; half++) {
         const char *loop = half && sharing.on_two_lines ? "other" : "loop";
@@ -56,7 +59,7 @@ TEST(both_kinds_gain_the_time_that_their_accesses_would_not_need)
 {
     for (int kind = 0; kind < 4; kind++) {
         struct sharing_verdict verdict =
-            judge((struct made_up_sharing){kind & 1, 100, 1e9, kind & 2});
+            judge((struct made_up_sharing){kind & 1, 100, 1e9, .on_two_lines = kind & 2});
         assert_int_equal(verdict.count, 1);
         assert_int_equal(verdict.is_false, kind & 1);
         assert_false(verdict.tentative);
@@ -66,22 +69,32 @@ TEST(both_kinds_gain_the_time_that_their_accesses_would_not_need)
     }
 }
 
+TEST(a_stray_tick_elsewhere_does_not_make_the_usual_access_seem_slow)
+{
+    struct made_up_sharing sharing = {true, 100, 1e9, .alone = true};
+    assert_true(judge(sharing).gain.value > 0.9);
+}
+
 TEST(a_few_invalidations_gain_only_what_they_can_have_cost)
 {
-    assert_near(judge((struct made_up_sharing){true, 100, 1e7, false}).gain.value, 1.0 / 20, 0.001);
-    assert_int_equal(judge((struct made_up_sharing){true, 100, 1e3, false}).count, 0);
-    assert_int_equal(judge((struct made_up_sharing){false, 100, 1e6, false}).count, 0);
+    assert_near(judge((struct made_up_sharing){true, 100, 1e7, .on_two_lines = false}).gain.value,
+                1.0 / 20, 0.001);
+    assert_int_equal(judge((struct made_up_sharing){true, 100, 1e3, .on_two_lines = false}).count,
+                     0);
+    assert_int_equal(judge((struct made_up_sharing){false, 100, 1e6, .on_two_lines = false}).count,
+                     0);
 }
 
 TEST(sharing_that_was_seldom_seen_is_tentative)
 {
-    assert_true(judge((struct made_up_sharing){true, 2, 1e9, false}).tentative);
+    assert_true(judge((struct made_up_sharing){true, 2, 1e9, .on_two_lines = false}).tentative);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(both_kinds_gain_the_time_that_their_accesses_would_not_need),
+        cmocka_unit_test(a_stray_tick_elsewhere_does_not_make_the_usual_access_seem_slow),
         cmocka_unit_test(a_few_invalidations_gain_only_what_they_can_have_cost),
         cmocka_unit_test(sharing_that_was_seldom_seen_is_tentative),
     };

@@ -14,12 +14,12 @@ struct mt_code_piece {
     float rate;          /* accesses in a nanosecond, as its latest window measured it */
 };
 
-struct mt_coverage {
+struct mt_code_coverage {
     double sampled_ns; /* the thread's time outside MPI so far */
     struct mt_code_piece pieces[2048];
 };
 
-struct mt_code_piece *mt_coverage_piece(struct mt_coverage *coverage, uint64_t place,
+struct mt_code_piece *mt_coverage_piece(struct mt_code_coverage *coverage, uint64_t place,
                                         uint32_t context);
 
 /* Whether a window must open now, lest the next one stand for too much of the piece's time. So new
@@ -28,6 +28,6 @@ bool mt_piece_needs_window(const struct mt_code_piece *piece);
 
 /* Apart from those, one tick in this many may have a window. It is a power of two, so that ranks
  * whose figures differ still use the same instants as far as they can. */
-unsigned mt_coverage_sparseness(const struct mt_coverage *coverage);
+unsigned mt_coverage_sparseness(const struct mt_code_coverage *coverage);
 
 #endif

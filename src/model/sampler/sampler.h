@@ -60,7 +60,7 @@ struct mt_sampler_state {
     uint64_t unpaid;     /* ticks whose window the budget could not pay for */
     double added_ns;     /* to the thread's time, not counting the kernel's part of the ticks */
     double added_before; /* the same at the end of the last window */
-    struct mt_coverage coverage;
+    struct mt_code_coverage coverage;
 };
 
 struct mt_sampler {

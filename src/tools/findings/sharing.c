@@ -19,6 +19,10 @@ static const struct mt_gain INVALIDATION_S = {.low = 2e-9, .value = 1e-7, .high 
  * to three times as long as the machine's ceilings suggest. */
 static const double QUICKEST_ACCESS_S = 0.15e-9, SLOWEST_ACCESS_S = 3e-9, MOST_STRETCH = 3;
 
+/* The rest of the run is taken to make at least this share of the fault's accesses. Otherwise one
+ * stray tick, in code that no window saw, would make the usual access seem very slow. */
+static const double LEAST_REST = 0.1;
+
 /* The source lines that suffer one kind of sharing on one object. One change cures them all. */
 struct sharing_fault {
     const struct mt_sharing *worst;
@@ -99,8 +103,9 @@ static struct mt_gain predict_gain(const struct mt_summary *summary,
         return (struct mt_gain){0};
     double spent_s = fault->seconds, share = fmin(fault->elapsed_share, 1);
     double error_s = 2 * sqrt((1 - share) / fmax(fault->samples, 1)) * spent_s;
+    double other_accesses = summary->view->total.memory.accesses - fault->accesses;
     double access_s = (summary->loops->seconds - spent_s) /
-                      fmax(summary->view->total.memory.accesses - fault->accesses, 1);
+                      fmax(fmax(other_accesses, LEAST_REST * fault->accesses), 1);
     access_s = fmin(fmax(access_s, QUICKEST_ACCESS_S), SLOWEST_ACCESS_S);
     double likely_s = fmax(fault->modelled_s, fault->accesses * access_s);
     double longest_s = fmax(MOST_STRETCH * fault->modelled_s, fault->accesses * SLOWEST_ACCESS_S);
