@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The AArch64 build in $ARM, under QEMU's user mode and with Debian's MPICH. The emulator has no perf
-# events, so ticks come from POSIX timers. programs/systems/emulator_gaps.c fills two other gaps.
+# events, so ticks come from POSIX timers. programs/systems/emulator_gaps.c fills three other gaps.
 load "$SRCDIR/tests/e2e/common"
 
 LIBRARIES=$ARM/root/usr/lib/aarch64-linux-gnu

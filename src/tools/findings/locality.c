@@ -65,6 +65,19 @@ static bool find_stride(const struct mt_summary *summary, const struct mt_loop *
     return true;
 }
 
+/* Such a loop also misses the first TLB at every step, which the model does not know. That ends
+ * with the repair, unless other accesses would then take the stride, as in a transposition. */
+static bool steps_from_page_to_page(const struct mt_suspect *suspect)
+{
+    enum { PAGE_BYTES = 4096 };
+    const struct mt_loop *loop = suspect->loop;
+    for (size_t i = 0; i < loop->accesses.count; i++)
+        if (mt_locality_pattern(loop->accesses.items[i].memory) != MT_PATTERN_CONSTANT &&
+            !has_long_stride(&loop->accesses.items[i]))
+            return false;
+    return suspect->bytes >= PAGE_BYTES;
+}
+
 /* After the repair the same lines are fetched, but ahead of their use. Prefetching gains less than
  * that, and an order that also reuses lines gains more. */
 static bool find_gather(const struct mt_summary *summary, const struct mt_loop *loop,
@@ -279,7 +292,9 @@ static void examine(struct mt_suspects *suspects, const struct mt_loop *loop, si
             worst = suspect;
     if (worst.loop) {
         struct mt_demand after = mt_loop_demand(summary->loops, loop, repaired, 0);
-        worst.gain = mt_loop_gain(summary, loop, &after);
+        worst.gain = RULES[kind].find == find_stride && steps_from_page_to_page(&worst)
+                         ? mt_loop_gain_with_excess(summary, loop, &after)
+                         : mt_loop_gain(summary, loop, &after);
         mt_suspects_add(suspects, &worst);
     }
     free(repaired);

@@ -52,6 +52,18 @@ struct mt_gain mt_loop_gain(const struct mt_summary *summary, const struct mt_lo
                             fmin(share * fmax(most, likely) * (1 + error), 1)};
 }
 
+struct mt_gain mt_loop_gain_with_excess(const struct mt_summary *summary,
+                                        const struct mt_loop *loop, const struct mt_demand *after)
+{
+    struct mt_gain gain = mt_loop_gain(summary, loop, after);
+    if (!(loop->seconds > 0))
+        return gain;
+    double left = MOST_STRETCH * mt_demand_s(after) / loop->seconds;
+    gain.value = fmax(gain.value, mt_loop_elapsed_share(summary, loop) * (1 - left));
+    gain.high = fmax(gain.high, gain.value);
+    return gain;
+}
+
 struct mt_loop_access *mt_copy_accesses(const struct mt_loop *loop)
 {
     struct mt_loop_access *copy = mt_allocate(loop->accesses.count, sizeof *copy);

@@ -14,6 +14,10 @@ double mt_loop_elapsed_share(const struct mt_summary *summary, const struct mt_l
 struct mt_gain mt_loop_gain(const struct mt_summary *summary, const struct mt_loop *loop,
                             const struct mt_demand *after);
 
+/* The same, for a repair that also ends whatever makes the loop much slower than its model. */
+struct mt_gain mt_loop_gain_with_excess(const struct mt_summary *summary,
+                                        const struct mt_loop *loop, const struct mt_demand *after);
+
 /* A copy of the loop's accesses, to be changed and given to mt_loop_demand. The caller frees it. */
 struct mt_loop_access *mt_copy_accesses(const struct mt_loop *loop);
 
