@@ -33,7 +33,7 @@ static void interrupt(struct mt_mpi_call *call, bool found)
     mt_polling_interrupt(&call->thread->polling, end, found);
 }
 
-static void leave(struct mt_mpi_call *call, bool found, void (*account)(struct mt_mpi_call *, bool))
+void mt_mpi_leave_poll(struct mt_mpi_call *call, bool untimed, bool found)
 {
     call->fruitless = !found;
     if (!mt_mpi_is_outermost(call) || !call->counting || call->observed) {
@@ -41,16 +41,9 @@ static void leave(struct mt_mpi_call *call, bool found, void (*account)(struct m
         return;
     }
     mt_mpi_note_windows(call->thread);
-    account(call, found);
+    if (untimed)
+        interrupt(call, found);
+    else
+        count(call, found);
     mt_mpi_end(call->thread);
-}
-
-void mt_mpi_leave_untimed_poll(struct mt_mpi_call *call, bool found)
-{
-    leave(call, found, interrupt);
-}
-
-void mt_mpi_leave_timed_poll(struct mt_mpi_call *call, bool found)
-{
-    leave(call, found, count);
 }

@@ -10,7 +10,7 @@ static MT_ALWAYS_INLINE struct mt_mpi_thread *mt_mpi_count_untimed_poll(enum mt_
                                                                         const void *caller)
 {
     struct mt_mpi_thread *thread = mt_mpi_existing_state();
-    if (MT_UNLIKELY(!mt_mpi_starts_as_usual(thread)))
+    if (MT_UNLIKELY(!mt_mpi_starts_as_usual(thread) || !thread->polling.left))
         return NULL;
     struct mt_mpi_tally *tally =
         mt_mpi_tally_recent(thread, mt_mpi_key_for(thread, routine, caller));
@@ -35,10 +35,8 @@ static MT_ALWAYS_INLINE struct mt_mpi_thread *mt_mpi_count_untimed_poll(enum mt_
     mt_mpi_enter_timed_poll(&call, routine, binding, __builtin_frame_address(0),                   \
                             __builtin_return_address(0))
 
-/* For an untimed poll that found something, or that is no longer its thread's outermost call. Any
- * other ends with mt_mpi_end. */
-void mt_mpi_leave_untimed_poll(struct mt_mpi_call *call, bool found);
-
-void mt_mpi_leave_timed_poll(struct mt_mpi_call *call, bool found);
+/* Not for an untimed poll that found nothing and is still its thread's outermost call, which needs
+ * only mt_mpi_end. */
+void mt_mpi_leave_poll(struct mt_mpi_call *call, bool untimed, bool found);
 
 #endif

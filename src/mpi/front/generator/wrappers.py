@@ -91,14 +91,14 @@ def poll(name: str, binding: str, start: List[str], end: List[str], result: str)
     not put the call in memory. One that finds something goes on with a copy."""
     fruitless = [*end, "mt_mpi_end(thread);", result]
     copied = ["struct mt_mpi_call call = so_far;", *end,
-              "mt_mpi_leave_untimed_poll(&call, found);", result]
+              "mt_mpi_leave_poll(&call, true, found);", result]
     untimed = [f"MT_MPI_ENTER_UNTIMED_POLL(call, {name}, {binding}, thread);", *start,
                "if (MT_LIKELY(!found && mt_mpi_is_outermost(&call))) {", *indented(fruitless), "}",
                "const struct mt_mpi_call so_far = call;", "{", *indented(copied), "}"]
     return [f"struct mt_mpi_thread *thread = MT_MPI_COUNT_UNTIMED_POLL({name});",
             "if (MT_LIKELY(thread)) {", *indented(untimed), "}",
             f"MT_MPI_ENTER_TIMED_POLL(call, {name}, {binding});", *start, *end,
-            "mt_mpi_leave_timed_poll(&call, found);", result]
+            "mt_mpi_leave_poll(&call, false, found);", result]
 
 
 def body(routine: Routine, binding: str, statements: List[Statement], invocation: List[str],
