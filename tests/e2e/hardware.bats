@@ -56,6 +56,7 @@ samples_at() {
 
 @test "load samples go to their lines, objects and regions, and obey MPI_Pcontrol" {
     use_page_faults
+    export MEMTRACE_OVERHEAD=0 # The counts are exact only without windows, whose loads are not sampled.
     launch 2 memtrace run -e ldlat -p 1 -b 4096 -t 3 "$(build_linked hardware/faults.c)"
     report_holds "$(samples_at inside) == 400 and $(samples_at outside) == 500"
     report_holds "$(samples_at thread) == 140"

@@ -61,7 +61,8 @@ static MT_THREAD_LOCAL volatile bool busy, was_offered;
 
 void mt_heap_configure(void)
 {
-    bool sampled = mt_settings_sample_memory();
+    /* Load samples name their objects too, and are taken even when there are no windows. */
+    bool sampled = mt_settings_sample_memory() || mt_settings.source == MT_SOURCE_LDLAT;
     object_size = (size_t)mt_settings.object_size;
     mt_heap_large_size = sampled ? MT_MIN(object_size, (size_t)LARGEST_SMALL_SIZE) : SIZE_MAX;
     configured = true;
