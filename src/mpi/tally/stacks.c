@@ -4,7 +4,7 @@
 #include "mpi/tally/observer.h"
 #include "mpi/tally/tally.h"
 #include "runtime/session/notes.h"
-#include "runtime/unwind/unwind.h"
+#include "runtime/unwind/own_path.h"
 
 #include <pthread.h>
 
@@ -18,25 +18,35 @@ static size_t depth;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static uint64_t dropped;
 
+static size_t skipped_frames(void)
+{
+    return (size_t)MT_MAX(mt_settings.traceback_level - 1, 0);
+}
+
 void mt_mpi_callers(const struct mt_mpi_call *call, uintptr_t *addresses, size_t count)
 {
     uintptr_t path[MT_DEEPEST_CALLPATH];
-    size_t skipped = (size_t)MT_MAX(mt_settings.traceback_level - 1, 0);
+    size_t skipped = skipped_frames();
     size_t found = mt_callpath(call->thread->caller, path, skipped + count);
     for (size_t i = 0; i < count; i++)
         addresses[i] = skipped + i < found ? path[skipped + i] : 0;
 }
 
-static uint32_t number_of(const uintptr_t *addresses)
+// NOLINTNEXTLINE(readability-non-const-parameter): it is an mt_path_labeller
+static uintptr_t number_of(const struct mt_unwound *frames, size_t *count, uint64_t session)
 {
+    (void)session;
+    size_t skipped = skipped_frames();
     uint64_t hash = 0;
-    for (size_t i = 0; i < depth; i++)
-        hash = mt_hash(hash + addresses[i]);
+    for (size_t i = skipped; i < *count; i++)
+        hash = mt_hash(hash + frames[i].address);
     pthread_mutex_lock(&mutex);
     uint32_t known = stacks.count;
     struct stack *stack = mt_table_get(&stacks, &hash);
-    for (size_t i = 0; stacks.count != known && i < depth && addresses[i]; i++)
-        stack->frames[i] = (struct mt_mpi_frame){addresses[i], mt_loadmap_place(addresses[i])};
+    for (size_t i = skipped; stacks.count != known && i < *count; i++) {
+        uintptr_t address = frames[i].address + 1;
+        stack->frames[i - skipped] = (struct mt_mpi_frame){address, mt_loadmap_place(address)};
+    }
     dropped += !stack;
     pthread_mutex_unlock(&mutex);
     return stack ? mt_table_index(&stacks, stack) + 1 : 0;
@@ -44,9 +54,9 @@ static uint32_t number_of(const uintptr_t *addresses)
 
 static void add_stack(const struct mt_mpi_call *call, struct mt_mpi_receipt *receipt)
 {
-    uintptr_t addresses[MT_DEEPEST_CALLPATH] = {0};
-    mt_mpi_callers(call, addresses, depth);
-    receipt->key.stack = number_of(addresses);
+    /* Each session numbers its stacks afresh. */
+    receipt->key.stack = (uint32_t)mt_path_label(call->thread->caller, skipped_frames() + depth,
+                                                 number_of, mt_session.began_units);
 }
 
 const struct mt_mpi_frame *mt_mpi_stack(uint32_t number, size_t *count)
@@ -72,10 +82,16 @@ static void start(void)
     mt_mpi_observe(&observer);
 }
 
+static void thread_start(struct mt_thread *thread)
+{
+    if (depth)
+        mt_thread_find_stack(thread);
+}
+
 static void collect(struct mt_profile *profile)
 {
     mt_note_add(profile, dropped,
                 "there were more call stacks than MAX_PROFILE_BLOCKS; further ones are not listed");
 }
 
-MT_MODULE(mpi_stacks) = {.start = start, .collect = collect};
+MT_MODULE(mpi_stacks) = {.start = start, .thread_start = thread_start, .collect = collect};

@@ -7,7 +7,7 @@
 #include "mpi/abi/api.h"
 #include "mpi/tally/tally.h"
 #include "runtime/session/parts.h"
-#include "runtime/unwind/unwind.h"
+#include "runtime/unwind/own_path.h"
 
 #include <errno.h>
 #include <memtrace.h>

@@ -156,7 +156,7 @@ static __attribute__((noinline)) void follow(struct mt_thread *thread, struct he
     uintptr_t caller = needs_path(thread, block) ? block->caller : 0;
     mt_thread_enter(thread);
     uint64_t began_ns = mt_clock_ns();
-    struct mt_object *object = mt_origin(thread, caller, traits);
+    struct mt_object *object = mt_origin(caller, traits);
     if (object) {
         struct mt_followed followed = {.size = block->size,
                                        .drawn_bytes = mt_weighted(block->size, block->weight)};

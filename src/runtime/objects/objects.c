@@ -7,11 +7,7 @@
 #include "runtime/session/module.h"
 #include "runtime/session/notes.h"
 
-#include <pthread.h>
 #include <sys/auxv.h>
-
-/* Under `ulimit -s unlimited` the main thread's stack is said to reach down to the heap. */
-#define LARGEST_STACK (UINT64_C(64) << 30)
 
 struct mt_object_span mt_object_find(struct mt_thread *thread, uintptr_t address)
 {
@@ -35,24 +31,17 @@ static void start(void)
 
 static void thread_start(struct mt_thread *thread)
 {
-    pthread_attr_t attributes;
     struct mt_range *stack =
         mt_heap_is_followed() ? mt_thread_slot(thread, MT_SLOT_OBJECTS, sizeof *stack) : NULL;
-    if (!stack || pthread_getattr_np(pthread_self(), &attributes) != 0)
+    if (!stack || !mt_thread_find_stack(thread))
         return;
-    void *low;
-    size_t size;
-    if (pthread_attr_getstack(&attributes, &low, &size) == 0) {
-        stack->high = (uintptr_t)low + size;
-        stack->low = stack->high - MT_MIN(size, LARGEST_STACK);
-        mt_lock(&mt_objects_lock);
-        stack->value =
-            mt_object_intern(&(struct mt_object){.kind = MT_OBJECT_STACK, .name = "stack"});
-        stack->weight = stack->counted = MT_WEIGHT_ONE;
-        mt_block_add(MT_BLOCKS_WHOLE, *stack);
-        mt_unlock(&mt_objects_lock);
-    }
-    pthread_attr_destroy(&attributes);
+    stack->low = thread->stack_low;
+    stack->high = thread->stack_high;
+    mt_lock(&mt_objects_lock);
+    stack->value = mt_object_intern(&(struct mt_object){.kind = MT_OBJECT_STACK, .name = "stack"});
+    stack->weight = stack->counted = MT_WEIGHT_ONE;
+    mt_block_add(MT_BLOCKS_WHOLE, *stack);
+    mt_unlock(&mt_objects_lock);
 }
 
 static void thread_stop(struct mt_thread *thread)

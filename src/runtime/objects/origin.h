@@ -17,6 +17,6 @@ static inline bool mt_origin_is_start_up(const struct mt_thread *thread)
  * outward. A `caller` of 0 gives the object of the start-up. NULL only without memory. Call it
  * within mt_thread_enter and without mt_objects_lock. A path that the thread has met lately costs
  * tens of nanoseconds, and a new one microseconds. */
-struct mt_object *mt_origin(struct mt_thread *thread, uintptr_t caller, unsigned traits);
+struct mt_object *mt_origin(uintptr_t caller, unsigned traits);
 
 #endif

@@ -32,6 +32,7 @@ static void end_thread(void *record)
     thread->pause = thread->resume = NULL;
     thread->depth = thread->context = 0;
     thread->handle = 0;
+    thread->stack_low = thread->stack_high = 0;
     thread->tid = 0;
     mt_signal_mask(SIG_SETMASK, mask);
 }
@@ -112,6 +113,23 @@ void *mt_thread_slot(struct mt_thread *thread, enum mt_slot slot, size_t size)
         return fresh;
     mt_pages_put(fresh, size);
     return known;
+}
+
+bool mt_thread_find_stack(struct mt_thread *thread)
+{
+    /* Under `ulimit -s unlimited` the main thread's stack is said to reach down to the heap. */
+    static const uint64_t LARGEST_STACK = UINT64_C(64) << 30;
+    pthread_attr_t attributes;
+    if (!thread->stack_high && pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        void *low;
+        size_t size;
+        if (pthread_attr_getstack(&attributes, &low, &size) == 0) {
+            thread->stack_low = (uintptr_t)low + size - MT_MIN(size, LARGEST_STACK);
+            thread->stack_high = (uintptr_t)low + size;
+        }
+        pthread_attr_destroy(&attributes);
+    }
+    return thread->stack_high;
 }
 
 void mt_threads_forget_parent(void)

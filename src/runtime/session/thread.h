@@ -23,7 +23,6 @@ enum mt_slot {
     MT_SLOT_SOFT,
     MT_SLOT_OBJECTS,
     MT_SLOT_HEAP,
-    MT_SLOT_HEAP_PATHS,
     MT_SLOT_HEAP_USES,
     MT_SLOT_TRACE,
     MT_SLOT_MITOS,
@@ -52,6 +51,7 @@ struct mt_thread {
     unsigned index;  /* 0 is the first thread that the library met */
     _Atomic int tid; /* 0 while the record is free */
     pthread_t handle;
+    uintptr_t stack_low, stack_high; /* its own stack; both are 0 until mt_thread_find_stack */
 
     void *signal_stack;       /* ours */
     stack_t own_stack;        /* what the application believes its alternate stack to be */
@@ -89,6 +89,9 @@ struct mt_thread *mt_thread_at_exit(void);
 
 /* The slot's memory, zeroed when first asked for, or NULL. Signal-safe. */
 void *mt_thread_slot(struct mt_thread *thread, enum mt_slot slot, size_t size);
+
+/* On the thread itself, sets `stack_low` and `stack_high`. False if they cannot be found. */
+bool mt_thread_find_stack(struct mt_thread *thread);
 
 /* Brackets work that is ours or MPI's. It runs natively, and its accesses are not sampled. Whatever
  * touches the sampler's state, starts threads or takes long belongs inside. */

@@ -1,26 +1,34 @@
 #include "runtime/unwind/unwind.h"
 
-#include "runtime/session/thread.h"
-
 /* Most saved registers are never needed, so they are read from the stack only on demand. */
 struct registers {
     uintptr_t values[MT_CFA + 1];
     uint64_t known, stored; /* bit masks; a stored register's value is the address of its copy */
 };
 
+static bool read_word(struct mt_unwinder *unwinder, uintptr_t address, uintptr_t *value)
+{
+    if (!mt_peek(&unwinder->stack, address, value, sizeof *value))
+        return false;
+    if (unwinder->word_count < MT_MOST_STACK_WORDS)
+        unwinder->words[unwinder->word_count] = (struct mt_stack_word){address, *value};
+    unwinder->word_count++;
+    return true;
+}
+
 /* Whether the register's value is now in `values`. */
-static bool settle(struct mt_peek *stack, struct registers *registers, unsigned number)
+static bool settle(struct mt_unwinder *unwinder, struct registers *registers, unsigned number)
 {
     uintptr_t *value = &registers->values[number];
     uint64_t bit = UINT64_C(1) << number;
-    if (registers->stored & bit && mt_peek(stack, *value, value, sizeof *value))
+    if (registers->stored & bit && read_word(unwinder, *value, value))
         registers->known |= bit;
     registers->stored &= ~bit;
     return registers->known & bit;
 }
 
 /* Gives a value to register `number` of `to`, which has none, if the recipe allows. */
-static void apply(struct mt_peek *stack, struct mt_recipe recipe, struct registers *from,
+static void apply(struct mt_unwinder *unwinder, struct mt_recipe recipe, struct registers *from,
                   struct registers *to, unsigned number)
 {
     uint64_t bit = UINT64_C(1) << number;
@@ -28,28 +36,28 @@ static void apply(struct mt_peek *stack, struct mt_recipe recipe, struct registe
         to->values[number] = from->values[number];
         to->known |= from->known & bit;
         to->stored |= from->stored & bit;
-    } else if (recipe.kind == MT_RECIPE_SUM && settle(stack, from, recipe.base)) {
+    } else if (recipe.kind == MT_RECIPE_SUM && settle(unwinder, from, recipe.base)) {
         to->values[number] = from->values[recipe.base] + (uintptr_t)recipe.offset;
         to->known |= bit;
-    } else if (recipe.kind == MT_RECIPE_STORED && settle(stack, from, recipe.base)) {
+    } else if (recipe.kind == MT_RECIPE_STORED && settle(unwinder, from, recipe.base)) {
         to->values[number] = from->values[recipe.base] + (uintptr_t)recipe.offset;
         to->stored |= bit;
-        if (recipe.addend && settle(stack, to, number))
+        if (recipe.addend && settle(unwinder, to, number))
             to->values[number] += (uintptr_t)recipe.addend;
     }
 }
 
 /* Fills in the caller's registers. False if its program counter or stack pointer is in doubt. */
-static bool step(struct mt_peek *stack, const struct mt_unwind_site *site, bool interrupted,
+static bool step(struct mt_unwinder *unwinder, const struct mt_unwind_site *site, bool interrupted,
                  struct registers *callee, struct registers *caller)
 {
-    apply(stack, site->rule.cfa, callee, callee, MT_CFA);
-    if (!settle(stack, callee, MT_CFA) || site->rule.kept[MT_KEPT_PC].kind == MT_RECIPE_SAME)
+    apply(unwinder, site->rule.cfa, callee, callee, MT_CFA);
+    if (!settle(unwinder, callee, MT_CFA) || site->rule.kept[MT_KEPT_PC].kind == MT_RECIPE_SAME)
         return false;
     caller->known = caller->stored = 0;
     for (size_t i = 0; i < MT_KEPT_COUNT; i++)
-        apply(stack, site->rule.kept[i], callee, caller, mt_kept_registers[i]);
-    if (!settle(stack, caller, MT_DWARF_PC) || !settle(stack, caller, MT_DWARF_SP))
+        apply(unwinder, site->rule.kept[i], callee, caller, mt_kept_registers[i]);
+    if (!settle(unwinder, caller, MT_DWARF_PC) || !settle(unwinder, caller, MT_DWARF_SP))
         return false;
     caller->values[MT_DWARF_PC] = mt_return_address(caller->values[MT_DWARF_PC]);
     /* A handler may have a stack of its own, and an interrupted function may have popped its return
@@ -59,10 +67,14 @@ static bool step(struct mt_peek *stack, const struct mt_unwind_site *site, bool 
 }
 
 static struct mt_unwound frame_at(const struct mt_unwind_site *site, uintptr_t address,
-                                  uintptr_t sp)
+                                  uintptr_t sp, uint32_t words)
 {
-    return (struct mt_unwound){address, site->in_module ? address + site->to_place : 0,
-                               site->function, site->function_size, sp};
+    return (struct mt_unwound){.address = address,
+                               .place = site->in_module ? address + site->to_place : 0,
+                               .function = site->function,
+                               .function_size = site->function_size,
+                               .words = words,
+                               .sp = sp};
 }
 
 static void begin_stack(struct mt_unwinder *unwinder, int tid, uintptr_t sp)
@@ -91,6 +103,7 @@ static size_t walk(struct mt_unwinder *unwinder, int tid, struct registers pair[
     mt_unwind_cache_begin(cache, tid);
 
     size_t count = 0;
+    unwinder->word_count = 0;
     *end = MT_PATH_LOST;
     for (bool interrupted = true;;) {
         struct registers *registers = &pair[count % 2];
@@ -101,14 +114,14 @@ static size_t walk(struct mt_unwinder *unwinder, int tid, struct registers pair[
             *end = MT_PATH_TOO_DEEP;
         if (!site || count == most)
             break;
-        frames[count++] = frame_at(site, pc - !interrupted, sp);
+        frames[count++] = frame_at(site, pc - !interrupted, sp, unwinder->word_count);
         bottom = interrupted ? sp : bottom;
         if (site->rule.kept[MT_KEPT_PC].kind == MT_RECIPE_UNDEFINED) {
             note_stack(unwinder, bottom, sp);
             *end = MT_PATH_WHOLE;
             break;
         }
-        if (!step(&unwinder->stack, site, interrupted, registers, &pair[count % 2]))
+        if (!step(unwinder, site, interrupted, registers, &pair[count % 2]))
             break;
         interrupted = site->signal_frame;
     }
@@ -139,54 +152,20 @@ size_t mt_unwind_sleeper(struct mt_unwinder *unwinder, int tid, uintptr_t pc, ui
     return count;
 }
 
-enum { MOST_OWN_FRAMES = 12 }; /* between an entry point of the library and this file */
-
-/* It is kept off the stack, of which the application may have little left. */
-struct own_walk {
-    volatile bool busy; /* a signal handler of the application's may enter the library again */
-    struct mt_unwinder unwinder;
-    struct mt_unwound frames[MOST_OWN_FRAMES + MT_DEEPEST_CALLPATH];
-};
-
-/* Stores the frames beyond `caller` in whichever of the two arrays is given. */
-static size_t walk_from_here(const void *caller, struct mt_unwound *frames, uintptr_t *addresses,
-                             size_t most)
+size_t mt_unwind_own(struct mt_unwinder *unwinder, int tid,
+                     const struct mt_own_registers *registers, struct mt_unwound *frames,
+                     size_t most)
 {
-    struct mt_thread *thread = mt_thread_self();
-    struct own_walk *own = thread ? mt_thread_slot(thread, MT_SLOT_UNWIND, sizeof *own) : NULL;
-    if (!own || own->busy || !most)
-        return 0;
-    own->busy = true;
-    struct registers pair[2] = {0};
+    /* The other registers count as saved on the stack, so that `words` lists those that matter. */
+    uint64_t position = UINT64_C(1) << MT_DWARF_PC | UINT64_C(1) << MT_DWARF_SP;
+    struct registers pair[2] = {
+        {.known = registers->known & position, .stored = registers->known & ~position}};
+    for (size_t i = 0; i < MT_DWARF_REGISTERS; i++)
+        pair->values[i] = (uintptr_t)&registers->values[i];
+    pair->values[MT_DWARF_PC] = registers->values[MT_DWARF_PC];
+    pair->values[MT_DWARF_SP] = MT_CAN_UNWIND ? registers->values[MT_DWARF_SP] : 0;
+    begin_stack(unwinder, tid, pair->values[MT_DWARF_SP]);
+    unwinder->stack.own_page = pair->values[MT_DWARF_SP] & -(uintptr_t)MT_PEEK_PAGE;
     enum mt_path_end end;
-    most = MT_MIN(most, (size_t)MT_DEEPEST_CALLPATH);
-    pair->known = mt_registers_here(pair->values);
-    begin_stack(&own->unwinder, thread->tid, pair->values[MT_DWARF_SP]);
-    own->unwinder.stack.own_page = pair->values[MT_DWARF_SP] & -(uintptr_t)MT_PEEK_PAGE;
-    size_t found =
-        walk(&own->unwinder, thread->tid, pair, own->frames, MOST_OWN_FRAMES + most, &end);
-    size_t at = 0, count = 0;
-    while (at < found && own->frames[at].address != (uintptr_t)caller - 1)
-        at++;
-    for (; ++at < found && count < most; count++) {
-        if (frames)
-            frames[count] = own->frames[at];
-        else
-            addresses[count] = own->frames[at].address + 1;
-    }
-    own->busy = false;
-    return count;
-}
-
-size_t mt_unwind_beyond(const void *caller, struct mt_unwound *frames, size_t most)
-{
-    return walk_from_here(caller, frames, NULL, most);
-}
-
-size_t mt_callpath(const void *caller, uintptr_t *addresses, size_t most)
-{
-    if (!most)
-        return 0;
-    *addresses = (uintptr_t)caller;
-    return 1 + walk_from_here(caller, NULL, addresses + 1, most - 1);
+    return walk(unwinder, tid, pair, frames, most, &end);
 }

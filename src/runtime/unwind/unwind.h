@@ -14,7 +14,8 @@ struct mt_unwound {
     mt_place place;    /* of that address */
     mt_place function; /* the first instruction of its function; 0 if not known */
     uint32_t function_size;
-    uintptr_t sp; /* the stack pointer in this frame */
+    uint32_t words; /* of the stack that the walk had read when it reached this frame */
+    uintptr_t sp;   /* the stack pointer in this frame */
 };
 
 enum mt_path_end {
@@ -25,11 +26,21 @@ enum mt_path_end {
     MT_PATH_ENDS
 };
 
+struct mt_stack_word {
+    uintptr_t address, value;
+};
+
+/* A frame takes one word, or two with a frame pointer. */
+enum { MT_MOST_STACK_WORDS = 40 };
+
 /* For one thread at a time. Zeroed, it is ready. */
 struct mt_unwinder {
     uintptr_t stack_low, stack_high; /* what whole paths have shown to be the thread's stack */
     struct mt_peek stack;
     struct mt_unwind_cache cache;
+    /* How many words of the stack the last walk read, and the first of them in order. */
+    uint32_t word_count;
+    struct mt_stack_word words[MT_MOST_STACK_WORDS];
 };
 
 /* Stores from 1 to `most` frames of the calling thread, innermost first, starting where `context`
@@ -42,14 +53,16 @@ size_t mt_unwind(struct mt_unwinder *unwinder, int tid, const ucontext_t *contex
 size_t mt_unwind_sleeper(struct mt_unwinder *unwinder, int tid, uintptr_t pc, uintptr_t sp,
                          struct mt_unwound *frames, size_t most, enum mt_path_end *end);
 
-enum { MT_DEEPEST_CALLPATH = 64 };
+/* What mt_registers_here gave a function that has not yet returned. It lies in that one's frame. */
+struct mt_own_registers {
+    uintptr_t values[MT_DWARF_REGISTERS];
+    uint64_t known;
+};
 
-/* The callers of the application's function that entered the library. `caller` is the entry point's
- * __builtin_return_address(0), and the first frame stored is the one beyond it. Returns how many of
- * at most MT_DEEPEST_CALLPATH there are. Call it within mt_thread_enter. */
-size_t mt_unwind_beyond(const void *caller, struct mt_unwound *frames, size_t most);
-
-/* The same as plain return addresses, of which the first is `caller` itself. */
-size_t mt_callpath(const void *caller, uintptr_t *addresses, size_t most);
+/* The same for the calling thread, starting at that function. Given the function and its stack
+ * pointer, the path depends on nothing but the loaded code and the unwinder's `words`. */
+size_t mt_unwind_own(struct mt_unwinder *unwinder, int tid,
+                     const struct mt_own_registers *registers, struct mt_unwound *frames,
+                     size_t most);
 
 #endif
