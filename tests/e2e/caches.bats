@@ -1,11 +1,13 @@
 #!/usr/bin/env bats
-# Conflict and TLB misses on this machine's CPU, and reports for other caches.
+# Conflict and TLB misses on this machine's CPU, and reports for other caches. Made-up ceilings stand
+# in for a calibration.
 load common
 
 # fault NAME faulty|repaired SECONDS VARIABLE=VALUE
 fault() {
     rm -f memtrace.*.data
     profile 1 "$4" "$(build accuracy/cache_faults.c)" "${@:1:3}"
+    make_up_machine
 }
 
 @test "rows that share a set are a conflict, with the padding that parts them" {

@@ -53,9 +53,18 @@ profile() {
     launch "$1" LD_PRELOAD="$BUILD/lib/libmemtrace.so" "${@:2}"
 }
 
-# report_holds FILTER: the jq FILTER is true of this folder's JSON report.
+# make_up_machine [MEMORY_BYTES_PER_S]: writes machine.json, with made-up ceilings for the CPU of the
+# job in this folder. It stands in for a calibration where a result would depend on the machine's speed.
+make_up_machine() {
+    memtrace report --json |
+        jq --argjson memory "${1:-2e10}" -f "$SRCDIR/tests/programs/loops/machine.jq" >machine.json
+}
+
+# report_holds FILTER: the jq FILTER is true of this folder's JSON report, on machine.json if it is there.
 report_holds() {
-    memtrace report --json . >report.json || return
+    local machine=()
+    [[ ! -e machine.json ]] || machine=(--machine machine.json)
+    memtrace report --json "${machine[@]}" . >report.json || return
     jq -e -L "$SRCDIR/tests/e2e" "$1" report.json >/dev/null || {
         echo "not true of the report: $1"
         return 1

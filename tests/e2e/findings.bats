@@ -32,11 +32,10 @@ try() {
     tagged=$(grep -n 'tag:false-sharing ' "$SRCDIR/tests/programs/reports/faults.c" | cut -d : -f 1 | paste -sd ,)
     profile 1 MEMTRACE_SHARING=yes MEMTRACE_OVERHEAD=100 "$program" false-sharing faulty "$L2_BYTES"
     report_holds "any(.sharing[]; .kind == \"false\" and (.line | IN($tagged)))"
-    # On a busy machine the threads take turns, and then the sharing really costs nothing. Where
-    # the two CPUs are very close, the loop may also run as fast as its model.
+    make_up_machine
+    # On a busy machine the threads take turns, and then the sharing really costs nothing.
     report_holds "[.findings[] | select(.kind == \"false-sharing\" and (.line | IN($tagged)))] as \$found |
-        (\$found | length == 1 and .[0].gain.value > 0) or .time.preempted_s > 0.1 * .job.elapsed_s or
-        .loops[0].ceiling_share > 0.9"
+        (\$found | length == 1 and .[0].gain.value > 0) or .time.preempted_s > 0.1 * .job.elapsed_s"
     rm memtrace.*.data
     profile 1 MEMTRACE_SHARING=yes MEMTRACE_OVERHEAD=100 "$program" false-sharing repaired "$L2_BYTES"
     report_holds 'all(.findings[]; .kind != "false-sharing")'

@@ -24,12 +24,6 @@ line() {
     grep -n "tag:$1 " "$SRCDIR/tests/programs/${2:-loops/shapes.c}" | cut -d : -f 1 | paste -sd ,
 }
 
-# make_up_machine [MEMORY_BYTES_PER_S]: writes machine.json for the job in this folder.
-make_up_machine() {
-    memtrace report --json |
-        jq --argjson memory "${1:-2e10}" -f "$SRCDIR/tests/programs/loops/machine.jq" >machine.json
-}
-
 # holds FILTER: the jq FILTER is true of the report on machine.json. `at(N)` is the loop of line N.
 holds() {
     memtrace report --machine machine.json --section findings,loops

@@ -10,6 +10,10 @@
 
 /* How long each trial runs on one core. The best millisecond of it counts. */
 static const double KERNEL_S = 0.004, MEMORY_S = 0.04;
+/* Other work can slow a core, or keep its data out of a shared cache, for the whole of a trial. In
+ * a virtual machine that cannot be seen. So the core and its caches are measured in several rounds,
+ * and the best counts. */
+enum { ROUNDS = 4 };
 /* Data that is this many times larger than the last cache comes from the main memory. */
 enum { PAST_THE_CACHES = 8, LEAST_MEMORY_BYTES = 128 << 20, PAGE_BYTES = 4096 };
 /* Twice as many pages as the largest TLB so far holds. */
@@ -61,9 +65,9 @@ static void keep_highest(double *best, double rate)
     *best = fmax(*best, rate);
 }
 
-static void keep_shortest(double *best_s, enum mt_kernel chain)
+static void keep_shortest(double *best_s, double seconds)
 {
-    *best_s = fmin(*best_s > 0 ? *best_s : INFINITY, 1 / kernel_rate(chain, 64));
+    *best_s = *best_s > 0 ? fmin(*best_s, seconds) : seconds;
 }
 
 static void measure_width(struct survey *survey, unsigned width)
@@ -81,25 +85,23 @@ static void measure_width(struct survey *survey, unsigned width)
     keep_highest(&rates->stores, mt_best_rate(sweep, KERNEL_S) / 2 / (8 << width));
 }
 
-/* It is called several times, some way apart, and keeps the best. Whatever runs on the core's other
- * hardware thread slows it down, and in a virtual machine that cannot be seen. */
 static void measure_core(struct survey *survey)
 {
     struct mt_machine *machine = survey->machine;
     for (unsigned width = 0; width <= mt_width_of(machine->processor.vector_bits); width++)
         measure_width(survey, width);
     keep_highest(&machine->instructions_per_s, kernel_rate(MT_KERNEL_ISSUE, 64));
-    keep_shortest(&machine->cycle_s, MT_KERNEL_INTEGER_CHAIN);
-    keep_shortest(&machine->add_s, MT_KERNEL_ADD_CHAIN);
-    keep_shortest(&machine->multiply_s, MT_KERNEL_MULTIPLY_CHAIN);
-    keep_shortest(&machine->divide_s, MT_KERNEL_DIVIDE_CHAIN);
+    keep_shortest(&machine->cycle_s, 1 / kernel_rate(MT_KERNEL_INTEGER_CHAIN, 64));
+    keep_shortest(&machine->add_s, 1 / kernel_rate(MT_KERNEL_ADD_CHAIN, 64));
+    keep_shortest(&machine->multiply_s, 1 / kernel_rate(MT_KERNEL_MULTIPLY_CHAIN, 64));
+    keep_shortest(&machine->divide_s, 1 / kernel_rate(MT_KERNEL_DIVIDE_CHAIN, 64));
     step_done(survey);
 }
 
 /* Links `count` places, `step` bytes apart, into one cycle in an order that no prefetcher follows,
  * and times a load that waits for the one before. A linear congruential generator with these
  * constants visits every number below a power of two (Hull and Dobell, 1962). */
-static double chase_s(char *data, uint64_t count, size_t step, bool warm)
+static double chase_s(char *data, uint64_t count, size_t step, bool warm, double seconds)
 {
     uint64_t mask = (UINT64_C(1) << mt_bit_length(count - 1)) - 1;
     for (uint64_t i = 0; i < count; i++) {
@@ -110,13 +112,14 @@ static double chase_s(char *data, uint64_t count, size_t step, bool warm)
         *(char **)(data + i * step) = data + next * step;
     }
     mt_chase((void **)data, warm ? count : 0);
-    return 1 / mt_best_rate((struct mt_trial){MT_TRIAL_CHASE, .data = data}, MEMORY_S);
+    return 1 / mt_best_rate((struct mt_trial){MT_TRIAL_CHASE, .data = data}, seconds);
 }
 
 static void measure_level(struct survey *survey, size_t index)
 {
     struct mt_memory_level *level = &survey->machine->levels[index];
     bool is_cache = index < survey->cache_count;
+    double seconds = is_cache ? MEMORY_S / ROUNDS : MEMORY_S;
     struct mt_trial trial = {MT_TRIAL_READ, .bits = survey->machine->processor.vector_bits,
                              .data = survey->data, .bytes = bytes_for(survey, index)};
     level->bytes = level->usable_bytes = is_cache ? (double)survey->caches[index].bytes : 0;
@@ -124,16 +127,16 @@ static void measure_level(struct survey *survey, size_t index)
      * larger set out of it. */
     size_t chased =
         index && is_cache ? MT_MIN(trial.bytes, 3 * survey->caches[index - 1].bytes) : trial.bytes;
-    level->latency_s = chase_s(trial.data, chased / MT_LINE_BYTES, MT_LINE_BYTES, is_cache);
+    keep_shortest(&level->latency_s,
+                  chase_s(trial.data, chased / MT_LINE_BYTES, MT_LINE_BYTES, is_cache, seconds));
     /* A whole sweep first, so that no slice finds what an earlier trial left in the caches. */
     mt_sweep(trial.data, trial.bytes, false, trial.bits, 1);
-    level->one_core.read = mt_best_rate(trial, MEMORY_S);
+    keep_highest(&level->one_core.read, mt_best_rate(trial, seconds));
     trial.kind = MT_TRIAL_PICK;
-    level->random_s = 1 / mt_best_rate(trial, MEMORY_S);
+    keep_shortest(&level->random_s, 1 / mt_best_rate(trial, seconds));
     mt_sweep(trial.data, trial.bytes, true, trial.bits, 1);
     trial.kind = MT_TRIAL_UPDATE;
-    level->one_core.update = mt_best_rate(trial, MEMORY_S);
-    step_done(survey);
+    keep_highest(&level->one_core.update, mt_best_rate(trial, seconds));
 }
 
 /* Halves the last cache's size until a sweep is nearer to that cache's speed than to the memory's.
@@ -161,8 +164,12 @@ static bool measure_tlb(struct survey *survey)
     char *pages = mt_trial_memory(BYTES, false);
     if (!pages)
         return false;
-    double spread = chase_s(pages, MANY_PAGES, STEP, true);
-    double packed = chase_s(survey->data, MANY_PAGES, MT_LINE_BYTES, true);
+    double spread = 0, packed = 0;
+    for (size_t round = 0; round < ROUNDS; round++) {
+        keep_shortest(&spread, chase_s(pages, MANY_PAGES, STEP, true, MEMORY_S / ROUNDS));
+        keep_shortest(&packed,
+                      chase_s(survey->data, MANY_PAGES, MT_LINE_BYTES, true, MEMORY_S / ROUNDS));
+    }
     survey->machine->tlb_miss_s = fmax(spread - packed, survey->machine->cycle_s);
     mt_pages_put(pages, BYTES);
     step_done(survey);
@@ -207,9 +214,12 @@ static bool measure_one_core(struct survey *survey)
     size_t bytes = bytes_for(survey, survey->cache_count);
     if (!(survey->data = mt_trial_memory(bytes, true)))
         return false;
-    for (size_t level = 0; level < survey->machine->level_count; level++) {
+    for (size_t round = 0; round < ROUNDS; round++) {
         measure_core(survey);
-        measure_level(survey, level);
+        /* The main memory takes longest, and is measured once, between the rounds. */
+        for (size_t level = 0; level < survey->cache_count + (round == ROUNDS / 2 - 1); level++)
+            measure_level(survey, level);
+        step_done(survey);
     }
     measure_usable_bytes(survey);
     bool measured = measure_tlb(survey);
@@ -232,7 +242,7 @@ const char *mt_machine_measure(struct mt_machine *machine)
         return "the kernel does not describe this machine's caches in /sys";
     machine->cpus = CPU_COUNT(&survey.cpus);
     machine->level_count = survey.cache_count + 1;
-    survey.steps = 3 * machine->level_count + 2;
+    survey.steps = 2 * (size_t)ROUNDS + 2 + machine->level_count;
 
     /* A thread that moved would leave its caches behind. */
     cpu_set_t one;
