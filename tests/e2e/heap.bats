@@ -27,7 +27,8 @@ holds() {
     report_holds '.heap.rank == 1 and (.heap.ranks | length) == 2'
     holds "$(at .heap.sites array) | map([.bytes, .blocks, .estimated]) == [[(16 | mib), 1, false]]"
     holds "$(at .heap.sites mapped)[0].bytes == (8 | mib) and .heap.mapped_bytes >= (8 | mib)"
-    holds "$(at .heap.sites from_mpi)[0].bytes | near(4 | mib; 0.01)"
+    # MPI's own small blocks count for this line too, and one that is sampled stands for 128 KiB.
+    holds "$(at .heap.sites from_mpi)[0].bytes | . >= (4 | mib) and . < (4.5 | mib)"
     holds "$(at .heap.sites scratch)[0].bytes == (2 | mib)"
     holds "$(at .heap.sites nodes)[0] | .estimated and (.bytes | near(24 | mib; 0.02)) and
         (.blocks | near(262144; 0.02))"

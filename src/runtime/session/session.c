@@ -99,8 +99,10 @@ void mt_session_begin(const struct mt_identity *identity)
     take_signals(thread);
     mt_session.running = true;
     mt_session_switch(true);
+    thread->starting = true;
     MT_NOTIFY(start, ());
     MT_NOTIFY(thread_start, (thread));
+    thread->starting = false;
     mt_family_begin_work();
     mt_collect_restart();
     mt_session.start_ns = mt_clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - began_ns;

@@ -51,6 +51,7 @@ struct mt_thread {
     unsigned index;  /* 0 is the first thread that the library met */
     _Atomic int tid; /* 0 while the record is free */
     pthread_t handle;
+    volatile bool starting;          /* the modules are still setting themselves up for it */
     uintptr_t stack_low, stack_high; /* its own stack; both are 0 until mt_thread_find_stack */
 
     void *signal_stack;       /* ours */

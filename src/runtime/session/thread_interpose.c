@@ -26,7 +26,9 @@ static struct launch begin_thread(void *page)
         int saved = errno;
         mt_thread_enter(thread);
         mt_signals_thread_start(thread, launch.blocks_signal);
+        thread->starting = true;
         MT_NOTIFY(thread_start, (thread));
+        thread->starting = false;
         errno = saved;
         mt_thread_leave(thread);
     }

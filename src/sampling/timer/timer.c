@@ -277,7 +277,7 @@ static void take_tick(struct mt_thread *thread, struct totals *totals, ucontext_
     MT_NOTIFY(stack_sample, (thread, context, tick.cpu_ns));
     if (mt_accounts_are_open())
         sight(thread, context, &tick, distance_ns);
-    if (driver)
+    if (driver && !thread->starting) /* a window needs every module that takes part in it */
         driver(thread, &tick);
 }
 
