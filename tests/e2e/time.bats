@@ -45,7 +45,8 @@ holds() {
     holds "found(\"blocked\")[0] | .cause.line == $(line nap) and (.evidence | test(\"nanosleep\"))"
     holds '.time_losses[0] | .kind == "blocked" and (.callers | test("main"))'
 
-    holds '.timeline | length >= 64 and length <= 512 and all(.rss_bytes > 1e6)
+    # On a busy machine, the first slices can pass before any rank has begun its accounts.
+    holds '.timeline | length >= 64 and length <= 512 and all(.rss_bytes > 1e6 or ([.time[]] | add) == 0)
         and (map(.end_s - .start_s) | max - min < 1e-6)'
     holds '[.timeline[].function] | index("before") < index("nap") and index("nap") < rindex("after")'
     holds '[.timeline[].region] | index("before") < index("nap") and index("nap") < rindex("all")'
