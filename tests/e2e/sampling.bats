@@ -2,10 +2,15 @@
 # The software source: the exact mode against known answers, and estimates against the exact mode.
 load common
 
+# With lazy binding, the dynamic loader's accesses would be among those of the region.
+workloads() {
+    build_linked accuracy/workloads.c -lm -Wl,-z,now
+}
+
 # steady VARIABLE=VALUE NAME KIB SECONDS: the locality of a workload's region.
 steady() {
     rm -f memtrace.*.data
-    launch 1 "$1" "$(build_linked accuracy/workloads.c -lm)" "${@:2}" >/dev/null
+    launch 1 "$1" "$(workloads)" "${@:2}" >/dev/null
     memtrace report --json . | query 'steady'
 }
 
@@ -46,7 +51,7 @@ query() {
 
 @test "long windows start at the same instants on all ranks" {
     needs ZYDIS
-    launch 2 "$(build_linked accuracy/workloads.c -lm)" stream 384 2.5
+    launch 2 "$(workloads)" stream 384 2.5
     report_holds 'all(.ranks[]; .user_s > 0.85 * .elapsed_s)' || skip 'the ranks had to wait for CPUs'
     # This could not happen by chance: the instants are 120 ms apart on average.
     # shellcheck disable=SC2016
@@ -65,7 +70,7 @@ query() {
 @test "with no source or no budget there are no windows" {
     for setting in MEMTRACE_SOURCE=None MEMTRACE_OVERHEAD=0; do
         rm -f memtrace.*.data
-        launch 1 "$setting" "$(build_linked accuracy/workloads.c -lm)" stream 384 0.1
+        launch 1 "$setting" "$(workloads)" stream 384 0.1
         report_holds '.complete and .memory.accesses == 0'
     done
 }
