@@ -91,6 +91,29 @@ TEST(the_first_level_misses_as_a_plain_simulation_does)
     }
 }
 
+/* Loops over a few lines make long chains. Where their lines crowd into one set, a line is evicted
+ * in the middle of its chain, and in between the loops come lines that evict old ones. */
+TEST(the_first_level_misses_as_a_plain_simulation_does_within_chains)
+{
+    enum { SETS = 64, WAYS = 8 };
+    for (uint64_t seed = 0; seed < 20; seed++) {
+        uint64_t random = seed, by_set[SETS * WAYS] = {0}, period = 1, step = 1;
+        double misses = 0;
+        for (size_t i = 0; i < LENGTH; i++) {
+            if (mt_random(&random) % 400 == 0) {
+                period = 1 + mt_random(&random) % 70;
+                step = UINT64_C(1) << mt_random(&random) % (1 + seed % 7);
+            }
+            uint64_t line =
+                1 + (mt_random(&random) % 8 ? i % period * step : mt_random(&random) % 600 * step);
+            misses += list_misses(&by_set[line % SETS * WAYS], WAYS, line);
+            entries[i] = mt_entry_make(line * MT_LINE_BYTES, 1);
+        }
+        struct analysis found = analyse((struct mt_geometry){.levels = {{SETS * WAYS, WAYS}}}, 0);
+        assert_near(found.sum.real.misses[0], misses, 0);
+    }
+}
+
 static struct analysis walk_rows(uint64_t object, uint64_t rows, uint64_t row_bytes)
 {
     for (size_t i = 0; i < LENGTH; i++)
@@ -198,6 +221,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_first_level_misses_as_a_plain_simulation_does),
+        cmocka_unit_test(the_first_level_misses_as_a_plain_simulation_does_within_chains),
         cmocka_unit_test(rows_of_a_page_collide_until_they_are_padded),
         cmocka_unit_test(the_tlb_misses_past_its_entries_unless_the_pages_are_huge),
         cmocka_unit_test(smaps_says_which_mappings_are_huge),

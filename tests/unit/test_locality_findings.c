@@ -28,6 +28,35 @@ TEST(a_stride_is_a_fault_if_it_misses_and_wastes_lines)
     expect_of_loop(64, made_up_locality(MT_PATTERN_STRIDED, 1, 16 * MIB, 1), "");
 }
 
+/* The gain of a loop that takes far longer than its model, with a second array at `other_stride`.
+ */
+static double gain_of_slow_strides(int64_t stride, int64_t other_stride)
+{
+    struct mt_locality wasteful = made_up_locality(MT_PATTERN_STRIDED, 1, 100 * KIB, 0.125);
+    start_job(1);
+    make_up_loop(&profile, "loop", 6000, stride, wasteful);
+    mt_text loop = mt_profile_text(&profile, "loop");
+    MT_PROFILE_ADD(&profile, stride, loop, 102, (uint64_t)other_stride, 1e9);
+    MT_PROFILE_ADD(&profile, memory, .module = loop, .offset = 102,
+                   .locality = other_stride == stride ? wasteful : stream(KIB));
+    struct mt_view *view = mt_view_open(&profile, NULL);
+    struct mt_summary *summary = mt_summary_open(view);
+    struct mt_findings findings = mt_find(summary);
+    double gain = findings.count ? findings.items[0].gain.value : 0;
+    mt_findings_free(&findings);
+    mt_summary_close(summary);
+    mt_view_close(view);
+    mt_profile_free(&profile);
+    return gain;
+}
+
+TEST(time_beyond_the_model_is_credited_to_strides_of_a_page_unless_they_transpose)
+{
+    assert_true(gain_of_slow_strides(4096, 4096) > 0.8);
+    assert_true(gain_of_slow_strides(2048, 2048) < 0.4);
+    assert_true(gain_of_slow_strides(4096, 8) < 0.4);
+}
+
 TEST(the_other_loads_of_a_stencil_share_its_diagnosis)
 {
     start_job(1);
@@ -186,6 +215,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_stride_is_a_fault_if_it_misses_and_wastes_lines),
+        cmocka_unit_test(
+            time_beyond_the_model_is_credited_to_strides_of_a_page_unless_they_transpose),
         cmocka_unit_test(the_other_loads_of_a_stencil_share_its_diagnosis),
         cmocka_unit_test(a_working_set_is_a_fault_only_just_past_a_cache),
         cmocka_unit_test(a_gather_is_a_fault_if_it_misses),

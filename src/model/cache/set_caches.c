@@ -9,7 +9,7 @@ enum {
     TIME_STEP = MT_MOST_WAYS,
     /* Lines that collide often enough to matter come within a few accesses of each other. */
     LONGEST_LOOK_BACK = 128,
-    BLOCK = 256, /* accesses that go through one level before the next */
+    AT_ONCE = 64, /* sets of the second level that are fetched together */
 };
 static const uint32_t LATEST_TIME = UINT32_C(1) << 31;
 
@@ -78,9 +78,9 @@ static MT_ALWAYS_INLINE uint32_t tag_of(mt_entry entry, uint32_t set_count)
            INT32_MAX;
 }
 
-/* Uses the line, in place of the oldest if it is not there. Returns its way, plus MT_MOST_WAYS for
- * a miss. The loop is written for the compiler to vectorise. */
-static MT_ALWAYS_INLINE uint32_t search(struct mt_cache_set *set, uint32_t tag, uint32_t now)
+/* The way that holds the line. If none does, it gives the oldest way's stamp with LATEST_TIME
+ * added. The loop is written for the compiler to vectorise. */
+static MT_ALWAYS_INLINE uint32_t search(const struct mt_cache_set *set, uint32_t tag)
 {
     uint32_t least = UINT32_MAX;
     for (uint32_t way = 0; way < MT_MOST_WAYS; way++) {
@@ -89,10 +89,17 @@ static MT_ALWAYS_INLINE uint32_t search(struct mt_cache_set *set, uint32_t tag, 
             set->tags[way] == tag ? set->stamps[way] % TIME_STEP : set->stamps[way] | LATEST_TIME;
         least = key < least ? key : least;
     }
-    uint32_t way = least % TIME_STEP;
+    return least;
+}
+
+/* Puts the line in the way that `search` found, and returns whether that was a miss. */
+static MT_ALWAYS_INLINE bool occupy(struct mt_cache_set *set, uint32_t found, uint32_t tag,
+                                    uint32_t time)
+{
+    uint32_t way = found % TIME_STEP;
     set->tags[way] = tag;
-    set->stamps[way] = now + way;
-    return way + (least >= LATEST_TIME ? MT_MOST_WAYS : 0);
+    set->stamps[way] = time + way;
+    return found >= LATEST_TIME;
 }
 
 static MT_ALWAYS_INLINE struct mt_cache_set *second_set(const struct mt_set_cache *cache,
@@ -105,82 +112,114 @@ static MT_ALWAYS_INLINE struct mt_cache_set *second_set(const struct mt_set_cach
     return &cache->sets[physical >> MT_LINE_BITS & (cache->set_count - 1)];
 }
 
-/* Takes the accesses that `missed` lists through the second level. Its sets are all fetched before
- * the first is searched, so that the real machine's misses overlap. */
+/* Takes the first level's misses through the second level. Its sets are all fetched before the
+ * first is searched, so that the real machine's misses overlap. */
 static MT_ALWAYS_INLINE void run_second(struct mt_set_cache *cache, struct mt_origins *origins,
-                                        const mt_entry *entries, const uint16_t *missed,
-                                        size_t count, uint8_t *restrict misses)
+                                        const mt_entry *entries, struct mt_set_miss *misses,
+                                        size_t count)
 {
-    struct mt_cache_set *sets[BLOCK];
+    struct mt_cache_set *sets[AT_ONCE];
     for (size_t i = 0; i < count; i++) {
-        sets[i] = second_set(cache, origins, entries[missed[i]]);
+        sets[i] = second_set(cache, origins, entries[misses[i].at]);
         __builtin_prefetch(sets[i]->tags);
         __builtin_prefetch(sets[i]->stamps);
     }
     for (size_t i = 0; i < count; i++) {
-        uint32_t tag = tag_of(entries[missed[i]], cache->set_count);
-        misses[missed[i]] |= search(sets[i], tag, cache->now += TIME_STEP) >= MT_MOST_WAYS ? 2 : 0;
+        uint32_t tag = tag_of(entries[misses[i].at], cache->set_count);
+        if (occupy(sets[i], search(sets[i], tag), tag, cache->now += TIME_STEP))
+            misses[i].levels |= 2;
     }
 }
 
-/* Lists the misses in `missed`, and returns their number. */
-static MT_ALWAYS_INLINE size_t run_first(struct mt_set_caches *caches, const mt_entry *entries,
-                                         size_t count, uint16_t *restrict missed,
-                                         uint8_t *restrict misses)
+/* The first level, while a batch of accesses goes through it. */
+struct pass {
+    struct mt_set_cache cache; /* `now` is the time before the batch */
+    uint8_t *hints;
+    const mt_entry *entries;
+    struct mt_set_miss *misses;
+    size_t listed;
+};
+
+static MT_ALWAYS_INLINE uint32_t time_of(const struct pass *pass, size_t at)
 {
-    struct mt_set_cache first = caches->levels[0];
-    size_t listed = 0;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t line = (uint32_t)(entries[i] >> MT_LINE_BITS),
-                 tag = tag_of(entries[i], first.set_count);
-        struct mt_cache_set *set = &first.sets[line & (first.set_count - 1)];
-        uint8_t *hint =
-            &caches->hints[line * (uint32_t)(MT_GOLDEN_RATIO_64 >> 32) >> (32 - MT_HINT_BITS)];
-        uint32_t way = *hint;
-        first.now += TIME_STEP;
-        misses[i] = 0;
-        if (MT_LIKELY(set->tags[way] == tag)) {
-            set->stamps[way] = first.now + way;
-            continue;
+    return pass->cache.now + (uint32_t)(at + 1) * TIME_STEP;
+}
+
+/* Uses the line of access `at`, and stamps it with `time`. If that would evict a line that was used
+ * at `recent` or later, it changes nothing and returns false. */
+static MT_ALWAYS_INLINE bool use_line(struct pass *pass, size_t at, uint32_t time, uint32_t recent)
+{
+    mt_entry entry = pass->entries[at];
+    uint32_t line = (uint32_t)(entry >> MT_LINE_BITS), tag = tag_of(entry, pass->cache.set_count);
+    struct mt_cache_set *set = &pass->cache.sets[line & (pass->cache.set_count - 1)];
+    uint8_t *hint =
+        &pass->hints[line * (uint32_t)(MT_GOLDEN_RATIO_64 >> 32) >> (32 - MT_HINT_BITS)];
+    uint32_t way = *hint;
+    if (MT_LIKELY(set->tags[way] == tag)) {
+        set->stamps[way] = time + way;
+        return true;
+    }
+    uint32_t found = search(set, tag);
+    if (MT_UNLIKELY(found >= (uint64_t)LATEST_TIME + recent))
+        return false;
+    *hint = found % TIME_STEP;
+    pass->misses[pass->listed] = (struct mt_set_miss){(uint16_t)at, 1};
+    pass->listed += occupy(set, found, tag, time);
+    return true;
+}
+
+/* Takes only the two ends of each chain through the cache. In between, the line has a stamp from
+ * the future. That gives the same misses as long as every line that is evicted was last used more
+ * than a link ago. At the first that is not, the recent lines get their true stamps back.
+ * Returns how many of the accesses are done. */
+static MT_ALWAYS_INLINE size_t follow_chains(struct pass *pass, const struct mt_chains *chains,
+                                             size_t count)
+{
+    uint32_t future = time_of(pass, count);
+    for (size_t group = 0; group < mt_chain_groups(count); group++) {
+        uint64_t ends = chains->ends[group];
+        for (uint64_t left = chains->starts[group] | ends; left;) {
+            size_t at = mt_chain_pop(&left, group), reach = at - MT_MIN(at, MT_CHAIN_GROUP - 1U);
+            uint32_t time = ends >> at % MT_CHAIN_GROUP & 1 ? time_of(pass, at) : future;
+            if (use_line(pass, at, time, time_of(pass, reach)))
+                continue;
+            for (; reach < at; reach++)
+                use_line(pass, reach, time_of(pass, reach), LATEST_TIME);
+            return at;
         }
-        way = search(set, tag, first.now);
-        *hint = way % MT_MOST_WAYS;
-        missed[listed] = (uint16_t)i;
-        listed += misses[i] = way >= MT_MOST_WAYS;
     }
-    caches->levels[0].now = first.now;
-    return listed;
+    return count;
 }
 
-static MT_ALWAYS_INLINE void run(struct mt_set_caches *caches, struct mt_origins *origins,
-                                 const mt_entry *entries, size_t count, uint8_t *restrict misses)
+static MT_ALWAYS_INLINE size_t run(struct mt_set_caches *caches, struct mt_origins *origins,
+                                   struct mt_set_batch batch, struct mt_set_miss *misses)
 {
-    uint16_t missed[BLOCK];
-    for (size_t at = 0; at < count; at += BLOCK) {
-        size_t listed =
-            run_first(caches, entries + at, MT_MIN(count - at, (size_t)BLOCK), missed, misses + at);
-        if (caches->levels[1].sets)
-            run_second(&caches->levels[1], origins, entries + at, missed, listed, misses + at);
-    }
+    struct pass pass = {caches->levels[0], caches->hints, batch.entries, misses, 0};
+    size_t done = batch.chains ? follow_chains(&pass, batch.chains, batch.count) : 0;
+    for (size_t at = done; at < batch.count; at++)
+        use_line(&pass, at, time_of(&pass, at), LATEST_TIME);
+    caches->levels[0].now += (uint32_t)batch.count * TIME_STEP;
+    for (size_t at = 0; caches->levels[1].sets && at < pass.listed; at += AT_ONCE)
+        run_second(&caches->levels[1], origins, batch.entries, misses + at,
+                   MT_MIN(pass.listed - at, (size_t)AT_ONCE));
+    return pass.listed;
 }
 
-MT_FOR_AVX2 static void run_with_avx2(struct mt_set_caches *caches, struct mt_origins *origins,
-                                      const mt_entry *entries, size_t count, uint8_t *misses)
+MT_FOR_AVX2 static size_t run_with_avx2(struct mt_set_caches *caches, struct mt_origins *origins,
+                                        struct mt_set_batch batch, struct mt_set_miss *misses)
 {
-    run(caches, origins, entries, count, misses);
+    return run(caches, origins, batch, misses);
 }
 
-void mt_set_caches_run(struct mt_set_caches *caches, struct mt_origins *origins,
-                       const mt_entry *entries, size_t count, uint8_t *misses)
+size_t mt_set_caches_run(struct mt_set_caches *caches, struct mt_origins *origins,
+                         struct mt_set_batch batch, struct mt_set_miss *misses)
 {
     for (struct mt_set_cache *cache = caches->levels; cache < caches->levels + MT_SET_LEVELS;
          cache++)
-        if (cache->now + (count + 1) * TIME_STEP >= LATEST_TIME)
+        if (cache->now + (batch.count + 2) * TIME_STEP >= LATEST_TIME)
             rewind_time(cache, LATEST_TIME / 2);
-    if (MT_HAS_AVX2)
-        run_with_avx2(caches, origins, entries, count, misses);
-    else
-        run(caches, origins, entries, count, misses);
+    return MT_HAS_AVX2 ? run_with_avx2(caches, origins, batch, misses)
+                       : run(caches, origins, batch, misses);
 }
 
 void mt_note_collision_gap(const struct mt_geometry *geometry, struct mt_origin *origin,

@@ -8,6 +8,7 @@
 #define MT_MODEL_CACHE_SET_CACHES_H
 
 #include "model/cache/geometry.h"
+#include "model/exact/chain_block.h"
 #include "model/origins.h"
 
 enum { MT_MOST_WAYS = 16, MT_HINT_BITS = 12 };
@@ -32,11 +33,22 @@ bool mt_set_caches_open(struct mt_set_caches *caches, const struct mt_geometry *
 void mt_set_caches_empty(struct mt_set_caches *caches);
 void mt_set_caches_free(struct mt_set_caches *caches);
 
-/* Takes the accesses through the caches, of which there must be one at least. Sets misses[i] to a
- * bit for each level that access i missed, with bit 0 for the first. `origins` gives the page
+struct mt_set_batch {
+    const mt_entry *entries;
+    size_t count;                   /* at most 65,536 */
+    const struct mt_chains *chains; /* of these accesses, or NULL; they only save time */
+};
+
+struct mt_set_miss {
+    uint16_t at;    /* the access */
+    uint8_t levels; /* a bit for each level that it missed, with bit 0 for the first */
+};
+
+/* Takes the accesses through the caches, of which there must be one at least. Lists the misses in
+ * order, and returns their number; `misses` needs room for every access. `origins` gives the page
  * sizes. */
-void mt_set_caches_run(struct mt_set_caches *caches, struct mt_origins *origins,
-                       const mt_entry *entries, size_t count, uint8_t *misses);
+size_t mt_set_caches_run(struct mt_set_caches *caches, struct mt_origins *origins,
+                         struct mt_set_batch batch, struct mt_set_miss *misses);
 
 /* Access `at` has had a conflict miss. This looks back for another cache line in the same set of
  * the first level, and counts the gap between the two in the origin's majority vote. */

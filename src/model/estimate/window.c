@@ -3,6 +3,8 @@
 #include "model/estimate/set_outcomes.h"
 #include "model/tuning.h"
 
+#include <string.h>
+
 enum {
     /* The sample is halved whenever fewer cache lines than this would still fit. */
     LEAST_ROOM = 1024,
@@ -164,14 +166,23 @@ static void count_own(struct mt_window *window, const mt_entry *entries, size_t 
     }
 }
 
+/* Returns, for each access, a bit for each level of cache that it missed. */
+static const uint8_t *simulate_sets(struct mt_window *window, const struct mt_stage_part *part)
+{
+    struct mt_set_batch batch = {part->entries, part->count, NULL};
+    size_t count = mt_set_caches_run(&window->caches, &window->evidence->origins, batch,
+                                     window->listed_misses);
+    memset(window->misses, 0, part->count);
+    for (size_t i = 0; i < count; i++)
+        window->misses[window->listed_misses[i].at] = window->listed_misses[i].levels;
+    return window->misses;
+}
+
 static void feed_part(struct mt_window *window, struct mt_stage_part part)
 {
     struct mt_evidence *evidence = window->evidence;
-    if (window->simulates && evidence->geometry.levels[0].ways) {
-        mt_set_caches_run(&window->caches, &evidence->origins, part.entries, part.count,
-                          window->misses);
-        part.misses = window->misses;
-    }
+    if (window->simulates && evidence->geometry.levels[0].ways)
+        part.misses = simulate_sets(window, &part);
     if (window->simulates && evidence->geometry.tlb_entries)
         mt_page_window_feed(&window->pages, evidence, &part, window->picked);
     if (!part.stage) {

@@ -39,6 +39,7 @@ struct mt_window {
 
     /* Scratch for a batch. */
     uint16_t picked[MT_PICKED_AT_ONCE];
+    struct mt_set_miss listed_misses[MT_PICKED_AT_ONCE];
     uint8_t misses[MT_PICKED_AT_ONCE];
 };
 

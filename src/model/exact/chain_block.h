@@ -21,6 +21,7 @@ struct mt_chains {
 
     /* Scratch. */
     uint16_t latest[1 << MT_CHAIN_HASH_BITS];
+    uint16_t guesses[MT_CHAIN_BLOCK];
     uint8_t ahead[MT_CHAIN_BLOCK];
 };
 
@@ -34,6 +35,14 @@ static inline uint64_t mt_chain_members(size_t count, size_t group)
 {
     size_t left = count - group * MT_CHAIN_GROUP;
     return left < MT_CHAIN_GROUP ? (UINT64_C(1) << left) - 1 : UINT64_MAX;
+}
+
+/* Removes the lowest of a group's bits, and returns its access. */
+static MT_ALWAYS_INLINE size_t mt_chain_pop(uint64_t *bits, size_t group)
+{
+    size_t at = group * MT_CHAIN_GROUP + (size_t)__builtin_ctzll(*bits);
+    *bits &= *bits - 1;
+    return at;
 }
 
 #endif

@@ -20,7 +20,7 @@ static __attribute__((noinline)) size_t search_back(const mt_entry *entries, siz
 }
 
 /* A bit for each of a group's bytes that is 0. */
-static uint64_t zeros_of(const uint8_t *bytes)
+static MT_ALWAYS_INLINE uint64_t zeros_of(const uint8_t *bytes)
 {
     uint8_t is_zero[GROUP];
     uint64_t bits = 0;
@@ -34,35 +34,56 @@ static uint64_t zeros_of(const uint8_t *bytes)
     return bits;
 }
 
-/* Guesses each link: to the latest access whose line has the same hash. */
-static void guess_links(struct mt_chains *restrict chains, const mt_entry *entries, size_t count)
+/* Guesses each link: to the latest access whose line has the same hash. Only the look-ups are left
+ * out of the loops that the compiler can vectorise. */
+static MT_ALWAYS_INLINE void guess_links(struct mt_chains *restrict chains,
+                                         const mt_entry *restrict entries, size_t count)
 {
+    uint16_t *guesses = chains->guesses;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t line = (uint32_t)entries[i] >> MT_LINE_BITS;
+        guesses[i] = line * (uint32_t)(MT_GOLDEN_RATIO_64 >> 32) >> (32 - MT_CHAIN_HASH_BITS);
+    }
     /* Positions count from GROUP, so that 0 is out of reach. */
     memset(chains->latest, 0, sizeof chains->latest);
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (size_t i = 0; i < count; i++) {
-        uint32_t hash =
-            ((uint32_t)entries[i] >> MT_LINE_BITS) * (uint32_t)(MT_GOLDEN_RATIO_64 >> 32);
-        uint16_t *latest = &chains->latest[hash >> (32 - MT_CHAIN_HASH_BITS)];
-        size_t back = GROUP + i - *latest;
-        chains->back[i] = (uint8_t)(back & -(size_t)(back < GROUP));
+        uint16_t *latest = &chains->latest[guesses[i]];
+        guesses[i] = *latest;
         *latest = (uint16_t)(GROUP + i);
+    }
+    for (uint16_t i = 0; i < (uint16_t)count; i++) {
+        uint16_t back = GROUP + i - guesses[i];
+        chains->back[i] = back < GROUP ? (uint8_t)back : 0;
     }
 }
 
-static void link_plainly(struct mt_chains *restrict chains, const mt_entry *restrict entries,
-                         size_t count)
+/* Follows the links from access `i` on. Returns the first that leads to another line, or the end.
+ */
+static MT_ALWAYS_INLINE size_t follow_links(struct mt_chains *restrict chains,
+                                            const mt_entry *restrict entries, size_t i,
+                                            size_t count)
+{
+#pragma GCC unroll 8
+    for (; i < count; i++) {
+        size_t back = chains->back[i];
+        mt_entry change = entries[i] ^ entries[i - back];
+        if (MT_UNLIKELY(change & MT_LINE_MASK))
+            break;
+        chains->moved[i] = (uint8_t)change;
+        chains->ahead[i - back] = (uint8_t)back;
+    }
+    return i;
+}
+
+static MT_ALWAYS_INLINE void link_block(struct mt_chains *restrict chains,
+                                        const mt_entry *restrict entries, size_t count)
 {
     guess_links(chains, entries, count);
     memset(chains->back + count, 0, -count % GROUP);
     memset(chains->ahead, 0, count);
-    for (size_t i = 0; i < count; i++) {
-        size_t back = chains->back[i];
-        if (MT_UNLIKELY((entries[i] ^ entries[i - back]) & MT_LINE_MASK))
-            back = chains->back[i] = (uint8_t)search_back(entries, i, back);
-        chains->moved[i] = (uint8_t)(entries[i] ^ entries[i - back]);
-        chains->ahead[i - back] = (uint8_t)back;
-    }
+    for (size_t i = 0; (i = follow_links(chains, entries, i, count)) < count;)
+        chains->back[i] = (uint8_t)search_back(entries, i, chains->back[i]);
     for (size_t group = 0; group < mt_chain_groups(count); group++) {
         uint64_t members = mt_chain_members(count, group);
         chains->starts[group] = zeros_of(&chains->back[group * GROUP]) & members;
@@ -70,11 +91,19 @@ static void link_plainly(struct mt_chains *restrict chains, const mt_entry *rest
     }
 }
 
+MT_FOR_AVX2 static void link_with_avx2(struct mt_chains *chains, const mt_entry *entries,
+                                       size_t count)
+{
+    link_block(chains, entries, count);
+}
+
 void mt_chains_link(struct mt_chains *chains, const mt_entry *entries, size_t count,
                     enum mt_cpu cpu)
 {
     if (cpu == MT_CPU_AVX512)
         mt_chains_link_avx512(chains, entries, count);
+    else if (cpu == MT_CPU_AVX2)
+        link_with_avx2(chains, entries, count);
     else
-        link_plainly(chains, entries, count);
+        link_block(chains, entries, count);
 }

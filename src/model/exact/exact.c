@@ -8,6 +8,7 @@
 enum {
     MOST_ORIGINS = 65535,
     MOST_PAIRS = 1 << 18,
+    RECENT_PAIR_BITS = 12,
     /* Patterns need only a sample: this many accesses in a row, then a gap that grows to a limit.
      */
     VOTES = 1024,
@@ -23,16 +24,17 @@ struct exact_pair {
 struct exact_tally {
     uint64_t reuse[MT_REUSE_BINS], time[MT_TIME_BINS], first, spatial;
     uint64_t misses[MT_SET_LEVELS], conflicts[MT_SET_LEVELS], tlb_misses;
-    struct exact_pair *latest_pair;
 };
 
 struct mt_exact_store {
     struct mt_near near;
     mt_entry starts[MT_CHAIN_BLOCK];  /* of the block's chains */
     uint32_t indices[MT_CHAIN_BLOCK]; /* of their lines */
-    /* For each access of the block, a bit for each real cache that it missed; and the same for a
-     * fully associative cache of that size, set only at the starts of chains. */
-    uint8_t misses[MT_CHAIN_BLOCK], too_far[MT_CHAIN_BLOCK];
+    struct mt_set_miss misses[MT_CHAIN_BLOCK];
+    /* For each access of the block, a bit for each real cache that it would miss even if that were
+     * fully associative. It is set only at the starts of chains. */
+    uint8_t too_far[MT_CHAIN_BLOCK];
+    struct exact_pair *recent_pairs[1 << RECENT_PAIR_BITS]; /* by a hash of the key */
     struct mt_near_tally near_tallies[MOST_ORIGINS];
     struct exact_tally tallies[MOST_ORIGINS];
 };
@@ -92,8 +94,9 @@ void mt_exact_free(struct mt_exact *exact)
 
 static void count_pair(struct mt_exact *exact, uint16_t use, uint16_t reuse, unsigned bin)
 {
-    struct exact_pair **pair = &exact->store->tallies[reuse].latest_pair;
-    if (!*pair || (*pair)->use != use)
+    uint64_t hash = ((uint64_t)use << 16 | reuse) * MT_GOLDEN_RATIO_64;
+    struct exact_pair **pair = &exact->store->recent_pairs[hash >> (64 - RECENT_PAIR_BITS)];
+    if (!*pair || (*pair)->use != use || (*pair)->reuse != reuse)
         *pair = mt_table_get(&exact->pairs, &(struct exact_pair){.use = use, .reuse = reuse});
     if (*pair) {
         (*pair)->reuses++;
@@ -160,14 +163,6 @@ static void feed_singly(struct mt_exact *exact, const mt_entry *entries, size_t 
     }
 }
 
-/* Removes the lowest of a group's bits, and returns its access. */
-static MT_ALWAYS_INLINE size_t pop_access(uint64_t *bits, size_t group)
-{
-    size_t at = group * MT_CHAIN_GROUP + (size_t)__builtin_ctzll(*bits);
-    *bits &= *bits - 1;
-    return at;
-}
-
 /* Lists the lines of the block's chains. False if one has no room. Each loop fetches what the next
  * will read, so that the cache misses overlap. */
 static MT_ALWAYS_INLINE bool find_lines(struct mt_exact *exact, const mt_entry *entries,
@@ -178,7 +173,7 @@ static MT_ALWAYS_INLINE bool find_lines(struct mt_exact *exact, const mt_entry *
     size_t chains = 0;
     for (size_t group = 0; group < mt_chain_groups(count); group++)
         for (uint64_t starts = store->near.chains.starts[group]; starts; chains++) {
-            mt_entry entry = store->starts[chains] = entries[pop_access(&starts, group)];
+            mt_entry entry = store->starts[chains] = entries[mt_chain_pop(&starts, group)];
             size_t home = mt_stack_home(stack, entry);
             __builtin_prefetch(&stack->slots[home]);
             store->indices[chains] = (uint32_t)home;
@@ -211,7 +206,7 @@ static MT_ALWAYS_INLINE void follow_chains(struct mt_exact *exact, const mt_entr
     uint8_t *too_far = memset(exact->store->too_far, 0, count);
     for (size_t group = 0; group < mt_chain_groups(count); group++) {
         for (uint64_t starts = near->chains.starts[group]; starts; index++, out++) {
-            size_t at = pop_access(&starts, group);
+            size_t at = mt_chain_pop(&starts, group);
             struct mt_line *line = &lines[*index];
             uint32_t distance = mt_stack_take(stack, &top, line);
             distance += distance == MT_STACK_FIRST_USE ? 0 : out;
@@ -224,7 +219,7 @@ static MT_ALWAYS_INLINE void follow_chains(struct mt_exact *exact, const mt_entr
                       distance);
         }
         for (uint64_t ends = near->chains.ends[group]; ends; out--) {
-            size_t at = pop_access(&ends, group);
+            size_t at = mt_chain_pop(&ends, group);
             struct mt_line *line = &lines[mt_stack_index(stack, entries[at])];
             mark_use(line, (struct use){entries[at], position + at, near->origin[at]},
                      near->used[at]);
@@ -234,33 +229,29 @@ static MT_ALWAYS_INLINE void follow_chains(struct mt_exact *exact, const mt_entr
     stack->top = top;
 }
 
-static void count_set_miss(struct mt_exact *exact, const mt_entry *entries, size_t at)
+static void count_set_miss(struct mt_exact *exact, const mt_entry *entries, struct mt_set_miss miss)
 {
     enum { GAP_EVERY = 61 }; /* one conflict in so many is searched for its cause */
     struct mt_exact_store *store = exact->store;
-    struct exact_tally *tally = &store->tallies[store->near.origin[at]];
-    unsigned conflicts = store->misses[at] & ~store->too_far[at];
+    uint16_t origin = store->near.origin[miss.at];
+    struct exact_tally *tally = &store->tallies[origin];
+    unsigned conflicts = miss.levels & ~store->too_far[miss.at];
     for (size_t level = 0; level < MT_SET_LEVELS; level++) {
-        tally->misses[level] += store->misses[at] >> level & 1;
+        tally->misses[level] += miss.levels >> level & 1;
         tally->conflicts[level] += conflicts >> level & 1;
     }
-    if (conflicts && at % GAP_EVERY == 0)
-        mt_note_collision_gap(&exact->geometry,
-                              mt_origin_at(&exact->origins, store->near.origin[at]), entries, at);
+    if (miss.at % GAP_EVERY == 0 && conflicts)
+        mt_note_collision_gap(&exact->geometry, mt_origin_at(&exact->origins, origin), entries,
+                              miss.at);
 }
 
 static void simulate_sets(struct mt_exact *exact, const mt_entry *entries, size_t count)
 {
-    mt_set_caches_run(&exact->caches, &exact->origins, entries, count, exact->store->misses);
-    /* Listing the misses first needs no branch, and whether an access misses is hard to predict. */
-    uint32_t *missed = exact->store->indices;
-    size_t misses = 0;
-    for (size_t at = 0; at < count; at++) {
-        missed[misses] = (uint32_t)at;
-        misses += exact->store->misses[at] & 1;
-    }
+    struct mt_exact_store *store = exact->store;
+    struct mt_set_batch batch = {entries, count, &store->near.chains};
+    size_t misses = mt_set_caches_run(&exact->caches, &exact->origins, batch, store->misses);
     for (size_t i = 0; i < misses; i++)
-        count_set_miss(exact, entries, missed[i]);
+        count_set_miss(exact, entries, store->misses[i]);
 }
 
 static MT_ALWAYS_INLINE void feed(struct mt_exact *exact, const mt_entry *entries, size_t count)
