@@ -89,9 +89,13 @@ int main(int argc, char **argv)
         CHECK(received[SIGUSR1] == round && received[SIGUSR2] == round);
     }
 
+    /* The kernel counts SIGPROF's time by its own ticks, which on a busy machine can miss a short
+     * run. If a timer's signals are lost, this waits until the test's time limit. */
+    while (received[SIGPROF] < 10 || received[SIGALRM] < 10)
+        ;
     set_timer(ITIMER_PROF, 0);
     set_timer(ITIMER_REAL, 0);
-    CHECK(received[SIGPROF] >= 10 && received[SIGALRM] >= 10 && !off_alt_stack);
+    CHECK(!off_alt_stack);
     int ticks = received[SIGPROF] + received[SIGALRM];
     sum += relax(cells, CELLS, 6000);
     CHECK(received[SIGPROF] + received[SIGALRM] == ticks);
