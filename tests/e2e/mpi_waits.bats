@@ -48,7 +48,12 @@ parts_add_up() {
 
 @test "messages: chains, late receivers, requests and polling loops" {
     profile 3 "$(build mpi/waits.c)" chain receiver halo progress persistent polling probing
-    explained chain receiver halo progress persistent polling probing
+    explained chain receiver halo progress persistent
+    # A polling loop is not in MPI while other processes have its CPU, which can be most of the time.
+    for scene in polling probing; do
+        holds ".mpi_sites[] | $(tagged wait:$scene) | .wait_s > 0.02 and .wait_s > 0.5 * .time_s.avg"
+        holds "[.lines[] | $(tagged late:$scene) | .caused_wait_s] | add > 0.02"
+    done
     parts_add_up
     # Both of the ranks down the chain waited for the first.
     holds "[.lines[] | $(tagged late:chain) | .caused_wait_s] | add > 0.25"
