@@ -38,21 +38,21 @@ static inline uint64_t mt_registers_of(const ucontext_t *context, uintptr_t *val
     return (UINT64_C(1) << MT_DWARF_REGISTERS) - 1;
 }
 
-// NOLINTNEXTLINE(readability-non-const-parameter): the assembly code writes there
 static MT_ALWAYS_INLINE uint64_t mt_registers_here(uintptr_t *values)
 {
-    __asm__ volatile("mov %%rbx, 8 * 3(%0)\n"
-                     "mov %%rbp, 8 * 6(%0)\n"
-                     "mov %%rsp, 8 * 7(%0)\n"
-                     "mov %%r12, 8 * 12(%0)\n"
-                     "mov %%r13, 8 * 13(%0)\n"
-                     "mov %%r14, 8 * 14(%0)\n"
-                     "mov %%r15, 8 * 15(%0)\n"
-                     "lea 0(%%rip), %%rax\n"
-                     "mov %%rax, 8 * 16(%0)"
+    __asm__ volatile("mov %%rbx, %0\n"
+                     "mov %%rbp, %1\n"
+                     "mov %%rsp, %2\n"
+                     "mov %%r12, %3\n"
+                     "mov %%r13, %4\n"
+                     "mov %%r14, %5\n"
+                     "mov %%r15, %6\n"
+                     "lea 0(%%rip), %7"
+                     : "=m"(values[DW_X86_rbx]), "=m"(values[DW_X86_rbp]), "=m"(values[DW_X86_rsp]),
+                       "=m"(values[DW_X86_r12]), "=m"(values[DW_X86_r13]), "=m"(values[DW_X86_r14]),
+                       "=m"(values[DW_X86_r15]), "=r"(values[DW_X86_rip])
                      :
-                     : "r"(values)
-                     : "rax", "memory");
+                     : "memory");
     return 1U << DW_X86_rbx | 1U << DW_X86_rbp | 1U << DW_X86_rsp | 0x1fU << DW_X86_r12;
 }
 
