@@ -10,8 +10,9 @@ fi
 vectors=$(grep -qw avx512f /proc/cpuinfo && echo avx512 || echo avx)
 
 # likwid KERNEL BYTES UNIT TOTAL: its rate in billions a second, over TOTAL bytes in all.
+# The calibration asks for huge pages, so glibc is told to do the same for likwid-bench.
 likwid() {
-    likwid-bench -t "$1" -W "N:$2B:1" -i $(($4 / $2 + 1)) 2>&1 |
+    GLIBC_TUNABLES=glibc.malloc.hugetlb=1 likwid-bench -t "$1" -W "N:$2B:1" -i $(($4 / $2 + 1)) 2>&1 |
         awk -v unit="$3:" '$1 == unit { print $2 / 1000 }'
 }
 

@@ -8,11 +8,11 @@
 #include <math.h>
 #include <time.h>
 
-/* How long each trial runs on one core. The best millisecond of it counts. */
+/* How long each trial runs on one core. */
 static const double KERNEL_S = 0.004, MEMORY_S = 0.04;
 /* Other work can slow a core, or keep its data out of a shared cache, for the whole of a trial. In
- * a virtual machine that cannot be seen. So the core and its caches are measured in several rounds,
- * and the best counts. */
+ * a virtual machine that cannot be seen. So one core's rates are measured in several rounds, and
+ * the best counts. */
 enum { ROUNDS = 4 };
 /* Data that is this many times larger than the last cache comes from the main memory. */
 enum { PAST_THE_CACHES = 8, LEAST_MEMORY_BYTES = 128 << 20, PAGE_BYTES = 4096 };
@@ -216,8 +216,7 @@ static bool measure_one_core(struct survey *survey)
         return false;
     for (size_t round = 0; round < ROUNDS; round++) {
         measure_core(survey);
-        /* The main memory takes longest, and is measured once, between the rounds. */
-        for (size_t level = 0; level < survey->cache_count + (round == ROUNDS / 2 - 1); level++)
+        for (size_t level = 0; level <= survey->cache_count; level++)
             measure_level(survey, level);
         step_done(survey);
     }

@@ -76,13 +76,16 @@ static uint64_t units_in_a_slice(struct mt_trial *trial)
 double mt_best_rate(struct mt_trial trial, double seconds)
 {
     uint64_t units = units_in_a_slice(&trial);
+    /* The speed of main memory changes from one millisecond to the next, so the best piece of a
+     * sweep is a sixth faster than any loop can be. */
+    if (trial.kind == MT_TRIAL_READ || trial.kind == MT_TRIAL_UPDATE)
+        units = MT_MAX(units, trial.bytes / MT_SWEEP_UNIT);
     double best = 0;
     for (double start = cpu_seconds(), before = start, now; before - start < seconds;
          before = now) {
         double done = work(&trial, units);
         now = cpu_seconds();
-        /* The last piece of a sweep can be too short to time. */
-        if (now - before >= SLICE_S / 8)
+        if (now > before)
             best = fmax(best, done / (now - before));
     }
     return best;

@@ -22,7 +22,8 @@ struct mt_trial {
     size_t position; /* where in `data` a sweep goes on */
 };
 
-/* The highest rate, a second, in any millisecond of `seconds` on the calling thread. */
+/* The highest rate, a second, in any slice of `seconds` on the calling thread. A slice is about a
+ * millisecond, and holds at least one whole sweep. */
 double mt_best_rate(struct mt_trial trial, double seconds);
 
 /* The sum of the rates when all of `cpus` run the trial together. Each thread gets `trial.bytes`
