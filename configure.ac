@@ -99,7 +99,8 @@ MT_FEATURE([binutils], [BINUTILS], [source lines and disassembly], [binutils-dev
   for mt_more in '' ' -liberty -ldl' ' -liberty -ldl -no-pie' ' -lsframe -liberty -ldl' \
       ' -lsframe -liberty -lzstd -ldl'; do
     LIBS="-lopcodes -lbfd$mt_more -ldw -lelf -lz"
-    AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <dis-asm.h>
+    AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <string.h>
+                                      #include <dis-asm.h>
                                       #include <elfutils/libdwfl.h>
                                       #include <zlib.h>]],
                                     [[return !disassembler(0, 0, 0, bfd_openr("", 0)) || !dwfl_begin(0);]])],

@@ -4,6 +4,9 @@
 
 #include "bfdprof/symbols/binary.h"
 
+/* The dis-asm.h of binutils 2.30 calls strchr without declaring it. */
+#include <string.h>
+
 #include <dis-asm.h>
 
 struct mt_disassembler {
