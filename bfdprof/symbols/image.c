@@ -56,7 +56,6 @@ static bool accept_image(const char *path, void *context)
     bfd *image = bfd_openr(path, NULL);
     if (!image)
         return false;
-    image->flags |= BFD_DECOMPRESS;
     if (bfd_check_format(image, bfd_object) && image->flags & (EXEC_P | DYNAMIC)) {
         if (!mt_image_is_build(image, wanted->identity))
             wanted->saw_other_build = true;
