@@ -18,13 +18,16 @@ static void begin_profile(const char *source)
     MT_PROFILE_ADD(&profile, sampling, .source = mt_profile_text(&profile, source));
 }
 
+/* The loop is unrolled once, so two instructions share its loads. */
 static bool trace_passes(const char *source, double lost, int bin_error)
 {
     struct mt_chase chase = mt_chase_for(MT_SOURCE_PT_LOAD);
-    struct mt_locality loads = {.accesses = (double)chase.loads - lost};
+    struct mt_locality loads = {.accesses = (double)chase.loads / 2 - lost};
     loads.reuse[mt_bit_length(chase.lines - 1) + bin_error] = loads.accesses;
     begin_profile(source);
-    MT_PROFILE_ADD(&profile, memory, .module = program, .object = array, .locality = loads);
+    for (uint64_t offset = 0; offset < 2; offset++)
+        MT_PROFILE_ADD(&profile, memory, .module = program, .offset = offset, .object = array,
+                       .locality = loads);
     return mt_verify_profile(&profile, MT_SOURCE_PT_LOAD).right;
 }
 

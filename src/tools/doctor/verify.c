@@ -32,12 +32,25 @@ static bool is_chase(const struct mt_profile *profile, mt_text module, mt_text o
     return module == mt_profile_job(profile)->executable && row && row->kind == MT_OBJECT_HEAP;
 }
 
+/* The accesses to the busiest object. A compiler that unrolls the loop spreads them over several
+ * instructions. */
+static struct mt_locality loads_of_the_array(const struct mt_profile *profile)
+{
+    const struct mt_memory_row *busiest = NULL;
+    struct mt_locality sum = {0};
+    MT_EACH_ROW(row, profile, memory)
+        if (is_chase(profile, row->module, row->object) &&
+            (!busiest || row->locality.accesses > busiest->locality.accesses))
+            busiest = row;
+    MT_EACH_ROW(row, profile, memory)
+        if (busiest && row->module == busiest->module && row->object == busiest->object)
+            mt_locality_add(&sum, &row->locality);
+    return sum;
+}
+
 static struct mt_verdict verify_reuse(const struct mt_profile *profile, struct mt_chase chase)
 {
-    struct mt_locality seen = {0};
-    MT_EACH_ROW(row, profile, memory)
-        if (is_chase(profile, row->module, row->object) && row->locality.accesses > seen.accesses)
-            seen = row->locality;
+    struct mt_locality seen = loads_of_the_array(profile);
     /* The first round comes back to lines that were cleared in another order. */
     double loads = (double)chase.loads, reuses = loads - (double)chase.lines;
     double at_distance = seen.reuse[mt_bit_length(chase.lines - 1)];
