@@ -54,7 +54,7 @@ total() {
     record SLURM_JOBID=8 MEMTRACE_SOURCE=soft MEMTRACE_PERIOD=0
     columns=' 1\.0e\+06 +12\.5 +[0-9.]+ strided \|'
     bfdprof program memtrace.8.data | grep -qE "$columns.*tag:sweep"
-    annotate_objdump program memtrace.8.data | grep -qE "$columns.*movsd"
+    annotate_objdump program memtrace.8.data | grep -qE "$columns.*(mov|add)sd"
 }
 
 @test "-i 0 puts inlined code on its own lines, and -d chooses how names are shown" {

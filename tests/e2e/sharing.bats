@@ -60,7 +60,8 @@ lines_are_told_apart() {
 
 @test "threads that hand arrays to each other reuse them in a shared cache" {
     needs ZYDIS
-    OMP_WAIT_POLICY=passive memtrace run --sharing -p 0 "$(serial turns.c -fopenmp)" 40
+    # LLVM's OpenMP runtime would spin while it waits for its turn, and add accesses of its own.
+    OMP_WAIT_POLICY=passive memtrace run --sharing -p 0 "$(CC=gcc serial turns.c -fopenmp)" 40
     kinds_are turns.c true '["true handed"]'
     kinds_are turns.c false '["false striped"]'
     report_holds '.shared_caches.threads | .foreign[16] > 0.85 and .miss_ratios[2].low > 0.9 and
