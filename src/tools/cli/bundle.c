@@ -85,10 +85,18 @@ struct unpacked_bundle {
 
 static struct unpacked_bundle *unpacked;
 
-static _Noreturn void fail_as_damaged(const struct unpacked_bundle *bundle, gzFile stream)
+/* Ask after every read. One that returns all its bytes may have met the file's early end while it
+ * read ahead, and zlib 1.3.2 forgets that at the next read. */
+static int last_error(gzFile stream)
 {
     int error;
     gzerror(stream, &error);
+    return error;
+}
+
+static _Noreturn void fail_as_damaged(const struct unpacked_bundle *bundle, gzFile stream)
+{
+    int error = last_error(stream);
     if (error == Z_ERRNO)
         mt_fail("cannot read %s: %s", bundle->path, strerror(errno));
     bool is_short = error == Z_BUF_ERROR || (error == Z_OK && gzeof(stream));
@@ -104,7 +112,7 @@ static _Noreturn void fail_to_unpack(const struct unpacked_bundle *bundle, int e
 
 static void get_bytes(const struct unpacked_bundle *bundle, gzFile stream, void *bytes, size_t size)
 {
-    if (gzread(stream, bytes, (unsigned)size) != (int)size)
+    if (gzread(stream, bytes, (unsigned)size) != (int)size || last_error(stream) != Z_OK)
         fail_as_damaged(bundle, stream);
 }
 
@@ -167,10 +175,7 @@ static void unpack(struct unpacked_bundle *bundle, int fd)
     for (char *path; bundle->data_file && (path = unpack_member(bundle, stream));)
         free(path);
     /* Reading on makes zlib compare the checksum. */
-    int error;
-    bool has_more = gzgetc(stream) != -1;
-    gzerror(stream, &error);
-    if (!bundle->data_file || has_more || error != Z_OK)
+    if (!bundle->data_file || gzgetc(stream) != -1 || last_error(stream) != Z_OK)
         fail_as_damaged(bundle, stream);
     gzclose(stream);
 }
