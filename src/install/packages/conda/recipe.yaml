@@ -28,6 +28,8 @@ build:
       CPPFLAGS="$CPPFLAGS -I$PWD/bfd/include -I$PWD/zydis/built/include -DZYDIS_STATIC_BUILD"
       LDFLAGS="$LDFLAGS -L$PWD/bfd/lib -L$PWD/zydis/built/lib"
     - make -j "$CPU_COUNT" install
+    # A static library links only with the glibc that it was compiled for.
+    - rm "$PREFIX/lib/libmemtrace.a"
 
 requirements:
   build:
