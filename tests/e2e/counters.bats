@@ -154,7 +154,9 @@ use_fake_pmu() {
 
 @test "overflow samples come from every thread" {
     launch 1 HPM_PROFILE_EVENT=perf::page-faults HPM_PROFILE_THRESHOLD=1 "$FAULTS" threads
-    near "$(bfdprof "$FAULTS" hpm_histogram.7.0 | awk -F '|' '/tag:touch/ { print $1 + 0 }')" 10000
+    samples=$(bfdprof "$FAULTS" hpm_histogram.7.0 | awk -F '|' '/tag:touch/ { print $1 + 0 }')
+    # A busy machine adds up to a few hundred. Each thread's share is 2,000.
+    ((samples >= 10000 && samples < 11000))
 }
 
 @test "an event that cannot be sampled falls back to the timer, and says so" {
