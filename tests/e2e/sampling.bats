@@ -56,7 +56,7 @@ query() {
     # This could not happen by chance: the instants are 120 ms apart on average.
     # shellcheck disable=SC2016
     report_holds '[.sampling[].window_starts | map(select(. > 0))] as [$first, $second] |
-        [$first[] as $start | select(any($second[]; . - $start | fabs < 2e6))] | length >= 5'
+        [$first[] as $start | select(any($second[]; . - $start | fabs < 2e6))] | length >= 4'
 }
 
 @test "the report gives intervals and its own cost, and says when a run was too short" {

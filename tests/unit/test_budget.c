@@ -93,7 +93,7 @@ static double simulate(double percent, unsigned stride, double shortest_ns, unsi
     uint64_t seed = 1;
     double added = 0, cpu_ns = 0;
     for (tick.instant = stride; tick.instant < 4096UL * stride; tick.instant += stride) {
-        unsigned tier = mt_tier_of(tick.instant / stride);
+        unsigned tier = mt_tier_of(tick.instant, stride);
         mt_budget_earn(&budget, &tick);
         cpu_ns += tick.cpu_ns;
         added += tick.cost_ns;
@@ -117,6 +117,21 @@ TEST(the_budget_is_used_but_not_exceeded_whatever_windows_cost)
         double added = simulate(percent, 1 + round / 3 % 2, shortest_ns, &longest);
         assert_true(added > 0.6 * percent && added < 0.75 * percent);
         assert_int_equal(longest, 16);
+    }
+}
+
+TEST(a_rank_with_half_the_ticks_has_half_of_the_other_ranks_long_windows)
+{
+    unsigned all[MT_TIERS] = {0}, shared[MT_TIERS] = {0};
+    for (uint64_t instant = 0; instant < 4096; instant++) {
+        unsigned tier = mt_tier_of(instant, 1), fewer = instant % 2 ? 0 : mt_tier_of(instant, 2);
+        assert_true(fewer == 0 || fewer == tier);
+        all[tier]++;
+        shared[fewer]++;
+    }
+    for (unsigned tier = 1; tier < MT_TIERS; tier++) {
+        assert_int_equal(all[tier], 4096 >> 2 * tier);
+        assert_int_equal(shared[tier], all[tier] / 2);
     }
 }
 
@@ -153,7 +168,7 @@ int main(void)
         cmocka_unit_test(code_whose_ticks_are_dear_to_handle_gets_its_share_of_scarce_windows),
         cmocka_unit_test(the_sieve_keeps_its_share_of_runs_and_strides_and_both_ways_agree),
         cmocka_unit_test(the_budget_is_used_but_not_exceeded_whatever_windows_cost),
-
+        cmocka_unit_test(a_rank_with_half_the_ticks_has_half_of_the_other_ranks_long_windows),
         cmocka_unit_test(the_rate_leaves_out_a_cold_start_and_takes_little_time),
         cmocka_unit_test(
             counting_ends_in_code_without_accesses_and_does_not_borrow_the_next_loops_rate),

@@ -58,12 +58,14 @@ void mt_budget_observe(struct mt_budget *budget, double ns)
     budget->usual += (bounded - budget->usual) / mt_tuning.cost_memory;
 }
 
-unsigned mt_tier_of(uint64_t tick)
+unsigned mt_tier_of(uint64_t number, unsigned stride)
 {
     /* Tier t has the numbers that are 2^(2t-1) times an odd number. These lie in the middle of the
-     * tier's period, by when half of the window's cost has been earned. */
-    unsigned twos = tick ? (unsigned)__builtin_ctzll(tick) : 0;
-    return twos % 2 && twos / 2 + 1 < MT_TIERS ? twos / 2 + 1 : 0;
+     * tier's period, by when half of the window's cost has been earned. A rank with fewer ticks
+     * takes as many fewer of the same numbers, so that it pauses only when the other ranks do. */
+    unsigned twos = number ? (unsigned)__builtin_ctzll(number) : 0;
+    bool taken = (number >> twos) / 2 % stride == 0;
+    return taken && twos % 2 && twos / 2 + 1 < MT_TIERS ? twos / 2 + 1 : 0;
 }
 
 double mt_budget_allowance(const struct mt_budget *budget, unsigned tier)

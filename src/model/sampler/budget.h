@@ -33,8 +33,10 @@ void mt_budget_spend(struct mt_budget *budget, double ns);
 /* Updates `usual` with one more cost. It does not spend it. */
 void mt_budget_observe(struct mt_budget *budget, double ns);
 
-/* `tick` counts the ticks that may have a window, in the same way on all ranks. */
-unsigned mt_tier_of(uint64_t tick);
+/* `number` counts the instants that may have a window, in the same way on all ranks. This rank has
+ * a tick at every `stride`th of them. Ranks may differ in that, since each measures what its ticks
+ * cost. */
+unsigned mt_tier_of(uint64_t number, unsigned stride);
 
 /* Whether a window of the tier can be paid for now. `needed` is as in coverage.h. */
 bool mt_budget_grants(const struct mt_budget *budget, unsigned tier, bool needed);

@@ -90,7 +90,7 @@ static int tier_by_period(struct mt_sampler *sampler)
     if (sampler->options.period_ns > 0)
         due = !state->windows || (double)(state->tick_cpu_ns - state->current.began_cpu_ns) >=
                                      sampler->options.period_ns;
-    return due ? (int)mt_tier_of(state->windows + 1) : -1;
+    return due ? (int)mt_tier_of(state->windows + 1, 1) : -1;
 }
 
 static void open_window(struct mt_sampler *sampler, unsigned tier, struct mt_code_piece *piece,
@@ -119,12 +119,12 @@ static int tier_by_schedule(struct mt_sampler *sampler, bool needed)
 {
     struct mt_sampler_state *state = &sampler->state;
     unsigned sparseness = mt_coverage_sparseness(&state->coverage);
-    uint64_t number = state->tick.instant / state->tick.stride;
-    bool scheduled = number % sparseness == 0;
+    uint64_t instant = state->tick.instant;
+    bool scheduled = instant / state->tick.stride % sparseness == 0;
     if (!scheduled && !needed)
         return -1;
     mt_budget_earn(&state->budget, &state->tick);
-    unsigned tier = scheduled ? mt_tier_of(number / sparseness) : 0;
+    unsigned tier = scheduled ? mt_tier_of(instant / sparseness, state->tick.stride) : 0;
     /* In code that is well known, a short window is of use only for starting a watch. */
     bool useful = needed || tier > 0 || mt_watches_have_room(&sampler->watches);
     if (!useful)
