@@ -5,9 +5,8 @@
 
 #include <sys/auxv.h>
 
-enum {
-    MOST_MPI_FRAMES = 30
-}; /* between an allocation within MPI and our wrapper of the MPI call */
+/* Between an allocation within MPI and our wrapper of the MPI call. */
+enum { MOST_MPI_FRAMES = 30 };
 
 /* MPI's inner functions say nothing to the user, and differ between the rank that creates an RMA
  * window and those that attach to it. So a path through MPI begins at the MPI routine that our
