@@ -13,7 +13,7 @@ function memorySection() {
     end("used by", "use"),
     end("reused by", "reuse"),
     OBJECT_COLUMN,
-    numberColumn("reuses", "reuses", count),
+    numberColumn("reuses, roughly", "reuses", count),
     numberColumn("distance", "distance_bytes", bytes),
   ];
   const latency = [

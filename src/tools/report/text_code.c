@@ -188,4 +188,8 @@ void mt_print_pairs(const struct mt_page *page, const struct mt_summary *summary
         MT_GRID_ROW(&grid, "", "", use == reuse ? "within" : "to", reuse);
     }
     mt_grid_print(&grid, page->stream);
+    if (shown && !(summary->view->total.memory.exact > 0))
+        mt_page_paragraph(page, "  ",
+                          "These counts are estimates from few samples, and can be out by a factor "
+                          "of two or more.");
 }
