@@ -6,6 +6,7 @@
 #include "tools/diff/print.h"
 #include "tools/diff/repairs.h"
 #include "tools/diff/scaling_print.h"
+#include "tools/loops/loops.h"
 #include "tools/report/text.h"
 #include "tools/report/values.h"
 
@@ -113,7 +114,7 @@ static struct mt_summary *load(const char *path, const char *search_path)
     if (!MT_ROW_COUNT(summary->profile, symbol))
         for (size_t i = 0; i < summary->binary_problems.count; i++)
             mt_remark("%s", summary->binary_problems.items[i]);
-    if (summary->view->total.memory.exact > 0)
+    if (summary->loops->exact)
         mt_remark("the exact mode slows a program many times, so compare only the miss ratios");
     return summary;
 }

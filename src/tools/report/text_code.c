@@ -1,6 +1,7 @@
 /* The text report's tables of functions, lines, objects, regions and use-reuse pairs. */
 #include "output/text/locality_text.h"
 #include "profile/paths.h"
+#include "tools/loops/loops.h"
 #include "tools/report/text.h"
 
 #include <inttypes.h>
@@ -188,7 +189,7 @@ void mt_print_pairs(const struct mt_page *page, const struct mt_summary *summary
         MT_GRID_ROW(&grid, "", "", use == reuse ? "within" : "to", reuse);
     }
     mt_grid_print(&grid, page->stream);
-    if (shown && !(summary->view->total.memory.exact > 0))
+    if (shown && !summary->loops->exact)
         mt_page_paragraph(page, "  ",
                           "These counts are estimates from few samples, and can be out by a factor "
                           "of two or more.");
